@@ -1,0 +1,120 @@
+package main
+
+// #include "linevec.h"
+import "C"
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"unsafe"
+
+	"github.com/go-python/gopy/gopyh"
+
+	"linevec/golib/graph"
+	"linevec/golib/mem"
+	"linevec/golib/par"
+)
+
+// parts is an output of unforeseen size, keyed by the part numbers of linevec.h. Taking a part
+// destroys it, so none may share memory with another or with the caller.
+type parts map[C.int64_t][]byte
+
+func graphParts(g *graph.Graph) parts {
+	shape := []int64{0, int64(g.Left)}
+	if g.Directed {
+		shape[0] = 1
+	}
+	return parts{
+		C.LINEVEC_OFFSETS: mem.Bytes(g.Offsets),
+		C.LINEVEC_TARGETS: mem.Bytes(g.Targets),
+		C.LINEVEC_WEIGHTS: mem.Bytes(g.Weights),
+		C.LINEVEC_SHAPE:   mem.Bytes(shape),
+	}
+}
+
+// result is what a handle stands for.
+type result struct {
+	sync.Mutex
+	parts parts // nil once freed
+}
+
+// produce is run for an export that returns a handle.
+func produce(call *C.linevec_call, out *C.linevec_result, f func(ctx context.Context) (parts, error)) C.linevec_status {
+	return run(call, func(ctx context.Context) error {
+		if out == nil {
+			return errors.New("the result pointer is NULL")
+		}
+		*out = 0
+		p, err := f(ctx)
+		if err != nil {
+			return err
+		}
+		handle := gopyh.Register("result", &result{parts: p})
+		gopyh.IncRef(handle)
+		*out = C.linevec_result(handle)
+		return nil
+	})
+}
+
+// withResult is run for an export that takes a handle.
+func withResult(call *C.linevec_call, handle C.linevec_result, f func(context.Context, *result) error) C.linevec_status {
+	return run(call, func(ctx context.Context) error {
+		value, _ := gopyh.VarFromHandleTry(gopyh.CGoHandle(handle), "result")
+		if r, ok := value.(*result); ok {
+			r.Lock()
+			defer r.Unlock()
+			if r.parts != nil {
+				return f(ctx, r)
+			}
+		}
+		return fmt.Errorf("%d is not a live result handle", handle)
+	})
+}
+
+//export linevec_result_size
+func linevec_result_size(call *C.linevec_call, handle C.linevec_result, part C.int64_t, bytes *C.int64_t) C.linevec_status {
+	return withResult(call, handle, func(_ context.Context, r *result) error {
+		if bytes == nil {
+			return errors.New("the size pointer is NULL")
+		}
+		*bytes = C.int64_t(len(r.parts[part]))
+		return nil
+	})
+}
+
+//export linevec_result_take
+func linevec_result_take(call *C.linevec_call, handle C.linevec_result, part C.int64_t, out unsafe.Pointer, bytes C.int64_t) C.linevec_status {
+	return withResult(call, handle, func(ctx context.Context, r *result) error {
+		from := r.parts[part]
+		if int(bytes) != len(from) {
+			return fmt.Errorf("part %d has %d bytes, but the buffer has %d", part, len(from), bytes)
+		}
+		to, err := view[byte]("the buffer", (*byte)(out), int64(bytes))
+		if err != nil {
+			return err
+		}
+		delete(r.parts, part)
+		return par.Ranges(ctx, len(from), 8<<20, func(_, lo, hi int) error {
+			copy(to[lo:hi], from[lo:hi])
+			mem.Release(from[lo:hi])
+			return nil
+		})
+	})
+}
+
+//export linevec_result_free
+func linevec_result_free(call *C.linevec_call, handle C.linevec_result) C.linevec_status {
+	return withResult(call, handle, func(_ context.Context, r *result) error {
+		for _, part := range r.parts {
+			mem.Release(part)
+		}
+		r.parts = nil
+		gopyh.DecRef(gopyh.CGoHandle(handle))
+		return nil
+	})
+}
+
+//export linevec_result_count
+func linevec_result_count() C.int64_t { return C.int64_t(gopyh.NumHandles()) }

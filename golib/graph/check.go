@@ -1,0 +1,46 @@
+package graph
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"linevec/golib/par"
+)
+
+// Check reports the first way in which g breaks the rules of Graph, symmetry aside.
+func (g *Graph) Check(ctx context.Context) error {
+	n := g.Len()
+	switch {
+	case n < 0 || n > MaxVertices:
+		return fmt.Errorf("a graph has 0 to %d vertices, got %d", MaxVertices, n)
+	case g.Offsets[0] != 0 || g.Offsets[n] != int64(len(g.Targets)):
+		return fmt.Errorf("the offsets must run from 0 to the %d entries", len(g.Targets))
+	case g.Weights != nil && len(g.Weights) != len(g.Targets):
+		return errors.New("the graph needs as many weights as targets")
+	case g.Left < 0 || g.Left > n:
+		return fmt.Errorf("the source side has %d of %d vertices", g.Left, n)
+	}
+	return par.Ranges(ctx, n, 1024, func(_, lo, hi int) error {
+		for v := lo; v < hi; v++ {
+			if a, b := g.Offsets[v], g.Offsets[v+1]; a < 0 || a > b || b > g.Offsets[n] {
+				return fmt.Errorf("the offsets of vertex %d are out of order", v)
+			}
+			targets, weights := g.Row(v)
+			last := int32(-1)
+			for _, t := range targets {
+				if t <= last || int(t) >= n {
+					return fmt.Errorf("vertex %d: target %d is out of range or order", v, t)
+				}
+				last = t
+			}
+			for _, w := range weights {
+				if !(w > 0 && w <= math.MaxFloat32) {
+					return fmt.Errorf("vertex %d: weights must be positive and finite, got %g", v, w)
+				}
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,31 @@
+// Package graph holds graphs in compressed sparse row form, and builds them from edges.
+package graph
+
+import "math"
+
+// MaxVertices is the most vertices that a graph can have.
+const MaxVertices = math.MaxInt32
+
+// Graph is an adjacency matrix in compressed sparse row form. Nothing in the library changes
+// one, so its slices may be shared or mapped read-only.
+//
+// An entry is one stored direction of an edge: an undirected edge has two, a self-loop one.
+type Graph struct {
+	Offsets  []int64   // vertex v has the entries Offsets[v] to Offsets[v+1]
+	Targets  []int32   // ascending and distinct within a vertex
+	Weights  []float32 // positive and finite; nil when all are 1
+	Directed bool
+	Left     int // of a bipartite graph: the vertices below Left are its source side; otherwise 0
+}
+
+// Len is the number of vertices.
+func (g *Graph) Len() int { return len(g.Offsets) - 1 }
+
+// Row returns the out-neighbours of v, and their weights unless the graph has none.
+func (g *Graph) Row(v int) ([]int32, []float32) {
+	lo, hi := g.Offsets[v], g.Offsets[v+1]
+	if g.Weights == nil {
+		return g.Targets[lo:hi], nil
+	}
+	return g.Targets[lo:hi], g.Weights[lo:hi]
+}
