@@ -1,0 +1,236 @@
+package main
+
+// The routines here follow stepGo in the kernel package. A sample has 16 bytes of frame.pairs,
+// and 32 of frame.scores and frame.gradients.
+const (
+	sample gpr = 1 + iota // 16 × the sample's number
+	col
+	u0
+	c0
+	u1
+	c1
+	n0 // and the four after it
+	_
+	_
+	_
+	_
+	spare
+)
+
+func negative(i int) gpr     { return n0 + gpr(i) }
+func column(row gpr) addr    { return at(row).indexed(col, 1) }
+func gradient(slot int) addr { return field("gradients").indexed(sample, 2).plus(4 * slot) }
+func registers(from, n int) []vec {
+	v := make([]vec, n)
+	for i := range v {
+		v[i] = vec(from + i)
+	}
+	return v
+}
+
+// sharedStep trains a batch whose samples share k negatives.
+func (m emitter) sharedStep(k int) {
+	m.rewind()
+	m.negatives(k)
+	m.set(sample, 0)
+	m.while(sample, field("last"), 2*16, func() {
+		m.fetchAhead()
+		m.dots(k, 2)
+	})
+	m.while(sample, field("end"), 16, func() { m.dots(k, 1) })
+	m.gradients()
+
+	// The negatives and their changes stay in registers while a column passes every sample.
+	n, dn := registers(0, k), registers(k, k)
+	const u, c, sum, g vec = 12, 13, 14, 15
+	m.set(col, 0)
+	m.columns(col, func(lanes int) {
+		m.fetchAhead()
+		for i := range k {
+			m.load(n[i], column(negative(i)), lanes)
+			m.zero(dn[i])
+		}
+		m.get(spare, field("pairs"))
+		m.eachSample(1, func() {
+			m.get(u0, at(spare).indexed(sample, 1))
+			m.get(c0, at(spare).indexed(sample, 1).plus(8))
+			m.load(u, column(u0), lanes)
+			m.load(c, column(c0), lanes)
+			m.broadcast(g, gradient(0))
+			m.move(sum, u)
+			m.fma(sum, g, c)
+			m.fma(c, g, u)
+			m.store(column(c0), c, lanes)
+			for i := range k {
+				m.broadcast(g, gradient(1+i))
+				m.fma(sum, g, n[i])
+				m.fma(dn[i], g, u)
+			}
+			m.store(column(u0), sum, lanes)
+		})
+		for i := range k {
+			m.load(c, column(negative(i)), lanes)
+			m.arith("ADD", c, c, dn[i])
+			m.store(column(negative(i)), c, lanes)
+		}
+	})
+}
+
+// freshStep trains a batch whose samples each have k negatives of their own.
+func (m emitter) freshStep(k int) {
+	m.rewind()
+	m.eachSample(1, func() {
+		m.fetchAhead()
+		m.negatives(k)
+		m.dots(k, 1)
+	})
+	m.gradients()
+
+	g := registers(0, 1+k)
+	const u, c, sum, n vec = 12, 13, 14, 15
+	m.rewind()
+	m.eachSample(1, func() {
+		m.fetchAhead()
+		m.negatives(k)
+		m.pairs(1)
+		for slot := range g {
+			m.broadcast(g[slot], gradient(slot))
+		}
+		m.set(col, 0)
+		m.columns(col, func(lanes int) {
+			m.load(u, column(u0), lanes)
+			m.load(c, column(c0), lanes)
+			m.move(sum, u)
+			m.fma(sum, g[0], c)
+			m.fma(c, g[0], u)
+			for i := range k {
+				m.load(n, column(negative(i)), lanes)
+				m.fma(sum, g[1+i], n)
+			}
+			m.store(column(c0), c, lanes)
+			m.store(column(u0), sum, lanes)
+			for i := range k {
+				m.load(n, column(negative(i)), lanes)
+				m.fma(n, g[1+i], u)
+				m.store(column(negative(i)), n, lanes)
+			}
+		})
+	})
+}
+
+func (m emitter) eachSample(stride int, body func()) {
+	m.set(sample, 0)
+	m.while(sample, field("end"), 16*stride, body)
+}
+
+// negatives loads the next k negatives, and moves on by frame.stride bytes.
+func (m emitter) negatives(k int) {
+	m.get(spare, field("negatives"))
+	m.get(col, field("cursor"))
+	for i := range k {
+		m.get(negative(i), column(spare).plus(8*i))
+	}
+	m.add(col, field("stride"))
+	m.put(field("cursor"), col)
+}
+
+func (m emitter) rewind() {
+	m.set(col, 0)
+	m.put(field("cursor"), col)
+}
+
+// pairs loads the rows of n samples, from the current one on.
+func (m emitter) pairs(n int) {
+	m.get(spare, field("pairs"))
+	for i, r := range []gpr{u0, c0, u1, c1}[:2*n] {
+		m.get(r, at(spare).indexed(sample, 1).plus(8*i))
+	}
+}
+
+// dots scores n samples, 1 or 2, against their contexts and the negatives.
+func (m emitter) dots(k, n int) {
+	const u, row vec = 12, 14
+	m.pairs(n)
+	for _, sum := range registers(0, n*(1+k)) {
+		m.zero(sum)
+	}
+	m.set(col, 0)
+	m.columns(col, func(lanes int) {
+		for s := range n {
+			m.load(u+vec(s), column(u0+gpr(2*s)), lanes)
+			m.load(row, column(c0+gpr(2*s)), lanes)
+			m.fma(vec(s*(1+k)), u+vec(s), row)
+		}
+		for i := range k {
+			m.load(row, column(negative(i)), lanes)
+			for s := range n {
+				m.fma(vec(s*(1+k)+1+i), u+vec(s), row)
+			}
+		}
+	})
+	for s := range n {
+		m.reduce(field("scores").indexed(sample, 2).plus(32*s), registers(s*(1+k), 1+k))
+	}
+}
+
+// gradients turns every score x into rate·(label − σ(x)), as kernel.sigmoid defines σ.
+func (m emitter) gradients() {
+	const high, low, one, x, p, q vec = 0, 1, 2, 3, 4, 5
+	terms := append([]vec{one}, registers(6, 4)...)
+	for i, v := range append([]vec{high, low}, terms...) {
+		m.broadcast(v, field("constants").plus(4*i))
+	}
+	vectors := max(1, 8/m.lanes()) // that cover a whole number of samples
+	label, rate := registers(10, vectors), registers(12, vectors)
+	m.broadcast(p, field("pull"))
+	m.broadcast(q, field("push"))
+	for i := range vectors {
+		m.load(label[i], field("labels").plus(4*m.lanes()*i), m.lanes())
+		m.arith("SUB", x, one, label[i])
+		m.arith("MUL", rate[i], x, q)
+		m.fma(rate[i], label[i], p)
+	}
+	m.eachSample(vectors*m.lanes()/8, func() {
+		for i := range vectors {
+			m.load(x, field("scores").indexed(sample, 2).plus(4*m.lanes()*i), m.lanes())
+			m.arith("MIN", x, x, high)
+			m.arith("MAX", x, x, low)
+			e := terms[4]
+			for j, next := range []vec{p, q, p, q} {
+				m.move(next, terms[3-j])
+				m.fma(next, e, x)
+				e = next
+			}
+			for range 4 {
+				m.arith("MUL", e, e, e)
+			}
+			m.arith("ADD", e, e, one)
+			m.arith("DIV", e, one, e)
+			m.arith("SUB", e, label[i], e)
+			m.arith("MUL", e, e, rate[i])
+			m.store(gradient(m.lanes()*i), e, m.lanes())
+		}
+	})
+}
+
+// fetchAhead prefetches the next few rows of the batch to come, so that its cache misses are
+// spread over this one's arithmetic. It destroys the registers of the current samples' rows.
+func (m emitter) fetchAhead() {
+	const next, row, taken, line = u0, c0, u1, c1
+	end := m.label("fetched")
+	m.get(next, field("ahead"))
+	m.set(taken, 0)
+	m.while(taken, field("quota"), 1, func() {
+		m.jumpNotBelow(next, field("aheadEnd"), end)
+		m.get(spare, field("next"))
+		m.get(row, at(spare).indexed(next, 8))
+		m.inc(next, 1)
+		m.set(line, 0)
+		m.while(line, field("reach"), 128, func() {
+			m.prefetch(at(row).indexed(line, 1))
+			m.prefetch(at(row).indexed(line, 1).plus(64))
+		})
+	})
+	m.mark(end)
+	m.put(field("ahead"), next)
+}

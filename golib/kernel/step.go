@@ -1,0 +1,86 @@
+package kernel
+
+import "math"
+
+// MaxBatch is the most samples in a Batch.
+const MaxBatch = 64
+
+// Batch is a few samples that are trained together: all are scored before any is updated.
+type Batch struct {
+	// Rows holds u and c for each sample, then the negatives: K in all if they are shared,
+	// and otherwise K for each sample in turn. Any of the rows may be the same.
+	Rows    []*float32
+	Samples int
+	// Pull and Push are the rates of the positive and of the negative terms.
+	Pull, Push float32
+}
+
+// Stepper ascends log σ(c·u) + Σ log σ(−n·u). It is one worker's scratch state.
+type Stepper struct {
+	frame    *frame
+	routines *[block]func(*frame)
+	negative int
+	shared   bool
+	columns  int
+}
+
+// NewStepper prepares for rows of dim values and the given number of negatives.
+func (k *Kernel) NewStepper(dim, negative int, shared bool) *Stepper {
+	f := k.newFrame(dim)
+	f.labels[0], f.labels[8] = 1, 1
+	f.constants = [8]float32{clamp, -clamp, 1, term1, term2, term3, term4}
+	f.reach = f.width
+	if f.width%64 != 0 {
+		f.reach += 32 // most such rows start inside a cache line, and so touch one more
+	}
+	s := &Stepper{frame: f, routines: &k.shared, negative: negative, shared: shared, columns: (dim + k.lanes - 1) / k.lanes}
+	if !shared {
+		s.routines, f.stride = &k.fresh, 8*negative
+	}
+	return s
+}
+
+// Step trains on b while it prefetches the rows in next. Negatives are taken five at a time,
+// with the positive term in the first pass only.
+func (s *Stepper) Step(b *Batch, next []*float32) { s.step(b, next, false) }
+
+// StepLoss is Step, and returns the batch's total loss as it was scored. It is much slower.
+func (s *Stepper) StepLoss(b *Batch, next []*float32) float64 { return s.step(b, next, true) }
+
+func (s *Stepper) step(b *Batch, next []*float32, measure bool) (loss float64) {
+	f, draws, stops := s.frame, b.Samples, 2*b.Samples
+	if s.shared {
+		draws, stops = 1, b.Samples/2+s.columns
+	}
+	negatives := b.Rows[2*b.Samples:][:draws*s.negative]
+	_ = f.scores[8*b.Samples] // at most MaxBatch
+	f.pairs, f.pull, f.push = &b.Rows[0], b.Pull, b.Push
+	f.last, f.end = 16*(b.Samples-1), 16*b.Samples
+	f.ahead, f.aheadEnd = 0, len(next)
+	if len(next) > 0 {
+		f.next, f.quota = &next[0], int(uint32(len(next)+stops-1)/uint32(stops))
+	}
+	for done := 0; done < s.negative; done += block {
+		k := min(block, s.negative-done)
+		f.negatives = &negatives[done]
+		s.routines[k-1](f)
+		if measure {
+			for i := range b.Samples {
+				scores := f.scores[8*i:][:1+k]
+				if done == 0 {
+					loss += softplus(-scores[0])
+				}
+				for _, x := range scores[1:] {
+					loss += softplus(x) * float64(b.Push/b.Pull)
+				}
+			}
+		}
+		f.pull = 0
+	}
+	return loss
+}
+
+// softplus is −log σ(−x).
+func softplus(x float32) float64 {
+	return max(float64(x), 0) + math.Log1p(math.Exp(-math.Abs(float64(x))))
+}
