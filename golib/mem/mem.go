@@ -5,11 +5,17 @@ package mem
 import (
 	"fmt"
 	"runtime/debug"
+	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
 // large is the size in bytes from which a slice is checked and placed on huge pages.
 const large = 4 << 20
+
+// unknown stands in where the system does not say what is available, so that an absurd size is
+// still refused.
+const unknown = 1 << 40
 
 // Error says that a job needs more memory than the process can have.
 type Error struct {
@@ -24,23 +30,44 @@ func (e *Error) Error() string {
 }
 
 // Check returns an *Error unless the given bytes are available. They are a float64 so that a
-// product of hostile sizes cannot overflow.
+// product of hostile sizes cannot overflow. The system counts a page only once it is written, so
+// check the sum of slices that will be made before any is filled.
 func Check(what string, bytes float64) error {
-	if bytes < large || bytes <= available() {
+	if bytes < large {
+		return nil
+	}
+	return check(what, bytes)
+}
+
+func check(what string, bytes float64) error {
+	if bytes <= available() {
 		return nil
 	}
 	debug.FreeOSMemory()
-	if have := available(); bytes > have {
+	if have := max(available(), 0); bytes > have {
 		return &Error{what, bytes, have}
 	}
 	return nil
 }
 
-// Make is make([]T, n) after Check.
+var (
+	small   atomic.Int64 // the bytes of every small slice made so far
+	checked sync.Mutex   // keeps two goroutines from counting on the same room
+)
+
+// Make is make([]T, n) after Check. Small slices are checked as they add up.
 func Make[T any](what string, n int) ([]T, error) {
+	if n < 0 {
+		return nil, fmt.Errorf("%s cannot have %d items", what, n)
+	}
 	var item T
-	if err := Check(what, float64(n)*float64(unsafe.Sizeof(item))); err != nil {
-		return nil, err
+	bytes := float64(n) * float64(unsafe.Sizeof(item))
+	if bytes >= large || small.Add(int64(bytes))%large < int64(bytes) {
+		checked.Lock()
+		defer checked.Unlock()
+		if err := check(what, bytes); err != nil {
+			return nil, err
+		}
 	}
 	s := make([]T, n)
 	Huge(s)

@@ -2,7 +2,5 @@
 
 package mem
 
-func available() float64 { return 1 << 40 }
-
 func adviseHuge([]byte) {}
 func adviseFree([]byte) {}

@@ -1,20 +1,11 @@
 package mem
 
 import (
-	"math"
 	"os"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
-
-func available() float64 {
-	var info unix.Sysinfo_t
-	if unix.Sysinfo(&info) != nil {
-		return math.Inf(1)
-	}
-	return float64(info.Totalram) * float64(info.Unit)
-}
 
 // Advice is only a hint, so its errors are dropped.
 
