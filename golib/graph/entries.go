@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"fmt"
 	"math"
 	"math/bits"
 	"strings"
@@ -164,7 +165,8 @@ func (e entries) merge(columnBits uint) (entries, error) {
 				sum += float64(w)
 			}
 			if sum > math.MaxFloat32 {
-				return e, &SumError{int32(key >> columnBits), int32(key & (1<<columnBits - 1)), sum}
+				err := fmt.Errorf("its repeats add up, and %w", weightError(sum))
+				return e, &EdgeError{int32(key >> columnBits), int32(key & (1<<columnBits - 1)), err}
 			}
 		}
 		keys[kept], sums[kept] = key, float32(sum)

@@ -37,15 +37,15 @@ func (e weightError) Error() string {
 	return fmt.Sprintf("a weight must be finite and not negative, got %g", float64(e))
 }
 
-// SumError says that the repeats of an edge weigh more together than float32 can hold.
-type SumError struct {
+// EdgeError says that an edge's weight, or the sum of its repeats, is refused. A caller who knows
+// the vertices by other names can put them before Err.
+type EdgeError struct {
 	Source, Target int32
-	Sum            float64
+	Err            error
 }
 
-func (e *SumError) Error() string {
-	return fmt.Sprintf("the edge from vertex %d to vertex %d is repeated, and its weights add up: %v",
-		e.Source, e.Target, weightError(e.Sum))
+func (e *EdgeError) Error() string {
+	return fmt.Sprintf("the edge from vertex %d to vertex %d: %v", e.Source, e.Target, e.Err)
 }
 
 // weightSpan is the range of a graph's positive weights, as bit patterns, which order as they do.

@@ -1,0 +1,77 @@
+package main
+
+// #include "graph.h"
+import "C"
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"linevec/golib/graph"
+)
+
+//export linevec_graph_from_edges
+func linevec_graph_from_edges(call *C.linevec_call, count C.int64_t, source, target *C.int32_t, weight *C.double,
+	vertices, directed, left C.int64_t, fault *C.int64_t, out *C.linevec_result) C.linevec_status {
+	return produce(call, out, func(ctx context.Context) (parts, error) {
+		sources, err1 := view[int32]("source", source, int64(count))
+		targets, err2 := view[int32]("target", target, int64(count))
+		weights, err3 := optional[float64]("weight", weight, int64(count))
+		ends, err4 := optional[int64]("fault", fault, 2)
+		if err := errors.Join(err1, err2, err3, err4); err != nil {
+			return nil, err
+		}
+		if directed < C.LINEVEC_UNDIRECTED || directed > C.LINEVEC_DIRECTED_IF_ASYMMETRIC {
+			return nil, fmt.Errorf("directed must be 0, 1 or 2, got %d", directed)
+		}
+		g, err := graph.FromColumns(ctx, int(vertices), int(left), sources, targets, weights, directed != C.LINEVEC_UNDIRECTED)
+		if err == nil && directed == C.LINEVEC_DIRECTED_IF_ASYMMETRIC {
+			err = g.DetectSymmetry(ctx)
+		}
+		if bad, ok := errors.AsType[*graph.EdgeError](err); ok && ends != nil {
+			ends[0], ends[1], err = int64(bad.Source), int64(bad.Target), bad.Err
+		}
+		if err != nil {
+			return nil, err
+		}
+		return graphParts(g), nil
+	})
+}
+
+//export linevec_renumber
+func linevec_renumber(call *C.linevec_call, rows C.int64_t, source, target *C.int32_t, bound C.int64_t,
+	order *C.int32_t, count *C.int64_t) C.linevec_status {
+	return run(call, func(ctx context.Context) error {
+		sources, err1 := view[int32]("source", source, int64(rows))
+		targets, err2 := optional[int32]("target", target, int64(rows))
+		old, err3 := view[int32]("order", order, int64(bound))
+		out, err4 := view[int]("count", count, 1)
+		err := errors.Join(err1, err2, err3, err4)
+		if err == nil {
+			out[0], err = graph.Renumber(ctx, sources, targets, old)
+		}
+		return err
+	})
+}
+
+//export linevec_graph_check
+func linevec_graph_check(call *C.linevec_call, in *C.linevec_graph) C.linevec_status {
+	return run(call, func(ctx context.Context) error {
+		_, err := graphArg(ctx, in)
+		return err
+	})
+}
+
+//export linevec_hash
+func linevec_hash(call *C.linevec_call, data unsafe.Pointer, bytes C.int64_t, digest *C.int64_t) C.linevec_status {
+	return run(call, func(ctx context.Context) error {
+		in, err1 := view[byte]("data", (*byte)(data), int64(bytes))
+		state, err2 := view[byte]("digest", digest, 16)
+		if err := errors.Join(err1, err2); err != nil {
+			return err
+		}
+		return (*graph.Digest)(state).Add(ctx, in)
+	})
+}
