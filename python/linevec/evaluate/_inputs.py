@@ -1,0 +1,85 @@
+"""The arguments that the measures and the plots share."""
+
+from __future__ import annotations
+
+import numbers
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.utils import check_array, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from .._columns import id_column
+from .._ids import Ids
+
+if TYPE_CHECKING:
+    from .._model import Model
+
+
+class Embedding(NamedTuple):
+    ids: Ids
+    vectors: NDArray[Any]
+    model: Model | None
+
+    def unit(self, rows: NDArray[Any] | slice) -> NDArray[np.float32]:
+        """These rows, each scaled to length 1 unless it is zero."""
+        chosen = check_array(self.vectors[rows], dtype=[np.float32, float], input_name="vectors")
+        length = np.sqrt(np.einsum("ij,ij->i", chosen, chosen, dtype=float))[:, None]
+        return np.divide(chosen, np.where(length, length, 1), out=np.empty(chosen.shape, "f4"))
+
+
+def as_embedding(embedding: Any) -> Embedding:
+    """Read a fitted LINE, its Model, or a pair (ids, vectors)."""
+    if isinstance(embedding, (tuple, list)) and len(embedding) == 2:
+        ids = embedding[0] if isinstance(embedding[0], Ids) else Ids(embedding[0])
+        vectors = np.asarray(embedding[1])
+        if vectors.ndim != 2 or len(vectors) != len(ids):
+            raise ValueError(
+                f"vectors must have a row for each of the {len(ids):,} ids, "
+                f"got shape {vectors.shape}"
+            )
+        return Embedding(ids, vectors, None)
+    if hasattr(embedding, "fit"):
+        check_is_fitted(embedding)
+    model = getattr(embedding, "_model", embedding)
+    if not isinstance(getattr(model, "ids", None), Ids):
+        raise TypeError(
+            "embedding must be a fitted LINE or a pair (ids, vectors), "
+            f"got {type(embedding).__name__}"
+        )
+    return Embedding(model.ids, model.embedding, model)
+
+
+def labelled_rows(ids: Ids, nodes: Any, labels: Any, side: str | None) -> pd.Series:
+    """The distinct labels of each node, indexed by its row. Missing labels are left out."""
+    if isinstance(labels, (str, dict, set)) or getattr(labels, "ndim", 1) != 1:
+        raise TypeError(
+            "labels must be one column, with a label or a list of labels for each of nodes, "
+            f"got {type(labels).__name__} {getattr(labels, 'shape', '')}".rstrip()
+        )
+    nodes = id_column(nodes, "nodes").expand()
+    column = pd.Series(labels if hasattr(labels, "__len__") else list(labels))
+    if len(column) != len(nodes):
+        raise ValueError(f"there are {len(column):,} labels for {len(nodes):,} nodes")
+    column = column.reset_index(drop=True).explode().dropna()
+    if column.empty:
+        raise ValueError("no node has a label")
+    pairs = pd.DataFrame({"row": ids.rows(nodes[column.index], side), "label": column.array})
+    return pairs.drop_duplicates().set_index("row")["label"]
+
+
+def generator(random_state: Any) -> np.random.Generator:
+    """A fast generator from whatever scikit-learn takes as `random_state`."""
+    return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
+
+
+def check_count(name: str, value: Any) -> None:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or value < 1:
+        raise ValueError(f"{name} must be a positive integer, got {value!r}")
+
+
+def check_share(name: str, value: Any) -> None:
+    if not isinstance(value, numbers.Real) or not 0 < float(value) < 1:
+        raise ValueError(f"{name} must be above 0 and below 1, got {value!r}")
