@@ -47,6 +47,14 @@ func Name(path string) string {
 	return path
 }
 
+// InFile names the input in err, unless err is nil or has the name already.
+func InFile(path string, err error) error {
+	if err == nil || errors.As(err, new(*fs.PathError)) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", Name(path), err)
+}
+
 func openFile(ctx context.Context, path string) (*os.File, error) {
 	if path == "-" {
 		return os.Stdin, nil

@@ -1,0 +1,81 @@
+package edgelist
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+)
+
+// delimiters are tried in this order: the earlier ones are less likely to be part of a field.
+const delimiters = "\t;,|"
+
+func delimiterName(d byte) string {
+	if at := strings.IndexByte(delimiters+" ", d); at >= 0 {
+		return []string{"tabs", "semicolons", "commas", "bars", "white space"}[at]
+	}
+	return fmt.Sprintf("%q", string(d))
+}
+
+// dictDelimiter returns the byte before the dict if the first row ends in one, and else 0.
+func (h *head) dictDelimiter() byte {
+	if h.body == len(h.text) {
+		return 0
+	}
+	line := bytes.TrimSpace(h.text[h.body:nextLine(h.text, h.body)])
+	for _, opening := range []string{"{'", `{"`, "{}"} {
+		if at := bytes.Index(line, []byte(opening)); at >= 4 && line[len(line)-1] == '}' && strings.IndexByte(delimiters+" ", line[at-1]) >= 0 {
+			return line[at-1]
+		}
+	}
+	return 0
+}
+
+// findDelimiter picks the delimiter that splits the most rows, if that is half of them or more,
+// unless white space explains the rows better.
+func (h *head) findDelimiter(asked, format Format) (byte, error) {
+	var best []row
+	delimiter, most := byte(blanks), 0
+	for _, d := range []byte(delimiters) {
+		if bytes.IndexByte(h.text, d) < 0 {
+			continue
+		}
+		rows := surest(h.sample(splitter{delimiter: d}))
+		n := count(rows, func(r row) bool { return r.padded >= 2 })
+		if n > most && 2*n >= len(rows) {
+			best, delimiter, most = rows, d, n
+		}
+	}
+	if delimiter == blanks {
+		return blanks, nil
+	}
+	words := surest(h.sample(splitter{delimiter: blanks}))
+	numbers := func(r row) bool { return all(r.fields, isNumber) }
+	if format == AdjList {
+		if delimiter == '\t' && all(words, numbers) {
+			return blanks, nil
+		}
+		return delimiter, nil
+	}
+
+	// White space is a rival only if it gives every row the same fields, none of them a leftover
+	// of "a, b".
+	width := commonest(words, fieldCount)
+	if width < 2 || !all(words, func(r row) bool {
+		return len(r.fields) == width && (most < len(best) || count(r.fields, func(f string) bool {
+			return f != "" && (f[0] == delimiter || f[len(f)-1] == delimiter)
+		}) == 0)
+	}) {
+		return delimiter, nil
+	}
+	even := all(best, func(r row) bool { return r.padded == best[0].padded })
+	switch {
+	case most < len(best), delimiter == '\t' && (!even || len(column(best, 1)) == 0):
+		return blanks, nil
+	case width != 3 || best[0].padded != 2 || !all(column(words, 2), isNumber):
+		return delimiter, nil
+	case all(words, numbers), asked == EdgeList && delimiter == '\t':
+		return blanks, nil
+	}
+	return 0, h.errorAt(best[0].start, fmt.Errorf(`the rows may be two ids split by %s, or two ids and a weight split by white space; pass delimiter=%q or delimiter=" "`,
+		delimiterName(delimiter), string(delimiter)))
+}

@@ -1,0 +1,126 @@
+package edgelist
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"linevec/golib/graph"
+	"linevec/golib/names"
+)
+
+// pattern compiles a regular expression at its first use.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+var (
+	commaGroups = pattern(`^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`)
+	pointGroups = pattern(`^[1-9]\d{0,2}(\.\d{3})+(,\d*)?$`)
+)
+
+// readings parses text with a decimal point, and with a decimal comma. Either may group
+// thousands with the other mark. A reading that fails is NaN.
+func readings(text string) (point, comma float64) {
+	if !strings.ContainsAny(text, ".,") {
+		v := parseFloat(text)
+		return v, v
+	}
+	read := func(decimal, group string, grouped func() *regexp.Regexp) float64 {
+		if strings.Contains(text, group) && !grouped().MatchString(text) {
+			return math.NaN()
+		}
+		return parseFloat(strings.Replace(strings.ReplaceAll(text, group, ""), decimal, ".", 1))
+	}
+	return read(".", ",", commaGroups), read(",", ".", pointGroups)
+}
+
+// parseFloat returns NaN for anything but a finite decimal number.
+func parseFloat(text string) float64 {
+	if text == "" || text[0] > '9' {
+		return math.NaN()
+	}
+	v, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsInf(v, 0) {
+		return math.NaN()
+	}
+	return v
+}
+
+func isNumber(text string) bool {
+	if !math.IsNaN(parseFloat(text)) {
+		return true
+	}
+	if text == "" || text[0] > '9' {
+		return false
+	}
+	point, comma := readings(text)
+	return !math.IsNaN(point) || !math.IsNaN(comma)
+}
+
+// decimalMark is the mark that a column's values prove it to use, or 0.
+func decimalMark(values []string) byte {
+	for _, text := range values {
+		if point, comma := readings(text); math.IsNaN(point) != math.IsNaN(comma) {
+			if math.IsNaN(point) {
+				return ','
+			}
+			return '.'
+		}
+	}
+	return 0
+}
+
+// plainWeight reads the common weights without allocating: positive, with at most a point.
+func (l *layout) plainWeight(field []byte) (float32, bool) {
+	if v, ok := names.ParseInt(field); ok {
+		return float32(v), v > 0
+	}
+	w := parseFloat(unsafe.String(unsafe.SliceData(field), len(field)))
+	return float32(w), w >= graph.MinWeight && w <= math.MaxFloat32 && l.decimal != ','
+}
+
+func (l *layout) parseWeight(field []byte) (float32, error) {
+	if w, ok := l.plainWeight(field); ok {
+		return w, nil
+	}
+	text := string(field)
+	v, comma := readings(text)
+	switch {
+	case math.IsNaN(v), l.decimal == ',' && !math.IsNaN(comma):
+		v = comma
+	case l.decimal == 0 && strings.Contains(text, ",") && !math.IsNaN(comma):
+		return 0, fmt.Errorf("the weight %q may mean %v or %v; write weights with a decimal point and no thousands separator", text, comma, v)
+	}
+	switch {
+	case math.IsNaN(v):
+		return 0, fmt.Errorf("a weight must be a finite number, got %.40q; weight= chooses another column, and weight=None reads no weights", text)
+	case v < 0:
+		return 0, fmt.Errorf("a weight cannot be negative, got %.40s; weight=None reads no weights", text)
+	}
+	return graph.Weight(v)
+}
+
+// looksLikeTimes says whether all values are years, YYYYMMDD dates, or Unix times from 1990 to
+// 2100 in seconds, milliseconds, microseconds or nanoseconds.
+func looksLikeTimes(values []string) bool {
+	for _, text := range values {
+		v := parseFloat(text)
+		year := len(text) == 4 && v >= 1900 && v <= 2100 && len(values) >= 3
+		date := len(text) == 8 && v >= 1900_00_00 && v <= 2100_00_00 &&
+			text[4:6] >= "01" && text[4:6] <= "12" && text[6:] >= "01" && text[6:] <= "31"
+		for range 3 {
+			if v > 1e11 {
+				v /= 1000
+			}
+		}
+		if unix := v > 6.3e8 && v < 4.1e9 && !strings.ContainsAny(text, "eE"); !year && !date && !unix {
+			return false
+		}
+	}
+	return len(values) > 0
+}
