@@ -95,6 +95,57 @@ typedef struct {
   int64_t left; /* of a bipartite graph: the vertices below it are the source side; otherwise 0 */
 } linevec_graph;
 
+/* ---- Fitting ---- */
+
+#define LINEVEC_AUTO (-1)
+enum { LINEVEC_FIRST = 1, LINEVEC_SECOND = 2, LINEVEC_BOTH = 3 };
+
+/* The settings of a fit. An array holds the value for the first order, then for the second. */
+typedef struct {
+  int64_t dim;          /* columns of the embedding; both orders get dim / 2 and the rest */
+  int64_t order;        /* LINEVEC_FIRST, LINEVEC_SECOND or LINEVEC_BOTH */
+  int64_t samples;      /* for each order, or LINEVEC_AUTO */
+  int64_t negative;     /* negatives for each sample */
+  int64_t sharing;      /* the most samples that share one draw of them, or LINEVEC_AUTO */
+  double rate[2];       /* starting learning rate, or LINEVEC_AUTO */
+  int64_t depth[2];     /* reach of sampled neighbours in steps, or LINEVEC_AUTO */
+  int64_t smoothing[2]; /* passes of neighbour averaging after training, or LINEVEC_AUTO */
+  int64_t normalize;    /* non-zero gives rows unit length */
+  int64_t seed;
+  char kernel[16]; /* "avx512", "avx2", "neon", "go", or "" for the fastest */
+} linevec_options;
+
+/* The options that need no tuning; or, if `paper` is an order, the paper's for that order. */
+linevec_status linevec_options_init(linevec_call *call, int64_t paper, linevec_options *options);
+
+/* Checks the options, and replaces each LINEVEC_AUTO by its value for this graph.
+ * LINEVEC_MEMORY means that the model's matrices and the fit's scratch would not fit. */
+linevec_status linevec_options_resolve(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
+                                       linevec_options *options);
+
+#define LINEVEC_LOSS_POINTS 100
+
+/* A model is resolved options and row-major matrices, with a row for each vertex. Training is
+ * fastest when each matrix starts on a multiple of 64 bytes. */
+typedef struct {
+  linevec_options options;
+  int64_t vertices;
+  float *embedding; /* dim columns: the result */
+  float *vertex;    /* dim columns, as trained; may be `embedding` with no smoothing or normalize */
+  float *context;   /* as many columns as the second order has; NULL with LINEVEC_FIRST */
+  float *degree;    /* one column: in-weight plus out-weight, relative to the mean */
+  int64_t loss_points;
+  double loss[LINEVEC_LOSS_POINTS]; /* a sample's mean loss, at even steps through training */
+} linevec_model;
+
+/* Fills the model's matrices and loss. After a failure they hold nothing of use. With one kernel,
+ * a seed gives the same bits at any number of threads. */
+linevec_status linevec_fit(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
+                           linevec_model *model);
+
+/* Writes "name: value" lines about the processor, the kernels and the build to call->message. */
+linevec_status linevec_describe(linevec_call *call);
+
 #ifdef __cplusplus
 }
 #endif

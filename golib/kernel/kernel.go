@@ -60,12 +60,17 @@ func Available() []*Kernel { return kernels[:len(kernels):len(kernels)] }
 
 // Pick returns the named kernel, or the fastest for "".
 func Pick(name string) (*Kernel, error) {
-	var names []string
 	for _, k := range kernels {
 		if name == "" || strings.EqualFold(name, k.name) {
 			return k, nil
 		}
-		names = append(names, k.name)
 	}
-	return nil, fmt.Errorf("the kernel must be one that this processor runs (%s), got %q", strings.Join(names, ", "), name)
+	return nil, fmt.Errorf("the kernel must be one that this processor runs (%s), got %q", strings.Join(names(), ", "), name)
+}
+
+func names() (list []string) {
+	for _, k := range kernels {
+		list = append(list, k.name)
+	}
+	return list
 }

@@ -117,10 +117,11 @@ def _check(status: int, block: _Call) -> None:
     raise {_INVALID: ValueError, _MEMORY: MemoryError}.get(status, RuntimeError)(message)
 
 
-def call_quick(name: str, *args: object, n_jobs: int | None = None) -> None:
-    """`call` for work of a few milliseconds at most, which Ctrl-C can wait for."""
+def call_quick(name: str, *args: object, n_jobs: int | None = None) -> str:
+    """`call` for work of a few milliseconds, which Ctrl-C can wait for. Returns its message."""
     block = _Call(threads=thread_count(n_jobs))
     _check(getattr(library(), name)(ctypes.byref(block), *map(_argument, args)), block)
+    return str(block.message.decode())
 
 
 def call(

@@ -1,0 +1,132 @@
+package main
+
+// #include "linevec.h"
+import "C"
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"linevec/golib/graph"
+	"linevec/golib/kernel"
+	"linevec/golib/line"
+	"linevec/golib/mem"
+)
+
+func optionsArg(in *C.linevec_options) (line.Options, error) {
+	if in == nil {
+		return line.Options{}, errors.New("the options are NULL")
+	}
+	o := line.Options{
+		Dim: int(in.dim), Order: line.Order(in.order), Samples: int64(in.samples), Negative: int(in.negative),
+		Sharing: int(in.sharing), Normalize: in.normalize != 0, Seed: uint64(in.seed),
+	}
+	o.Kernel, _, _ = strings.Cut(string(mem.Bytes(in.kernel[:])), "\x00")
+	for i := range 2 {
+		o.Rate[i], o.Depth[i], o.Smoothing[i] = float64(in.rate[i]), int(in.depth[i]), int(in.smoothing[i])
+	}
+	return o, nil
+}
+
+func putOptions(out *C.linevec_options, o line.Options) {
+	*out = C.linevec_options{
+		dim: C.int64_t(o.Dim), order: C.int64_t(o.Order), samples: C.int64_t(o.Samples),
+		negative: C.int64_t(o.Negative), sharing: C.int64_t(o.Sharing), seed: C.int64_t(o.Seed),
+	}
+	if o.Normalize {
+		out.normalize = 1
+	}
+	putString(out.kernel[:], o.Kernel)
+	for i := range 2 {
+		out.rate[i], out.depth[i], out.smoothing[i] = C.double(o.Rate[i]), C.int64_t(o.Depth[i]), C.int64_t(o.Smoothing[i])
+	}
+}
+
+// modelArg views a caller's model.
+func modelArg(in *C.linevec_model) (*line.Model, error) {
+	if in == nil {
+		return nil, errors.New("the model is NULL")
+	}
+	o, _ := optionsArg(&in.options)
+	n := int64(in.vertices)
+	if n < 1 || n > graph.MaxVertices || o.Dim < 1 || o.Dim > line.MaxDim {
+		return nil, fmt.Errorf("a model cannot have %d vertices and %d columns", n, o.Dim)
+	}
+	m := &line.Model{Options: o}
+	var errs [4]error
+	m.Embedding, errs[0] = view[float32]("embedding", in.embedding, n*int64(o.Dim))
+	m.Vertex, errs[1] = view[float32]("vertex", in.vertex, n*int64(o.Dim))
+	m.Context, errs[2] = view[float32]("context", in.context, n*int64(o.Widths()[1]))
+	m.Degree, errs[3] = view[float32]("degree", in.degree, n)
+	if err := errors.Join(errs[:]...); err != nil {
+		return nil, err
+	}
+	return m, m.Check()
+}
+
+//export linevec_options_init
+func linevec_options_init(call *C.linevec_call, paper C.int64_t, options *C.linevec_options) C.linevec_status {
+	return run(call, func(context.Context) error {
+		switch {
+		case options == nil:
+			return errors.New("the options are NULL")
+		case paper == 0:
+			putOptions(options, line.Defaults())
+		case paper >= C.LINEVEC_FIRST && paper <= C.LINEVEC_BOTH:
+			putOptions(options, line.Paper(line.Order(paper)))
+		default:
+			return fmt.Errorf("paper must be 0 or an order, got %d", paper)
+		}
+		return nil
+	})
+}
+
+//export linevec_options_resolve
+func linevec_options_resolve(call *C.linevec_call, in *C.linevec_graph, options *C.linevec_options) C.linevec_status {
+	return run(call, func(context.Context) error {
+		g, err1 := graphView(in)
+		o, err2 := optionsArg(options)
+		if err := errors.Join(err1, err2); err != nil {
+			return err
+		}
+		o, err := o.Resolve(line.ShapeOf(g))
+		if err != nil {
+			return err
+		}
+		putOptions(options, o)
+		return o.CheckMemory(g)
+	})
+}
+
+//export linevec_fit
+func linevec_fit(call *C.linevec_call, in *C.linevec_graph, model *C.linevec_model) C.linevec_status {
+	return run(call, func(ctx context.Context) error {
+		m, err := modelArg(model)
+		if err != nil {
+			return err
+		}
+		g, err := graphArg(ctx, in)
+		if err != nil {
+			return err
+		}
+		if err := m.Train(ctx, g); err != nil {
+			return err
+		}
+		model.loss_points = C.int64_t(len(m.Loss))
+		for i, loss := range m.Loss {
+			model.loss[i] = C.double(loss)
+		}
+		return nil
+	})
+}
+
+//export linevec_describe
+func linevec_describe(call *C.linevec_call) C.linevec_status {
+	status := run(call, func(context.Context) error { return nil })
+	if status == C.LINEVEC_OK {
+		putString(call.message[:], kernel.Describe())
+	}
+	return status
+}

@@ -1,0 +1,157 @@
+package line
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"linevec/golib/graph"
+	"linevec/golib/kernel"
+	"linevec/golib/mem"
+	"linevec/golib/par"
+	"linevec/golib/sample"
+	"linevec/golib/train"
+)
+
+// rowsPerTask cuts the passes over a matrix.
+const rowsPerTask = 512
+
+// Train is Fit into matrices that the caller owns. The options are resolved, and g is checked.
+// After an error the matrices hold nothing of use.
+func (m *Model) Train(ctx context.Context, g *graph.Graph) error {
+	if err := m.Check(); err != nil {
+		return err
+	}
+	if g.Len() != m.Len() || len(g.Targets) == 0 {
+		return fmt.Errorf("the graph must have an edge and the model's %d vertices", m.Len())
+	}
+	k, err := kernel.Pick(m.Kernel)
+	if err != nil {
+		return err
+	}
+	f := &fit{Model: m, graph: g, kernel: k}
+	for _, stage := range []func(context.Context) error{f.weigh, f.start, f.train, f.fillIdle, f.finish} {
+		if err := stage(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fit is the state of one call to Train.
+type fit struct {
+	*Model
+	graph      *graph.Graph
+	undirected *graph.Graph // built when first needed
+	kernel     *kernel.Kernel
+	source     [2][]float64 // for each order
+	noise      []float64
+}
+
+func (f *fit) undirectedGraph(ctx context.Context) (_ *graph.Graph, err error) {
+	if f.undirected == nil {
+		f.undirected, err = f.graph.Undirected(ctx)
+	}
+	return f.undirected, err
+}
+
+// weigh finds how often each vertex starts a sample, and how often it is a negative.
+func (f *fit) weigh(ctx context.Context) error {
+	out, total, err := sample.Degrees(ctx, f.graph)
+	if err != nil {
+		return err
+	}
+	f.source, f.noise = [2][]float64{out, out}, total
+	if f.graph.Directed && f.Order != Second {
+		g, err := f.undirectedGraph(ctx)
+		if err != nil {
+			return err
+		}
+		if f.source[0], _, err = sample.Degrees(ctx, g); err != nil {
+			return err
+		}
+	}
+	sum, count := 0.0, 0.0
+	for _, degree := range total {
+		if degree > 0 {
+			sum, count = sum+degree, count+1
+		}
+	}
+	return par.Ranges(ctx, f.Len(), 1<<15, func(_, lo, hi int) error {
+		for v := lo; v < hi; v++ {
+			degree := total[v] / (sum / count)
+			if f.Degree[v] = 0; degree > 0 {
+				f.Degree[v] = float32(max(degree, 1e-37))
+			}
+			f.noise[v] = sample.Noise(degree)
+		}
+		return nil
+	})
+}
+
+// start draws u uniformly from ±0.5/d and zeroes c. An isolated vertex is all zeros.
+func (f *fit) start(ctx context.Context) error {
+	mem.Huge(f.Vertex)
+	mem.Huge(f.Context)
+	halves := f.halves()
+	return par.Ranges(ctx, f.Len(), rowsPerTask, func(_, lo, hi int) error {
+		for _, h := range halves {
+			for v := lo; v < hi; v++ {
+				clear(h.c.Row(v))
+				if f.Degree[v] > 0 {
+					f.startRow(h, v, h.u.Row(v))
+				} else {
+					clear(h.u.Row(v))
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// startRow fills row with the first of the values that vertex v starts from.
+func (f *fit) startRow(h half, v int, row []float32) {
+	r, scale := sample.NewRand(f.Seed, -1-h.index, v), 1/float32(h.u.Dim)/(1<<32)
+	var x uint64
+	for i := range row {
+		if x >>= 32; i%2 == 0 {
+			r, x = r.Next()
+		}
+		row[i] = float32(int32(x)|1) * scale
+	}
+}
+
+func (f *fit) train(ctx context.Context) (err error) {
+	var objectives []train.Objective
+	for _, h := range f.halves() {
+		o := train.Objective{
+			Graph: f.graph, U: h.u, C: h.c, Source: f.source[h.index], Noise: f.noise,
+			Depth: f.Depth[h.index], Rate: f.Rate[h.index],
+		}
+		if h.index == 0 {
+			if o.Graph, err = f.undirectedGraph(ctx); err != nil {
+				return err
+			}
+		}
+		objectives = append(objectives, o)
+	}
+	plan := train.Plan{Samples: f.Samples, Negative: f.Negative, Sharing: f.Sharing, Seed: f.Seed, Kernel: f.kernel}
+	if f.Loss, err = train.Run(ctx, plan, objectives...); err != nil {
+		return err
+	}
+	return errors.Join(bounded(ctx, f.Vertex), bounded(ctx, f.Context))
+}
+
+// bounded catches a divergence that the sampled loss missed.
+func bounded(ctx context.Context, values []float32) error {
+	return par.Ranges(ctx, len(values), 1<<18, func(_, lo, hi int) error {
+		limit := math.Float32bits(1e4)
+		for _, x := range values[lo:hi] {
+			if math.Float32bits(x)&^(1<<31) > limit {
+				return fmt.Errorf("%w (a value reached %.3g): lower the learning rate", train.ErrDiverged, x)
+			}
+		}
+		return nil
+	})
+}

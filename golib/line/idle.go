@@ -1,0 +1,81 @@
+package line
+
+import (
+	"context"
+	"slices"
+
+	"linevec/golib/mem"
+	"linevec/golib/par"
+)
+
+// fillIdle gives each vertex that training never moved, such as a sink in the second order, the
+// weighted mean of its neighbours' vectors. It works outwards from the trained vertices.
+func (f *fit) fillIdle(ctx context.Context) error {
+	if f.Samples == 0 {
+		return nil
+	}
+	for _, h := range f.halves() {
+		idle, err := mem.Make[bool]("idle vertices", f.Len())
+		if err != nil {
+			return err
+		}
+		err = par.Ranges(ctx, f.Len(), 4096, func(_, lo, hi int) error {
+			start := make([]float32, min(h.u.Dim, 4))
+			for v := lo; v < hi; v++ {
+				f.startRow(h, v, start)
+				idle[v] = slices.Equal(start, h.u.Row(v)[:len(start)])
+			}
+			return nil
+		})
+		if err == nil && slices.Contains(idle, true) {
+			err = f.spread(ctx, h, idle)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// spread fills the idle rows breadth first, a layer at a time.
+func (f *fit) spread(ctx context.Context, h half, idle []bool) error {
+	g, err := f.undirectedGraph(ctx)
+	if err != nil {
+		return err
+	}
+	var layer []int32
+	queued := make([]bool, len(idle))
+	for v := range idle {
+		if targets, _ := g.Row(v); idle[v] && slices.ContainsFunc(targets, func(t int32) bool { return !idle[t] }) {
+			layer, queued[v] = append(layer, int32(v)), true
+		}
+	}
+	averagers := make([]*averager, par.Threads(ctx))
+	for len(layer) > 0 {
+		err := par.Ranges(ctx, len(layer), rowsPerTask, func(worker, lo, hi int) error {
+			if averagers[worker] == nil {
+				averagers[worker] = newAverager(f.kernel, h.u, idle)
+			}
+			for _, v := range layer[lo:hi] {
+				targets, weights := g.Row(int(v))
+				averagers[worker].mean(h.u.Row(int(v)), targets, weights)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		var next []int32
+		for _, v := range layer {
+			idle[v] = false
+			targets, _ := g.Row(int(v))
+			for _, t := range targets {
+				if idle[t] && !queued[t] {
+					next, queued[t] = append(next, t), true
+				}
+			}
+		}
+		layer = next
+	}
+	return nil
+}

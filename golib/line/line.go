@@ -1,0 +1,141 @@
+// Package line embeds a graph with LINE (Tang et al., WWW 2015). Fit is the way in.
+//
+// A call uses every core unless its context says otherwise (par.WithThreads), and stops within
+// milliseconds of being cancelled. With one kernel, a seed gives the same bits at any thread count.
+package line
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"linevec/golib/graph"
+	"linevec/golib/mem"
+	"linevec/golib/train"
+)
+
+// Model is a fitted embedding. Its matrices are row-major, with a row for each vertex.
+type Model struct {
+	Options // with no Auto left
+
+	// Embedding is the result: Vertex, smoothed and normalised. It has Dim columns.
+	Embedding []float32
+	// Vertex holds the vectors u as trained, in Dim columns. It may be Embedding itself where
+	// there is no smoothing or normalising.
+	Vertex []float32
+	// Context holds the second order's vectors c, in Widths()[1] columns.
+	Context []float32
+	// Degree is each vertex's in-weight plus out-weight, over the mean of those above zero.
+	Degree []float32
+	// Loss is the mean loss of a sample at even steps through training.
+	Loss []float64
+}
+
+// Fit embeds g.
+func Fit(ctx context.Context, g *graph.Graph, o Options) (*Model, error) {
+	if err := g.Check(ctx); err != nil {
+		return nil, err
+	}
+	o, err := o.Resolve(ShapeOf(g))
+	if err != nil {
+		return nil, err
+	}
+	if err := o.CheckMemory(g); err != nil {
+		return nil, err
+	}
+	m, n := &Model{Options: o}, g.Len()
+	var errs [4]error
+	m.Embedding, errs[0] = mem.Make[float32]("the embedding", n*o.Dim)
+	m.Vertex, errs[1] = mem.Make[float32]("the vertex vectors", n*o.Dim)
+	m.Context, errs[2] = mem.Make[float32]("the context vectors", n*o.Widths()[1])
+	m.Degree, errs[3] = mem.Make[float32]("the degrees", n)
+	if err := errors.Join(errs[:]...); err != nil {
+		return nil, err
+	}
+	if err := m.Train(ctx, g); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// ShapeOf measures g for Options.Resolve.
+func ShapeOf(g *graph.Graph) Shape {
+	s := Shape{Entries: int64(len(g.Targets)), Vertices: min(int64(g.Len()), 2*int64(len(g.Targets)))}
+	if !g.Directed {
+		s.Vertices = 0
+		for v := range g.Len() {
+			s.Vertices += min(g.Offsets[v+1]-g.Offsets[v], 1)
+		}
+	}
+	return s
+}
+
+// CheckMemory refuses a fit of g that cannot finish, before anything is allocated for it.
+func (o Options) CheckMemory(g *graph.Graph) error {
+	n, entries := float64(g.Len()), float64(len(g.Targets))
+	columns, perEntry := float64(o.Dim+o.Widths()[1]), 0.0
+	if !o.Raw() {
+		columns += float64(o.Dim)
+	}
+	if g.Weights != nil {
+		perEntry = 4 // alias tables
+	}
+	if g.Directed && o.needsUndirected() {
+		perEntry += 2 * (8 + 4)
+	}
+	const perVertex = 200 // degrees, tiles and the sample pools
+	if err := mem.Check(fmt.Sprintf("%d vectors of %d values", g.Len(), o.Dim), n*(4*columns+perVertex)+entries*perEntry); err != nil {
+		return fmt.Errorf("%w. Use fewer columns, one order, or several machines", err)
+	}
+	return nil
+}
+
+// Raw reports whether the embedding is the vertex vectors as trained.
+func (o Options) Raw() bool { return !o.Normalize && !o.smooths() }
+
+func (o Options) smooths() bool {
+	widths := o.Widths()
+	return widths[0]*o.Smoothing[0]+widths[1]*o.Smoothing[1] > 0
+}
+
+func (o Options) needsUndirected() bool { return o.Order != Second || o.smooths() }
+
+// Len is the number of vertices.
+func (m *Model) Len() int { return len(m.Degree) }
+
+// Check reports options out of range, and matrices of the wrong size.
+func (m *Model) Check() error {
+	if err := m.check(false); err != nil {
+		return err
+	}
+	n := m.Len()
+	if n == 0 || len(m.Embedding) != n*m.Dim || len(m.Vertex) != n*m.Dim || len(m.Context) != n*m.Widths()[1] {
+		return fmt.Errorf("the model's matrices are not of %d rows and the options' widths", n)
+	}
+	if &m.Embedding[0] == &m.Vertex[0] && !m.Raw() {
+		return errors.New("smoothing and normalising need an embedding apart from the vertex vectors")
+	}
+	return nil
+}
+
+// half is the columns of one order.
+type half struct {
+	index           int // into the options' arrays
+	u, c, embedding train.Matrix
+}
+
+func (m *Model) halves() (halves []half) {
+	from := 0
+	for i, width := range m.Widths() {
+		if width == 0 {
+			continue
+		}
+		u := train.Matrix{Data: m.Vertex[from:], Stride: m.Dim, Dim: width}
+		h := half{i, u, u, train.Matrix{Data: m.Embedding[from:], Stride: m.Dim, Dim: width}}
+		if i == 1 {
+			h.c = train.Matrix{Data: m.Context, Stride: width, Dim: width}
+		}
+		halves, from = append(halves, h), width
+	}
+	return halves
+}

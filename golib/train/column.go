@@ -1,0 +1,153 @@
+package train
+
+import (
+	"context"
+	"math"
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"linevec/golib/kernel"
+	"linevec/golib/sample"
+)
+
+const (
+	freshBatch = 4    // samples in a batch when each has its own negatives
+	lossEvery  = 2048 // samples to each one batch that has its loss measured
+	maxStep    = 1.2  // of one row in one batch, in terms times their rate
+	rateFloor  = 1e-4 // of the starting rate
+)
+
+// column is the state of one target part in the current round.
+type column struct {
+	steps atomic.Int32 // source parts finished
+	loss  mean
+	_     [104]byte // neighbours are written by other threads
+}
+
+// await blocks until the column has finished that many steps. The wait is usually microseconds.
+func (c *column) await(steps int) {
+	for spins := 0; int(c.steps.Load()) < steps; spins++ {
+		if spins < 1000 {
+			runtime.Gosched()
+		} else {
+			time.Sleep(50 * time.Microsecond)
+		}
+	}
+}
+
+func (t *trainer) loss() (loss mean) {
+	for i := range t.columns {
+		loss.merge(t.columns[i].loss)
+	}
+	return loss
+}
+
+// trainColumn trains the samples whose targets are in part c. At step s their sources are in
+// part c+s, which column c−1 used at its step s+1. By then every earlier column is done with
+// that part and with c, and no later one has reached either.
+func (t *trainer) trainColumn(ctx context.Context, w *worker, round, c int) error {
+	self := &t.columns[c]
+	defer self.steps.Store(math.MaxInt32) // even after a failure, so that no one waits for ever
+	b := batcher{
+		trainer: t, pool: &t.pools[round%2], column: c, place: -1,
+		rand: sample.NewRand(t.seed, round, t.parts+c),
+		rate: t.Rate * max(rateFloor, t.plan.left((float64(round)+0.5)/float64(t.rounds))),
+	}
+	now, next := &w.batches[0], &w.batches[1]
+	step, untilLoss := b.fill(now), 0
+	if c > 0 {
+		untilLoss = int(b.rand.Uint64() % lossEvery)
+	}
+	for s := range t.parts {
+		if c > 0 {
+			t.columns[c-1].await(min(s+2, t.parts))
+		}
+		for step == s {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			step = b.fill(next)
+			if untilLoss -= now.Samples; untilLoss < 0 {
+				self.loss.merge(mean{w.stepper.StepLoss(now, next.Rows), now.Samples})
+				untilLoss += lossEvery * now.Samples / 8
+			} else {
+				w.stepper.Step(now, next.Rows)
+			}
+			now, next = next, now
+		}
+		self.steps.Store(int32(s + 1))
+	}
+	return nil
+}
+
+// batcher cuts a column's buckets into batches, and draws their negatives.
+type batcher struct {
+	*trainer
+	pool      *pool
+	column    int
+	rand      sample.Rand
+	rate      float64
+	place     int // 2·step + the side of the target tile
+	bucket    []pair
+	top       float64 // the largest share that one vertex has of the bucket's sources
+	negatives []int32
+}
+
+// fill puts the next batch in b and returns its step, or the number of steps at the end.
+func (t *batcher) fill(b *kernel.Batch) int {
+	part := t.pool.parts[t.column]
+	for len(t.bucket) == 0 {
+		if t.place++; t.place >= 2*t.parts {
+			b.Rows = b.Rows[:0]
+			return t.parts
+		}
+		source := (t.column + t.place/2) % t.parts
+		t.bucket = t.pool.bucket(source, part[t.place%2])
+		t.top = max(t.tiles[t.pool.parts[source][0]].source.top, t.tiles[t.pool.parts[source][1]].source.top)
+	}
+	from, weight := t.noiseTile(&t.tiles[part[t.place%2]], &t.tiles[part[1-t.place%2]])
+	size, draws := t.plan.Sharing, t.plan.Negative
+	if size == 1 {
+		size = freshBatch
+	}
+	// A batch's terms are all scored before any is applied, so where a hub would recur in most
+	// of them their summed step overshoots. Such batches are cut short.
+	terms := float64(min(draws, 5))
+	if step := t.Rate * max((1+terms)*t.top, terms*from.noise.top*weight); step*float64(size) > maxStep {
+		size = max(1, int(maxStep/step))
+	}
+	if size = min(size, len(t.bucket)); t.plan.Sharing == 1 {
+		draws *= size
+	}
+	t.negatives = slices.Grow(t.negatives[:0], draws)[:draws]
+	t.rand = from.noise.Draw(t.rand, from.members, t.negatives)
+
+	b.Samples, b.Pull, b.Push = size, float32(t.rate), float32(t.rate*weight)
+	b.Rows = slices.Grow(b.Rows[:0], 2*size+draws)[:2*size+draws]
+	rows, u, c := b.Rows, t.U, t.C
+	for i, p := range t.bucket[:size] {
+		rows[2*i], rows[2*i+1] = &u.Data[int(p.source)*u.Stride], &c.Data[int(p.target)*c.Stride]
+	}
+	rows = rows[2*size:][:draws]
+	for i, v := range t.negatives {
+		rows[i] = &c.Data[int(v)*c.Stride]
+	}
+	t.bucket = t.bucket[size:]
+	return t.place / 2
+}
+
+// noiseTile picks the tile that a batch's negatives come from, and their weight. The column
+// holds only the target's tile and its partner. Taking the first as often as its share of the
+// noise, and else the partner, which over the rounds is each other tile equally often, weighted
+// by its own share, gives every vertex exactly its due in expectation.
+func (t *batcher) noiseTile(own, partner *tile) (*tile, float64) {
+	if float64(t.rand.Uint64()>>11)/(1<<53) < own.noise.share {
+		return own, 1
+	}
+	if partner.noise.share == 0 {
+		return own, 0
+	}
+	return partner, partner.noise.share * float64(len(t.tiles)-1) / (1 - own.noise.share)
+}

@@ -1,0 +1,113 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"linevec/golib/mem"
+	"linevec/golib/sample"
+)
+
+// pair is one sample.
+type pair struct{ source, target int32 }
+
+// pool is one round's samples, in buckets by source part and target tile.
+type pool struct {
+	parts [][2]int // each part's tiles
+	walks [][2]int // the walks that start in each of them
+	pairs []pair
+	// The samples from part p into tile k are pairs[bounds[p][k]:bounds[p][k+1]].
+	bounds [][]int32
+}
+
+func newPool(parts, length int) (pool, error) {
+	p := pool{parts: make([][2]int, parts), walks: make([][2]int, parts), bounds: make([][]int32, parts)}
+	for i := range p.bounds {
+		p.bounds[i] = make([]int32, 2*parts+1)
+	}
+	var err error
+	p.pairs, err = mem.Make[pair]("the sample pool", length)
+	return p, err
+}
+
+func (p *pool) bucket(part, tile int) []pair {
+	return p.pairs[p.bounds[part][tile]:p.bounds[part][tile+1]]
+}
+
+// deal pairs the tiles for a round and shares out its samples. It also resets the columns for
+// the round before, which trains while this one is drawn.
+func (t *trainer) deal(round int) {
+	clear(t.columns)
+	if round == t.rounds {
+		return
+	}
+	p, seed := &t.pools[round%2], sample.NewRand(t.seed, round)
+	rng := rand.New(&seed)
+	for i, k := range rng.Perm(len(t.tiles)) {
+		p.parts[i/2][i%2] = k
+	}
+	// A column cannot overtake, so those that hubs make slow go first, and overlap.
+	excess := func(part [2]int) int {
+		return int(4*max(1, t.tiles[part[0]].load) + 4*max(1, t.tiles[part[1]].load) + 0.5)
+	}
+	slices.SortStableFunc(p.parts, func(a, b [2]int) int { return cmp.Compare(excess(b), excess(a)) })
+
+	// Systematic sampling gives every tile its expected number of walks, rounded up or down.
+	all := (t.plan.Samples + int64(t.Depth) - 1) / int64(t.Depth)
+	walks := float64(share(all, round+1, t.rounds) - share(all, round, t.rounds))
+	reached, given := rng.Float64(), 0
+	for i, part := range p.parts {
+		p.bounds[i][0] = int32(given * t.Depth)
+		for side, k := range part {
+			reached += walks * t.tiles[k].source.share
+			p.walks[i][side] = int(reached) - given
+			given = int(reached)
+		}
+	}
+}
+
+// draw fills the buckets of one source part. Every step of a walk is a sample from its start.
+func (t *trainer) draw(ctx context.Context, w *worker, round, part int) error {
+	p, r := &t.pools[round%2], sample.NewRand(t.seed, round, part)
+	n := (p.walks[part][0] + p.walks[part][1]) * t.Depth
+	w.drawn, w.tiles = slices.Grow(w.drawn[:0], n)[:n], slices.Grow(w.tiles[:0], n)[:n]
+	drawn, tiles, tileOf := w.drawn, w.tiles, t.tileOf
+	var homes, ends [sample.Block]int32
+	for side, k := range p.parts[part] {
+		members, sources := t.tiles[k].members, t.tiles[k].source.Alias
+		for left := p.walks[part][side]; left > 0; left -= sample.Block {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			home := homes[:min(left, sample.Block)]
+			r = sources.Draw(r, members, home)
+			at, to := home, ends[:len(home)]
+			for range t.Depth {
+				r = t.walker.Step(r, home, at, to)
+				for i, v := range to {
+					drawn[i], tiles[i] = pair{home[i], v}, tileOf[v]
+				}
+				drawn, tiles, at = drawn[len(to):], tiles[len(to):], to
+			}
+		}
+	}
+
+	// A counting sort, in which bounds[k+1] runs from the start of bucket k to its end.
+	next := p.bounds[part][1:]
+	clear(next)
+	for _, k := range w.tiles {
+		next[k]++
+	}
+	start := p.bounds[part][0]
+	for k, count := range next {
+		next[k], start = start, start+count
+	}
+	pairs := p.pairs
+	for i, k := range w.tiles {
+		pairs[next[k]] = w.drawn[i]
+		next[k]++
+	}
+	return nil
+}

@@ -1,0 +1,224 @@
+// Package train runs LINE's stochastic gradient ascent on a schedule in which no two threads
+// touch the same row, so that a seed gives the same bits at any thread count.
+//
+// The vertices are split once into tiles of equal load. Training goes in rounds. Each round
+// pairs the tiles afresh into parts, draws a pool of samples, and sorts them by the part of their
+// source and the tile of their target. A column is all the samples whose targets lie in one part.
+// One worker trains it, source part by source part, two parts behind the column before it; so
+// its target rows stay in that worker's cache, and many columns run at once as a wavefront.
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"linevec/golib/graph"
+	"linevec/golib/kernel"
+	"linevec/golib/mem"
+	"linevec/golib/par"
+	"linevec/golib/sample"
+)
+
+// Matrix is Dim columns of a row-major array with Stride values a row.
+type Matrix struct {
+	Data        []float32
+	Stride, Dim int
+}
+
+// Row returns the vector of vertex v.
+func (m Matrix) Row(v int) []float32 { return m.Data[v*m.Stride:][:m.Dim] }
+
+// Objective is one order of proximity: the sum, over sampled pairs (i, j), of
+// log σ(c_j·u_i) + Σ log σ(−c_n·u_i) for negatives n.
+type Objective struct {
+	Graph *graph.Graph
+	U, C  Matrix // trained in place; one matrix for first-order proximity
+
+	// Source and Noise weigh each vertex as the start of a sample and as a negative. A vertex
+	// with no out-edge has no Source weight.
+	Source, Noise []float64
+
+	Depth int     // a sample's j is 1 to Depth weighted steps from its i, all equally likely
+	Rate  float64 // at the start; it falls linearly to zero
+}
+
+// Plan is what the objectives of one run have in common.
+type Plan struct {
+	Samples  int64 // for each objective
+	Negative int
+	Sharing  int // samples that share one draw of negatives
+	Seed     uint64
+	Kernel   *kernel.Kernel
+
+	// Before and After are the shares of a longer run that lie outside this one. They set where
+	// the falling rate starts and ends.
+	Before, After float64
+
+	parts int // tests set this; 0 derives it from the graph
+}
+
+// left is the share of the whole run that remains at the given share of this one.
+func (p Plan) left(done float64) float64 { return 1 - p.Before - done*(1-p.Before-p.After) }
+
+// CurvePoints is the most points in a loss curve.
+const CurvePoints = 100
+
+// ErrDiverged is wrapped by the error of a run whose rate was too high.
+var ErrDiverged = errors.New("training diverged")
+
+// Run trains the objectives side by side. They have the same vertices and no rows in common.
+// It returns the mean loss of a sample, over the objectives, at even steps through the run.
+func Run(ctx context.Context, plan Plan, objectives ...Objective) (curve []float64, err error) {
+	if plan.Samples == 0 {
+		return nil, nil
+	}
+	rounds := plan.rounds(objectives)
+	trainers := make([]*trainer, len(objectives))
+	for i, o := range objectives {
+		if trainers[i], err = newTrainer(ctx, o, plan, rounds, sample.NewRand(plan.Seed, i)); err != nil {
+			return nil, err
+		}
+		defer trainers[i].release()
+	}
+	if plan.Samples/int64(rounds) < 4096 {
+		ctx = par.WithThreads(ctx, 1) // waking a thread would take longer than a round
+	}
+
+	var loss mean
+	progress := par.Progress{Total: plan.Samples * int64(len(objectives))}
+	for round := -1; round < rounds; round++ {
+		if err := runRound(ctx, trainers, round); err != nil {
+			return nil, err
+		}
+		if round < 0 {
+			continue
+		}
+		for _, t := range trainers {
+			loss.merge(t.loss())
+		}
+		if points := min(rounds, CurvePoints); (round+1)*points/rounds > len(curve) {
+			progress.Loss = loss.value()
+			if len(curve) > 0 && loss.count == 0 {
+				progress.Loss = curve[len(curve)-1]
+			}
+			curve, loss = append(curve, progress.Loss), mean{}
+			// Untrained vectors score ln 2 a term. A rate that is merely high recovers as it falls.
+			limit := 1e6
+			if round == rounds-1 {
+				limit = 5
+			}
+			if !(progress.Loss < limit*math.Ln2*float64(1+plan.Negative)) {
+				return nil, fmt.Errorf("%w (the loss reached %.3g): lower the learning rate", ErrDiverged, progress.Loss)
+			}
+		}
+		progress.Done = share(progress.Total, round+1, rounds)
+		par.Report(ctx, progress)
+	}
+	return curve, nil
+}
+
+// runRound trains one round and draws the next. The draws come last, where they fill the time
+// that workers would spend waiting for the final columns.
+func runRound(ctx context.Context, trainers []*trainer, round int) error {
+	parts := 0
+	for _, t := range trainers {
+		t.deal(round + 1)
+		parts = max(parts, t.parts)
+	}
+	n := len(trainers)
+	return par.For(ctx, 2*parts*n, func(worker, task int) error {
+		t, part, drawing := trainers[task%n], task/n%parts, task/n >= parts
+		switch {
+		case part >= t.parts:
+		case drawing && round+1 < t.rounds:
+			return t.draw(ctx, t.worker(worker), round+1, part)
+		case !drawing && round >= 0:
+			return t.trainColumn(ctx, t.worker(worker), round, part)
+		}
+		return nil
+	})
+}
+
+// rounds allows a few samples a vertex in each. A column updates its rows in one burst, and
+// longer bursts cost quality, most of all in the first order.
+func (p Plan) rounds(objectives []Objective) int {
+	const fewest, shortest, longest = 32, 512, 16 << 20
+	length := min(p.Samples/fewest, longest)
+	for _, o := range objectives {
+		length = min(length, 3*int64(min(o.Graph.Len(), len(o.Graph.Targets))))
+	}
+	return int(max(1, p.Samples/max(length, shortest)))
+}
+
+// share is total·k/n without overflow.
+func share(total int64, k, n int) int64 { return int64(float64(total)*(float64(k)/float64(n)) + 0.5) }
+
+// trainer is the state of one objective.
+type trainer struct {
+	Objective
+	plan    Plan
+	seed    uint64
+	rounds  int
+	parts   int
+	walker  *sample.Walker
+	tiles   []tile
+	tileOf  []uint16
+	pools   [2]pool // of even and of odd rounds
+	columns []column
+	workers []*worker
+}
+
+func newTrainer(ctx context.Context, o Objective, plan Plan, rounds int, seed sample.Rand) (t *trainer, err error) {
+	t = &trainer{Objective: o, plan: plan, seed: uint64(seed), rounds: rounds, parts: plan.parts}
+	length := int(plan.Samples/int64(rounds)) + 3*o.Depth
+	if t.parts == 0 {
+		t.parts = partCount(o.Noise, length)
+	}
+	if t.walker, err = sample.NewWalker(ctx, o.Graph); err != nil {
+		return nil, err
+	}
+	if err = t.cutTiles(ctx); err != nil {
+		return nil, err
+	}
+	for i := range t.pools {
+		if t.pools[i], err = newPool(t.parts, length); err != nil {
+			return nil, err
+		}
+	}
+	t.columns = make([]column, t.parts)
+	t.workers = make([]*worker, par.Threads(ctx))
+	return t, nil
+}
+
+func (t *trainer) release() {
+	t.walker.Release()
+	for _, p := range t.pools {
+		mem.Release(p.pairs)
+	}
+}
+
+// worker is one thread's scratch for one objective.
+type worker struct {
+	stepper *kernel.Stepper
+	batches [2]kernel.Batch
+	drawn   []pair
+	tiles   []uint16
+}
+
+func (t *trainer) worker(i int) *worker {
+	if t.workers[i] == nil {
+		t.workers[i] = &worker{stepper: t.plan.Kernel.NewStepper(t.U.Dim, t.plan.Negative, t.plan.Sharing > 1)}
+	}
+	return t.workers[i]
+}
+
+// mean is a running average.
+type mean struct {
+	sum   float64
+	count int
+}
+
+func (m *mean) merge(o mean)  { m.sum, m.count = m.sum+o.sum, m.count+o.count }
+func (m mean) value() float64 { return m.sum / float64(max(m.count, 1)) }

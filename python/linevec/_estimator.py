@@ -1,0 +1,194 @@
+"""LINE: the scikit-learn estimator."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from . import _vectors
+from ._atomic import StrPath
+from ._graph import as_graph
+from ._model import Model, Vectors
+from ._settings import PAPER, Settings
+from ._train import train
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Embed the vertices of a graph with LINE (Tang et al., WWW 2015).
+
+    Every "auto" is a rule on the graph's size and density, and the value chosen becomes a fitted
+    attribute. `learning_rate`, `depth` and `smoothing` also take a pair, for the two orders.
+
+    Parameters
+    ----------
+    n_components : int, default 128
+        The width of the embedding.
+    order : 1, 2 or "both", default "both"
+        1 puts linked vertices close together, and ignores direction. 2 does so for vertices with
+        the same out-neighbours. "both" gives each half of the columns.
+    n_edge_samples : int or "auto", default "auto"
+        Training samples for each order.
+    negative : int, default 5
+        Negatives for each sample.
+    learning_rate : float or "auto", default "auto"
+        The starting rate, which falls linearly to zero.
+    negative_sharing : int or "auto", default "auto"
+        The most samples that share one draw of negatives. 1 is the paper's method, and slower.
+    depth : int or "auto", default "auto"
+        A sampled neighbour is up to this many steps away. 1 samples edges only.
+    smoothing : int or "auto", default "auto"
+        Passes of neighbour averaging after training.
+    normalize : bool, default True
+        Give rows unit length, shared equally between the orders.
+    warm_start : bool, default False
+        Continue from the last fit, matching vertices by id.
+    checkpoint : path, optional
+        Keep a long fit's progress in this file, and resume from it.
+    n_jobs : int, optional
+        Threads; every usable core by default. The result does not depend on it.
+    random_state : int, RandomState or Generator, optional
+    verbose : bool or "auto", default "auto"
+        Whether to show a progress bar. "auto" shows one for long fits in a terminal or notebook.
+
+    Attributes
+    ----------
+    embedding_ : float32 array of shape (n_nodes, n_components)
+        Row k belongs to `nodes_[k]`. An isolated vertex has zeros.
+    nodes_ : array of shape (n_nodes,)
+    context_ : float32 array of shape (n_nodes, the second order's width), or None for order 1
+    loss_curve_ : array of up to 100 floats
+        A sample's mean loss, at even steps through training.
+    n_edge_samples_, learning_rate_, negative_sharing_, depth_, smoothing_, random_state_, kernel_
+        The values used.
+
+    Examples
+    --------
+    >>> from linevec import Graph, LINE
+    >>> graph = Graph.from_edges(["a", "b", "c"], ["b", "c", "a"])
+    >>> LINE(8, random_state=0).fit(graph).vectors(["c", "a"]).shape
+    (2, 8)
+    """
+
+    _model: Model
+
+    def __init__(
+        self,
+        n_components: int = 128,
+        *,
+        order: int | str = "both",
+        n_edge_samples: int | str = "auto",
+        negative: int = 5,
+        learning_rate: float | str | tuple[float | str, float | str] = "auto",
+        negative_sharing: int | str = "auto",
+        depth: int | str | tuple[int | str, int | str] = "auto",
+        smoothing: int | str | tuple[int | str, int | str] = "auto",
+        normalize: bool = True,
+        warm_start: bool = False,
+        checkpoint: str | os.PathLike[str] | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: bool | str = "auto",
+    ) -> None:
+        self.n_components = n_components
+        self.order = order
+        self.n_edge_samples = n_edge_samples
+        self.negative = negative
+        self.learning_rate = learning_rate
+        self.negative_sharing = negative_sharing
+        self.depth = depth
+        self.smoothing = smoothing
+        self.normalize = normalize
+        self.warm_start = warm_start
+        self.checkpoint = checkpoint
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    @classmethod
+    def paper(cls, **overrides: Any) -> LINE:
+        """The paper's objective and settings, with 128 columns for each order."""
+        width = 256 if overrides.get("order", "both") == "both" else 128
+        return cls(**{"n_components": width, **PAPER, **overrides})
+
+    def fit(self, X: Any, y: None = None) -> LINE:
+        """Embed X: a Graph, the path of one, a networkx graph, or a square adjacency matrix."""
+        settings = self._settings()
+        previous = getattr(self, "_model", None) if self.warm_start else None
+        return self._adopt(train(as_graph(X, self.n_jobs, self.verbose), settings, previous))
+
+    def fit_transform(self, X: Any, y: None = None) -> Vectors:
+        """Fit, and return a copy of `embedding_`."""
+        return self.fit(X).embedding_.copy()
+
+    def vectors(self, ids: Any, side: str | None = None) -> Vectors:
+        """The rows of one id or of several.
+
+        `side` is "source" or "target", for a bipartite graph whose sides have ids in common.
+        """
+        return self._fitted().vectors(ids, side)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The embedding as a pandas frame, indexed by id."""
+        return _vectors.to_frame(self._fitted().ids, self.embedding_)
+
+    def to_keyed_vectors(self) -> Any:
+        """The embedding as gensim's KeyedVectors."""
+        return _vectors.to_keyed_vectors(self._fitted().ids, self.embedding_)
+
+    def save_vectors(self, path: StrPath, format: str = "auto") -> None:
+        """Write the embedding as word2vec text or binary, or as .npz. "auto" goes by the suffix."""
+        _vectors.write_vectors(path, self._fitted().ids, self.embedding_, format, self.n_jobs)
+
+    @property
+    def embedding_(self) -> Vectors:
+        return self._fitted().embedding
+
+    @property
+    def nodes_(self) -> NDArray[Any]:
+        return self._fitted().ids.values
+
+    @property
+    def context_(self) -> Vectors | None:
+        return self._fitted().context
+
+    @property
+    def loss_curve_(self) -> NDArray[np.float64]:
+        return self._fitted().loss_curve
+
+    def _settings(self) -> Settings:
+        return Settings(**{f.name: getattr(self, f.name) for f in dataclasses.fields(Settings)})
+
+    def _adopt(self, model: Model) -> LINE:
+        self._model = model
+        self.n_features_in_, self._n_features_out = model.embedding.shape
+        used = model.options.parameters()
+        self.n_edge_samples_ = used["n_edge_samples"]
+        self.learning_rate_ = used["learning_rate"]
+        self.negative_sharing_ = used["negative_sharing"]
+        self.depth_ = used["depth"]
+        self.smoothing_ = used["smoothing"]
+        self.random_state_ = used["random_state"]
+        self.kernel_ = used["kernel"]
+        return self
+
+    def _fitted(self) -> Model:
+        check_is_fitted(self)
+        return self._model
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = tags.input_tags.sparse = tags.input_tags.positive_only = True
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
