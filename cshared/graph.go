@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"linevec/golib/densify"
 	"linevec/golib/graph"
 )
 
@@ -73,5 +74,34 @@ func linevec_hash(call *C.linevec_call, data unsafe.Pointer, bytes C.int64_t, di
 			return err
 		}
 		return (*graph.Digest)(state).Add(ctx, in)
+	})
+}
+
+//export linevec_densify
+func linevec_densify(call *C.linevec_call, in *C.linevec_graph, minNeighbors C.int64_t, out *C.linevec_result) C.linevec_status {
+	return transformGraph(call, in, out, func(ctx context.Context, g *graph.Graph) (*graph.Graph, error) {
+		return densify.Densify(ctx, g, int(minNeighbors))
+	})
+}
+
+//export linevec_reconstruct
+func linevec_reconstruct(call *C.linevec_call, in *C.linevec_graph, depth, threshold C.int64_t, out *C.linevec_result) C.linevec_status {
+	return transformGraph(call, in, out, func(ctx context.Context, g *graph.Graph) (*graph.Graph, error) {
+		return densify.Reconstruct(ctx, g, int(depth), int(threshold))
+	})
+}
+
+// transformGraph is produce for an export that makes a new graph from the caller's.
+func transformGraph(call *C.linevec_call, in *C.linevec_graph, out *C.linevec_result,
+	f func(context.Context, *graph.Graph) (*graph.Graph, error)) C.linevec_status {
+	return produce(call, out, func(ctx context.Context) (parts, error) {
+		g, err := graphArg(ctx, in)
+		if err == nil {
+			g, err = f(ctx, g)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return graphParts(g), nil
 	})
 }

@@ -35,3 +35,15 @@ linevec_status linevec_graph_check(linevec_call *call, LINEVEC_CONST linevec_gra
  * tells graphs apart and detects damage; it is not cryptographic. */
 linevec_status linevec_hash(linevec_call *call, LINEVEC_CONST void *data, int64_t bytes,
                             int64_t *digest);
+
+/* ---- Densifying ----
+ * Both results have OFFSETS, TARGETS, WEIGHTS and SHAPE. Progress is in vertices. */
+
+/* Gives each vertex with fewer than `min_neighbors` out-neighbours its heaviest neighbours'
+ * neighbours, by eq. 9 of the paper. An undirected or bipartite graph stays so. */
+linevec_status linevec_densify(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
+                               int64_t min_neighbors, linevec_result *result);
+
+/* The directed graph that the reference's `reconstruct -depth -threshold` writes, up to ties. */
+linevec_status linevec_reconstruct(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
+                                   int64_t depth, int64_t threshold, linevec_result *result);

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import numbers
 import os
 import pickle
 import warnings
@@ -199,6 +200,31 @@ class Graph:
         arrays = self._to_arrays()
         _store.write(path, "graph", _VERSION, {"fingerprint": self._digest(arrays)}, arrays)
 
+    def densify(
+        self, min_neighbors: int, *, n_jobs: int | None = None, verbose: bool | str = "auto"
+    ) -> Graph:
+        """A new graph in which vertices of low degree also have their neighbours' neighbours.
+
+        A vertex i with fewer than `min_neighbors` neighbours gains the j with the greatest
+        `w_ij = Σ_k w_ik·w_kj / d_k` (eq. 9 of the paper), until it has that many or there are no
+        more. Old edges keep their weights. A directed graph is followed along its out-edges; an
+        undirected or bipartite graph stays so.
+        """
+        count = _count("min_neighbors", min_neighbors, 1)
+        return self._derive("densify", count, n_jobs=n_jobs, verbose=verbose, label="Densifying")
+
+    def _reconstruct(
+        self, depth: int, threshold: int, n_jobs: int | None = None, verbose: bool | str = "auto"
+    ) -> Graph:
+        """What the reference's `reconstruct` writes, up to ties: a directed graph."""
+        counts = _count("depth", depth, 0), _count("threshold", threshold, 0)
+        how = {"n_jobs": n_jobs, "verbose": verbose, "label": "Reconstructing"}
+        return self._derive("reconstruct", *counts, **how)
+
+    def _derive(self, function: str, *args: int, **how: Any) -> Graph:
+        parts = _native.produce(f"linevec_{function}", self._c(), *args, unit="vertices", **how)
+        return self._from_parts(parts, self._ids)
+
     @property
     def nodes(self) -> NDArray[Any]:
         """The id of each vertex, read-only. A bipartite graph lists its sources first."""
@@ -390,6 +416,12 @@ class Graph:
                 f"weights below 1e-30. Those below {least:.2g} were raised to it, and so now tie",
                 stacklevel=4,
             )
+
+
+def _count(name: str, value: Any, least: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
+        raise ValueError(f"{name} must be an integer of at least {least}, got {value!r}")
+    return min(int(value), 2**63 - 1)
 
 
 def as_graph(data: Any, n_jobs: int | None = None, verbose: bool | str = "auto") -> Graph:
