@@ -148,6 +148,20 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         """Write the embedding as word2vec text or binary, or as .npz. "auto" goes by the suffix."""
         _vectors.write_vectors(path, self._fitted().ids, self.embedding_, format, self.n_jobs)
 
+    def save(self, path: StrPath) -> None:
+        """Write the parameters, the fitted arrays and the graph to one file, atomically."""
+        self._fitted().save(path, self._settings())
+
+    @classmethod
+    def load(cls, path: StrPath, *, mmap: bool = True) -> LINE:
+        """Open a model that `save` wrote.
+
+        With `mmap`, the arrays are read-only views of the file, read as they are used. Without,
+        they are read at once, and checked against the file's checksum.
+        """
+        model = Model.load(path, mmap)
+        return cls(**vars(model.settings))._adopt(model)
+
     @property
     def embedding_(self) -> Vectors:
         return self._fitted().embedding

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native
+from . import _model_file, _native
+from ._atomic import StrPath
 from ._graph import Graph
 from ._ids import Ids
-from ._settings import COptions
+from ._settings import COptions, Settings
 
 Vectors = NDArray[np.float32]
 
@@ -36,6 +37,7 @@ class CModel(ctypes.Structure):
 class Model:
     """The arrays of linevec_model, the graph that they were fitted to, and what one does with them."""
 
+    settings: Settings
     options: COptions
     graph: Graph
     embedding: Vectors
@@ -57,3 +59,11 @@ class Model:
 
     def vectors(self, ids: Any, side: str | None = None) -> Vectors:
         return self.embedding.take(self.ids.rows(ids, side), axis=0)
+
+    def save(self, path: StrPath, settings: Settings | None = None) -> None:
+        """Write the model, with other parameters than those of its fit if they are given."""
+        _model_file.write(path, self, settings or self.settings)
+
+    @classmethod
+    def load(cls, path: StrPath, mmap: bool = True) -> Model:
+        return cls(**_model_file.read(path, mmap))

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from . import _native
 from ._graph import Graph
 from ._model import Model, Vectors
+from ._model_file import layout, portable
 from ._settings import Settings
 
 
@@ -14,16 +17,15 @@ def train(graph: Graph, settings: Settings, previous: Model | None = None) -> Mo
     """Fit a model to the graph."""
     options = settings.options()
     _native.call("linevec_options_resolve", graph._c(), options)
-    n, widths = graph.n_nodes, options.widths
-    vertex = _matrix(n, options.dim)
-    smooths = any(w and passes for w, passes in zip(widths, options.smoothing, strict=True))
+    arrays = {name: _allocate(shape) for name, shape in layout(options, graph.n_nodes).items()}
     model = Model(
+        portable(settings, options),
         options,
         graph,
-        embedding=_matrix(n, options.dim) if smooths or options.normalize else vertex,
-        vertex=vertex,
-        context=_matrix(n, widths[1]) if widths[1] else None,
-        degree=np.empty(n, np.float32),
+        embedding=arrays["embedding"],
+        vertex=arrays.get("vertex", arrays["embedding"]),
+        context=arrays.get("context"),
+        degree=arrays["degree"],
         loss_curve=np.empty(0),
     )
     c = model.c()
@@ -40,8 +42,8 @@ def train(graph: Graph, settings: Settings, previous: Model | None = None) -> Mo
     return model
 
 
-def _matrix(rows: int, columns: int) -> Vectors:
-    """An uninitialised matrix that starts on a pair of cache lines."""
-    flat = np.empty(rows * columns + 32, np.float32)
+def _allocate(shape: tuple[int, ...]) -> Vectors:
+    """An uninitialised array that starts on a pair of cache lines."""
+    flat = np.empty(math.prod(shape) + 32, np.float32)
     start = -flat.ctypes.data % 128 // 4
-    return flat[start : start + rows * columns].reshape(rows, columns)
+    return flat[start : start - 32].reshape(shape)
