@@ -1,0 +1,67 @@
+package kernel
+
+import "unsafe"
+
+// MaxDots is the most products in one call to a Dotter, for each query.
+const MaxDots = 384
+
+// Dotter takes dot products. Two rows give the same bits from either method, at any place in a
+// call. It is one worker's scratch state, and a result lasts until its next call.
+type Dotter struct {
+	frame        *frame
+	pairs, cross func(*frame)
+	rows         []*float32
+	queries      [2]*float32
+}
+
+// NewDotter prepares for rows of dim values.
+func (k *Kernel) NewDotter(dim int) *Dotter {
+	return &Dotter{frame: k.newFrame(dim), pairs: pairsGo, cross: crossGo}
+}
+
+// Pairs returns rows[0]·rows[1], rows[2]·rows[3] and so on.
+func (d *Dotter) Pairs(rows []*float32) []float32 {
+	n := len(rows) / 2
+	d.run(d.pairs, rows, n, 8)
+	return d.frame.scores[:n]
+}
+
+// Cross returns the products of a, and of b, with each of the rows. It is fastest for a multiple
+// of six rows.
+func (d *Dotter) Cross(a, b *float32, rows []*float32) (withA, withB []float32) {
+	d.queries = [2]*float32{a, b}
+	d.frame.negatives = &d.queries[0]
+	d.run(d.cross, rows, len(rows), 6)
+	return d.frame.scores[:len(rows)], d.frame.gradients[:len(rows)]
+}
+
+// run pads the rows to the multiple that the routine reads.
+func (d *Dotter) run(routine func(*frame), rows []*float32, products, multiple int) {
+	if products == 0 {
+		return
+	}
+	_ = d.frame.scores[:MaxDots][products-1]
+	if len(rows)%multiple != 0 {
+		for d.rows = append(d.rows[:0], rows...); len(d.rows)%multiple != 0; {
+			d.rows = append(d.rows, rows[0])
+		}
+		rows = d.rows
+	}
+	d.frame.pairs, d.frame.end = &rows[0], products
+	routine(d.frame)
+}
+
+func pairsGo(f *frame) {
+	rows, dim := unsafe.Slice(f.pairs, 2*f.end), f.width/4
+	for i := range f.end {
+		f.scores[i] = dot(unsafe.Slice(rows[2*i], dim), unsafe.Slice(rows[2*i+1], dim))
+	}
+}
+
+func crossGo(f *frame) {
+	queries, dim := unsafe.Slice(f.negatives, 2), f.width/4
+	a, b := unsafe.Slice(queries[0], dim), unsafe.Slice(queries[1], dim)
+	for i, row := range unsafe.Slice(f.pairs, f.end) {
+		f.scores[i], f.gradients[i] = dot(a, unsafe.Slice(row, dim)), dot(b, unsafe.Slice(row, dim))
+	}
+}

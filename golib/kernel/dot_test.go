@@ -1,0 +1,32 @@
+package kernel
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestDotsMatchTheGoLoopAndEachOther(t *testing.T) {
+	eachKernel(t, func(t *testing.T, k *Kernel, rng *rand.Rand) {
+		for _, dim := range widths {
+			m, d := randomMatrix(rng, MaxDots, dim), k.NewDotter(dim)
+			for _, n := range []int{0, 1, 4, 5, 6, 13, MaxDots} {
+				rows := rng.Perm(MaxDots)[:n]
+				a, b := d.Cross(&m.row(0)[0], &m.row(1)[0], m.pointers(rows))
+				for query, crossed := range [][]float32{slices.Clone(a), slices.Clone(b)} {
+					var pairs []int
+					for i, r := range rows {
+						pairs = append(pairs, query, r)
+						if want := dot(m.row(query), m.row(r)); !(math.Abs(float64(crossed[i]-want)) < 2e-4) {
+							t.Fatalf("width %d: product %d of %d is %g, want %g", dim, i, n, crossed[i], want)
+						}
+					}
+					if paired := d.Pairs(m.pointers(pairs)); !slices.Equal(paired, crossed) {
+						t.Fatalf("width %d: Pairs gives %v, and Cross %v", dim, paired, crossed)
+					}
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,71 @@
+package main
+
+// The routines here follow pairsGo and crossGo in the kernel package. Both add up a product in the
+// same order, so that they agree to the bit.
+
+const list = spare // the rows' pointers
+
+// pairDots takes four products at a time.
+func (m emitter) pairDots() {
+	const a, b vec = 12, 13
+	sums := registers(0, 4)
+	m.get(list, field("pairs"))
+	m.set(sample, 0)
+	m.while(sample, field("end"), len(sums), func() {
+		rows := m.nextRows(2 * len(sums))
+		m.accumulate(sums, func(lanes int) {
+			for i, sum := range sums {
+				m.load(a, column(rows[2*i]), lanes)
+				m.load(b, column(rows[2*i+1]), lanes)
+				m.fma(sum, a, b)
+			}
+		})
+		m.reduce(field("scores").indexed(sample, 4), sums)
+	})
+}
+
+// crossDots takes two queries by six rows at a time, for twelve products from eight loads.
+func (m emitter) crossDots() {
+	const first, second = list - 2, list - 1
+	const q0, q1, x vec = 12, 13, 14
+	sums := registers(0, 12)
+	m.get(list, field("negatives"))
+	m.get(first, at(list))
+	m.get(second, at(list).plus(8))
+	m.get(list, field("pairs"))
+	m.set(sample, 0)
+	m.while(sample, field("end"), 6, func() {
+		rows := m.nextRows(6)
+		m.accumulate(sums, func(lanes int) {
+			m.load(q0, column(first), lanes)
+			m.load(q1, column(second), lanes)
+			for i, row := range rows {
+				m.load(x, column(row), lanes)
+				m.fma(sums[i], q0, x)
+				m.fma(sums[6+i], q1, x)
+			}
+		})
+		m.reduce(field("scores").indexed(sample, 4), sums[:6])
+		m.reduce(field("gradients").indexed(sample, 4), sums[6:])
+	})
+}
+
+// nextRows takes n pointers from the list.
+func (m emitter) nextRows(n int) []gpr {
+	rows := make([]gpr, n)
+	for i := range rows {
+		rows[i] = col + 1 + gpr(i)
+		m.get(rows[i], at(list).plus(8*i))
+	}
+	m.inc(list, 8*n)
+	return rows
+}
+
+// accumulate zeroes the sums, and runs body over every column.
+func (m emitter) accumulate(sums []vec, body func(lanes int)) {
+	for _, sum := range sums {
+		m.zero(sum)
+	}
+	m.set(col, 0)
+	m.columns(col, body)
+}
