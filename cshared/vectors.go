@@ -1,0 +1,104 @@
+package main
+
+// #include "vectors.h"
+import "C"
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"linevec/golib/emit"
+	"linevec/golib/mem"
+	"linevec/golib/names"
+	"linevec/golib/word2vec"
+)
+
+//export linevec_read_vectors
+func linevec_read_vectors(call *C.linevec_call, path *C.char, format C.int64_t, dim *C.int64_t, out *C.linevec_result) C.linevec_status {
+	return produce(call, out, func(ctx context.Context) (parts, error) {
+		if path == nil || dim == nil {
+			return nil, errors.New("the path or the dim pointer is NULL")
+		}
+		v, err := word2vec.ReadFile(ctx, C.GoString(path), word2vec.Format(format))
+		if err != nil {
+			return nil, err
+		}
+		*dim = C.int64_t(v.Dim)
+		return parts{
+			C.LINEVEC_VECTORS: mem.Bytes(v.Values),
+			C.LINEVEC_INT_IDS: mem.Bytes(v.IDs.Ints),
+			C.LINEVEC_ID_TEXT: v.IDs.Text,
+			C.LINEVEC_ID_ENDS: mem.Bytes(v.IDs.Ends),
+		}, nil
+	})
+}
+
+//export linevec_check_ids
+func linevec_check_ids(call *C.linevec_call, in *C.linevec_ids) C.linevec_status {
+	return run(call, func(ctx context.Context) error {
+		ids, err := idsArg(in)
+		if err != nil {
+			return err
+		}
+		return word2vec.CheckIDs(ctx, ids)
+	})
+}
+
+//export linevec_write_vectors
+func linevec_write_vectors(call *C.linevec_call, path *C.char, in *C.linevec_ids, vectors *C.float, dim, format, gzip C.int64_t) C.linevec_status {
+	return run(call, func(ctx context.Context) error {
+		ids, err := idsArg(in)
+		if err != nil {
+			return err
+		}
+		values, err := view[float32]("vectors", vectors, int64(in.count*min(max(dim, 0), word2vec.MaxDim)))
+		if err != nil {
+			return err
+		}
+		v := word2vec.Vectors{IDs: ids, Dim: int(dim), Values: values}
+		document, err := v.Document(ctx, word2vec.Format(format))
+		if err != nil {
+			return err
+		}
+		return document.AppendTo(ctx, C.GoString(path), gzip != 0)
+	})
+}
+
+//export linevec_write_edges
+func linevec_write_edges(call *C.linevec_call, path *C.char, in *C.linevec_ids, graph *C.linevec_graph, gzip C.int64_t) C.linevec_status {
+	return run(call, func(ctx context.Context) error {
+		ids, err1 := idsArg(in)
+		g, err2 := graphArg(ctx, graph)
+		if err := errors.Join(err1, err2); err != nil {
+			return err
+		}
+		if in.count != graph.vertices {
+			return fmt.Errorf("there are %d ids for %d vertices", in.count, graph.vertices)
+		}
+		if err := word2vec.CheckIDs(ctx, ids); err != nil {
+			return err
+		}
+		return emit.Edges(g, ids).AppendTo(ctx, C.GoString(path), gzip != 0)
+	})
+}
+
+// idsArg views a caller's ids, and checks that their ends are in order.
+func idsArg(in *C.linevec_ids) (ids names.IDs, err error) {
+	if in == nil {
+		return ids, errors.New("the ids are NULL")
+	}
+	if in.ints != nil || in.count == 0 {
+		ids.Ints, err = view[int64]("ints", in.ints, int64(in.count))
+		return ids, err
+	}
+	if ids.Ends, err = view[int64]("ends", in.ends, int64(in.count)); err != nil {
+		return ids, err
+	}
+	if ids.Ends[0] < 0 || !slices.IsSorted(ids.Ends) {
+		return ids, errors.New("the ends of the ids must not be negative or fall")
+	}
+	ids.Text, err = view[byte]("text", in.text, ids.Ends[in.count-1])
+	return ids, err
+}

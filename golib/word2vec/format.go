@@ -1,0 +1,79 @@
+package word2vec
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"slices"
+	"strconv"
+)
+
+// Magnitudes from 2^-13 up to 8, which is nearly all of an embedding, take the quick path.
+const (
+	minExponent = 127 - 13
+	exponents   = 16
+)
+
+// A scale serves the floats of one exponent. Their gap is at most a unit of the decimal place
+// 1/power, and more than a tenth of one.
+type scale struct {
+	power uint64
+	pad   uint64 // from the place after that one to the twelfth
+}
+
+var scales = func() (s [exponents]scale) {
+	for e := range s {
+		s[e] = scale{1, 1e11}
+		for 10*s[e].power <= 1<<(150-minExponent-e) {
+			s[e] = scale{10 * s[e].power, s[e].pad / 10}
+		}
+	}
+	return s
+}()
+
+// appendText adds a space and the shortest exact decimal of each value. It gives what strconv
+// does, several times faster.
+func appendText(buf []byte, values []float32) []byte {
+	const room = 24
+	buf = slices.Grow(buf, room*len(values))
+	for _, value := range values {
+		word := math.Float32bits(value)
+		e := word>>23&0xff - minExponent
+		if e >= exponents || word<<13 == 0 { // or a short binary fraction, with ties and uneven gaps
+			buf = strconv.AppendFloat(append(buf, ' '), float64(value), 'g', -1, 32)
+			continue
+		}
+		// In units of 2^-shift of a place, the decimals that round to value are those within
+		// power/2 of exact. If there is none at this place, the nearest at the next will do.
+		s, shift := scales[e], (150-minExponent-e)&63
+		exact, half := uint64(word&(1<<23-1)|1<<23)*s.power, uint64(1)<<shift>>1
+		coarse := (exact + half) >> shift
+		decimal := (10*exact + half - 1 + 10*exact>>shift&1) >> shift
+		if coarse<<shift-exact+s.power/2 < s.power {
+			decimal = 10 * coarse
+		}
+		decimal *= s.pad
+
+		// Each byte of high and low is one digit: "000w dddd" and "dddd dddd".
+		high, low := eightDigits(decimal/1e8), eightDigits(decimal%1e8)
+		size := 14 - bits.LeadingZeros64(low)/8
+		if low == 0 {
+			size -= bits.LeadingZeros64(high) / 8
+		}
+		out, start := buf[len(buf):][:room], 1+int(word>>31)
+		out[0], out[1] = ' ', '-'
+		binary.LittleEndian.PutUint64(out[start:], high>>32<<16|high>>24&0xff|0x3030_3030_2e30)
+		binary.LittleEndian.PutUint64(out[start+6:], low|0x3030_3030_3030_3030)
+		buf = buf[:len(buf)+start+size]
+	}
+	return buf
+}
+
+// eightDigits spreads n, which is below 1e8, over bytes, with its first digit lowest.
+func eightDigits(n uint64) uint64 {
+	fours := n/1e4 | n%1e4<<32
+	hundreds := fours * 10486 >> 20 & 0x7f_0000_007f
+	twos := hundreds | (fours-100*hundreds)<<16
+	tens := twos * 103 >> 10 & 0xf_000f_000f_000f
+	return tens | (twos-10*tens)<<8
+}
