@@ -21,6 +21,9 @@ func (l *layout) chooseColumns(h *head, rows []row, o Options) (err error) {
 	case o.Unweighted || o.Weight.isSet() || l.width == 2 && slices.ContainsFunc(rows, func(r row) bool { return r.padded == typical.padded && len(r.fields) > 2 }):
 		l.width = typical.padded // the last columns are often empty
 	}
+	if l.width > maxColumns {
+		return h.errorAt(typical.start, errTooWide)
+	}
 	if l.width < 2 {
 		return h.errorAt(typical.start, errors.New("an edge needs two ids, but no space, tab, comma, semicolon or bar splits the rows; pass delimiter="))
 	}

@@ -86,10 +86,15 @@ func (h *head) sample(s splitter) []row {
 			text = h.text[at:r.end]
 		}
 		size, err := s.split(text)
-		if err == nil {
+		// The parser will report a broken row. One that the head cuts off is judged by its start.
+		switch err {
+		case nil:
 			r.end = at + size
-		} else {
-			s.fields = append(s.fields, []byte("?")) // the parser will report it, or find it whole
+		case errBadQuote:
+			s.fields = s.fields[:0]
+			fallthrough
+		default:
+			s.fields = append(s.fields, []byte("?"))
 		}
 		r.padded = len(s.fields)
 		for _, field := range filled(s.fields) {
@@ -126,12 +131,12 @@ func column(rows []row, c int) []string {
 	return values
 }
 
-// commonest is the most frequent size among rows, the later on a tie.
+// commonest is the most frequent size among rows, on a tie the later that could be an edge.
 func commonest(rows []row, size func(row) int) int {
 	counts, best := map[int]int{}, 0
 	for _, r := range rows {
 		n := size(r)
-		if counts[n]++; counts[n] >= counts[best] {
+		if counts[n]++; counts[n] > counts[best] || counts[n] == counts[best] && n > 1 {
 			best = n
 		}
 	}

@@ -241,7 +241,7 @@ func (h *head) commentHeader(delimiter byte, first row, o Options) []string {
 		}
 		header := rows[0].fields
 		named := slices.ContainsFunc([]Column{o.Source, o.Target, o.Weight}, func(c Column) bool { return c.Name != "" && findName(header, c.Name) >= 0 })
-		if named || usualNames(header) == 2 {
+		if named || usualNames(header) == 2 || o.Header == Yes && isNumber(first.fields[0]) {
 			return header
 		}
 	}

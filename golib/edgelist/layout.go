@@ -188,7 +188,7 @@ func (l *layout) isStrayComment(rows []row) bool {
 }
 
 // describe puts the layout, and whatever was left out, into words.
-func (l *layout) describe(t tally) string {
+func (l *layout) describe(t tally, mirrors int64) string {
 	var parts []string
 	say := func(format string, args ...any) { parts = append(parts, fmt.Sprintf(format, args...)) }
 	switch {
@@ -231,6 +231,7 @@ func (l *layout) describe(t tally) string {
 		{"comments among the rows", t.comments},
 		{"rows that start with # or %", t.marked},
 		{"rows of weight 0", t.zeros},
+		{"edges listed from both ends", mirrors},
 	} {
 		if note.n > 0 {
 			say("%s: %d", note.what, note.n)

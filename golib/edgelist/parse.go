@@ -104,10 +104,16 @@ rows:
 					break
 				}
 			}
-			if c := text[start]; c <= '#' || end == start || text[end-1] == ' ' {
-				break rows
+			field := text[start:end]
+			if end == start || text[start] <= '"' || text[end-1] == ' ' {
+				if field = unwrap(field); field == nil {
+					break rows
+				}
 			}
-			switch field := text[start:end]; column {
+			if column >= 2 && field[0] == '#' {
+				break rows // may start a comment
+			}
+			switch column {
 			case p.source:
 				source = field
 			case p.target:
@@ -145,6 +151,24 @@ rows:
 	p.lines += rows
 	p.rows += rows
 	return at
+}
+
+// unwrap returns the content of a field that has simple quotes or spaces before it, or nil if
+// the field needs more care.
+func unwrap(field []byte) []byte {
+	for len(field) > 0 && field[0] == ' ' {
+		field = field[1:]
+	}
+	n := len(field)
+	switch {
+	case n == 0 || field[n-1] == ' ' || isMarker(field[0]):
+		return nil
+	case field[0] != '"':
+		return field
+	case n < 3 || bytes.IndexByte(field[1:], '"') != n-2:
+		return nil
+	}
+	return field[1 : n-1]
 }
 
 // anyRow reads the row, comment or blank line that text starts with, and returns its length.

@@ -81,7 +81,7 @@ func read(ctx context.Context, path string, o Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{ctx: ctx, layout: l, edges: graph.NewBuilder(l.directed && !l.matrix.symmetric)}
+	r := &reader{ctx: ctx, layout: l, edges: graph.NewBuilder(l.directed && !l.matrix.symmetric || l.hasMirrors())}
 	r.lines = l.firstLine - 1
 	r.sides = []*names.Table{{}}
 	if l.bipartite {
@@ -204,7 +204,7 @@ func spread(e graph.Edges) graph.Edges {
 
 func (r *reader) finish() (*File, error) {
 	l := r.layout
-	file := &File{Layout: l.describe(r.tally)}
+	file := &File{}
 	left, right := r.sides[0].Len(), r.sides[len(r.sides)-1].Len()
 	var err error
 	switch {
@@ -225,9 +225,17 @@ func (r *reader) finish() (*File, error) {
 	} else {
 		file.Graph, err = r.edges.Build(r.ctx, left)
 	}
+	var mirrors int64
+	if err == nil && l.hasMirrors() {
+		file.Graph, mirrors, err = mergeMirrors(r.ctx, file.Graph)
+	}
+	if fault, ok := errors.AsType[*graph.EdgeError](err); ok {
+		err = fmt.Errorf("the edge from %.40q to %.40q: %w", file.IDs.At(int(fault.Source)), file.IDs.At(int(fault.Target)), fault.Err)
+	}
 	if err != nil {
 		return nil, err
 	}
+	file.Layout = l.describe(r.tally, mirrors)
 	file.Graph.Directed = l.directed // a symmetric matrix was built with both directions
 	if l.format == AdjList {
 		file.Graph.Weights = nil // an edge listed from both of its ends is still one edge

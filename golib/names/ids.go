@@ -3,6 +3,7 @@ package names
 import (
 	"context"
 	"math/bits"
+	"strconv"
 
 	"linevec/golib/mem"
 )
@@ -12,6 +13,18 @@ type IDs struct {
 	Ints []int64
 	Text []byte  // UTF-8, end to end
 	Ends []int64 // where each id ends in Text
+}
+
+// At returns the id of a vertex as text.
+func (ids IDs) At(v int) string {
+	if ids.Ends == nil {
+		return strconv.FormatInt(ids.Ints[v], 10)
+	}
+	start := int64(0)
+	if v > 0 {
+		start = ids.Ends[v-1]
+	}
+	return string(ids.Text[start:ids.Ends[v]])
 }
 
 // List returns the ids of the tables, one table after another. They are integers if all can be.

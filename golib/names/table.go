@@ -12,6 +12,9 @@ import (
 	"linevec/golib/mem"
 )
 
+// group is how many keys are looked up together; a uint8 numbers them.
+const group = 256
+
 // Table gives ids their rows. The zero value is empty and ready. Any number of Find calls may
 // run beside one Add.
 type Table struct {
@@ -34,20 +37,13 @@ type index struct {
 
 func (x *index) isDirect(k key) bool { return k.tail == integer && k.word < uint64(len(x.direct)) }
 
-// probe returns the row of k and its slot, or -1 and the free slot where it belongs.
-func (x *index) probe(k key, text []byte) (int32, *key) {
+// probe returns the slot of k, or the free one where it belongs. Only Add calls it.
+func (x *index) probe(k key, text []byte) *key {
 	for at := k.hash(); ; at++ {
 		slot := &x.slots[at&uint64(len(x.slots)-1)]
-		row := atomic.LoadInt32(&slot.row)
-		if row == 0 {
-			return -1, slot
-		}
-		if slot.tail != k.tail {
-			continue
-		}
-		if stored := (key{word: slot.word}); k.tail < long && stored.word == k.word ||
-			k.tail >= long && bytes.Equal(stored.in(x.text), k.in(text)) {
-			return row - 1, slot
+		if slot.row == 0 || slot.tail == k.tail &&
+			(k.tail < long && slot.word == k.word || k.tail >= long && bytes.Equal(slot.in(x.text), k.in(text))) {
+			return slot
 		}
 	}
 }
@@ -55,61 +51,86 @@ func (x *index) probe(k key, text []byte) (int32, *key) {
 // Len is the number of ids.
 func (t *Table) Len() int { return len(t.keys) }
 
-// Find sets b.Rows, with -1 for the ids that it does not know yet.
+// Find sets b.Rows, with -1 for the ids that it leaves to Add.
 func (t *Table) Find(b *Batch) {
 	b.Rows = slices.Grow(b.Rows[:0], len(b.keys))[:len(b.keys)]
 	x := t.index.Load()
 	if x == nil {
 		x = &index{slots: make([]key, 1)}
 	}
-	const group = 256
 	for lo := 0; lo < len(b.keys); lo += group {
 		hi := min(lo+group, len(b.keys))
 		x.find(b.keys[lo:hi], b.text, b.Rows[lo:hi])
 	}
 }
 
-// find takes short passes whose loads do not depend on each other, so that their cache misses
-// overlap. The passes that only touch memory stand in for a prefetch instruction.
+// find works in short passes without hard branches, so that their cache misses overlap.
 func (x *index) find(keys []key, text []byte, rows []int32) {
-	direct, slots, mask := x.direct, x.slots, uint64(len(x.slots)-1)
+	var (
+		pending [group]uint8  // the keys still being probed
+		at      [group]uint32 // the slot of each key
+		tails   uint32
+	)
+	direct, slots, mask := x.direct, x.slots, uint32(len(x.slots)-1)
 	rows = rows[:len(keys)]
-	var tails uint32
-	hashed := false
+	n := 0
 	for i, k := range keys {
 		if k.tail == integer && k.word < uint64(len(direct)) {
 			rows[i] = atomic.LoadInt32(&direct[k.word]) - 1
-		} else {
-			rows[i], hashed, tails = int32(k.hash()&mask), true, tails|k.tail
+			continue
 		}
+		pending[uint8(n)], at[uint8(i)], tails = uint8(i), uint32(k.hash()), tails|k.tail
+		n++
 	}
-	if !hashed {
+	for n > 0 {
+		for _, i := range pending[:n] {
+			atomic.LoadInt32(&slots[at[i]&mask].row) // stands in for a prefetch
+		}
+		left := 0
+		for _, i := range pending[:n] {
+			k, slot := &keys[i], &slots[at[i]&mask]
+			row := atomic.LoadInt32(&slot.row)
+			// A long key matches on its hash for now.
+			words := (atomic.LoadUint64(&slot.word) ^ k.word) &^ uint64(int32(k.tail)>>31)
+			differs := words | uint64(atomic.LoadUint32(&slot.tail)^k.tail)
+			again := int((differs|-differs)>>63) & int(uint32(-row)>>31)
+			rows[i], pending[uint8(left)] = row-1, i
+			at[i] += uint32(again)
+			left += again
+		}
+		n = left
+	}
+	if tails < long {
 		return
 	}
-	for _, at := range rows {
-		atomic.LoadInt32(&slots[uint64(at)&mask].row)
-	}
-	if tails >= long {
-		for i, at := range rows {
-			slot := &slots[uint64(at)&mask]
-			if atomic.LoadInt32(&slot.row) != 0 && slot.tail >= long && keys[i].tail >= long {
-				if start := slot.word >> lengthBits; start < uint64(len(x.text)) {
-					rows[i] = int32(x.text[start])
-				}
-			}
+	var stored [group][]byte
+	for i, k := range keys {
+		if k.tail >= long && rows[i] >= 0 {
+			stored[uint8(i)] = key{word: slots[at[uint8(i)]&mask].word}.in(x.text)
 		}
 	}
+	var touched byte
+	for _, id := range stored[:len(keys)] {
+		if len(id) > 0 {
+			touched ^= id[0] ^ id[len(id)-1]
+		}
+	}
+	keepAlive(touched)
 	for i, k := range keys {
-		if !x.isDirect(k) {
-			rows[i], _ = x.probe(k, text)
+		if k.tail >= long && !bytes.Equal(stored[uint8(i)], k.in(text)) {
+			rows[i] = -1 // Add looks further
 		}
 	}
 }
 
+// keepAlive stops the compiler from dropping loads that only fetch memory.
+//
+//go:noinline
+func keepAlive(byte) {}
+
 // Add fills in the rows that Find left out, giving new ids the next rows. It takes one id from
 // each batch in turn, so the batches must be equally long.
 func (t *Table) Add(ctx context.Context, batches ...*Batch) error {
-	const group = 64
 	for lo, n := 0, batches[0].Len(); lo < n; lo += group {
 		hi, signs := min(lo+group, n), int32(0)
 		for _, b := range batches {
@@ -145,16 +166,18 @@ func (t *Table) add(ctx context.Context, k key, text []byte) (int32, error) {
 			return *cell - 1, nil
 		}
 	} else {
-		row, slot := x.probe(k, text)
-		if row >= 0 {
-			return row, nil
+		slot := x.probe(k, text)
+		if slot.row != 0 {
+			return slot.row - 1, nil
 		}
 		if k.tail >= long {
 			if err := t.keep(&k, text); err != nil {
 				return 0, err
 			}
 		}
-		slot.word, slot.tail, cell = k.word, k.tail, &slot.row
+		atomic.StoreUint64(&slot.word, k.word)
+		atomic.StoreUint32(&slot.tail, k.tail)
+		cell = &slot.row
 		t.hashed++
 	}
 	if len(t.keys) == graph.MaxVertices {
