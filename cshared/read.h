@@ -5,7 +5,7 @@
  * zstd. Progress is in bytes of the file. */
 
 enum { LINEVEC_ANY_FORMAT = 0, LINEVEC_EDGELIST = 1, LINEVEC_ADJLIST = 2, LINEVEC_MATRIX_MARKET = 3 };
-enum { LINEVEC_AUTO = 0, LINEVEC_NO = 1, LINEVEC_YES = 2 };
+enum { LINEVEC_AS_FILE = 0, LINEVEC_NO = 1, LINEVEC_YES = 2 };
 
 /* A column, by its name in the header or by its number. NULL and 0 leave it to the file. */
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
 /* How to read a graph. All zeros work everything out from the file. */
 typedef struct {
   int64_t format;
-  int64_t directed, bipartite, header; /* LINEVEC_AUTO, LINEVEC_NO or LINEVEC_YES */
+  int64_t directed, bipartite, header; /* LINEVEC_AS_FILE, LINEVEC_NO or LINEVEC_YES */
   linevec_column source, target, weight;
   int64_t unweighted; /* non-zero reads no weights */
   int64_t delimiter;  /* an ASCII character; a space stands for any run of spaces and tabs */

@@ -131,12 +131,12 @@ func column(rows []row, c int) []string {
 	return values
 }
 
-// commonest is the most frequent size among rows, on a tie the later that could be an edge.
+// commonest is the most frequent size among rows, the larger on a tie.
 func commonest(rows []row, size func(row) int) int {
 	counts, best := map[int]int{}, 0
 	for _, r := range rows {
 		n := size(r)
-		if counts[n]++; counts[n] > counts[best] || counts[n] == counts[best] && n > 1 {
+		if counts[n]++; counts[n] > counts[best] || counts[n] == counts[best] && n > best {
 			best = n
 		}
 	}
