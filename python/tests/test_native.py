@@ -1,0 +1,202 @@
+"""The C boundary, and how Python crosses it."""
+
+import ctypes
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import linevec
+from linevec import _native
+
+INVALID = 1
+HEADERS = "".join(path.read_text("utf-8") for path in Path(__file__).parents[2].glob("cshared/*.h"))
+# The parameters of each function, after the call block.
+EXPORTS = {
+    name: parameters.split(",")[1:]
+    for name, parameters in re.findall(r"^linevec_status (\w+)\((.*?)\);", HEADERS, re.M | re.S)
+}
+RING = """
+import numpy as np
+from linevec import LINE, Graph
+ring = Graph.from_edges(np.arange(3000), (np.arange(3000) + 1) % 3000)
+quick = LINE(8, n_edge_samples=1000, random_state=0)
+"""
+posix = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
+linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+
+def run(code):
+    """What the code prints in an interpreter of its own."""
+    env = os.environ | {"PYTHONPATH": str(Path(linevec.__file__).parents[1])}
+    done = subprocess.run(
+        [sys.executable, "-c", code], env=env, capture_output=True, text=True, timeout=120
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def live_handles():
+    return _native.library().linevec_result_count()
+
+
+def nulls(name, number):
+    """Arguments with every pointer NULL and every scalar the given number."""
+    return [
+        None if "*" in parameter else float(number) if "double" in parameter else number
+        for parameter in EXPORTS[name]
+    ]
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_null_call_block_is_invalid(name):
+    function = getattr(_native.library(), name)
+    assert function(None, *map(_native._argument, nulls(name, 1))) == INVALID
+
+
+@pytest.mark.parametrize("name", [n for n in EXPORTS if EXPORTS[n] and n != "linevec_check_memory"])
+def test_null_pointers_are_invalid(name):
+    for number in (1, -1, 2**62):
+        with pytest.raises(ValueError, match=r"\w"):
+            _native.call_quick(name, *nulls(name, number))
+    assert live_handles() == 0
+
+
+def test_call_block_matches_the_header():
+    body = re.search(r"typedef struct \{([^}]*)\} linevec_call;", HEADERS)[1]
+    declared = re.findall(r"(\w+)(?:\[\d+\])?[,;]", re.sub(r"/\*.*?\*/", "", body))
+    assert declared == [name for name, _ in _native._Call._fields_]
+    assert ctypes.sizeof(_native._Call) == 6 * 8 + int(re.search(r"message\[(\d+)", body)[1])
+
+
+@pytest.fixture
+def handle():
+    """The result for the path 0 - 1 - 2."""
+    out, ends = np.zeros(1, np.int64), np.arange(3, dtype=np.int32)
+    _native.call_quick("linevec_graph_from_edges", 2, ends, ends[1:], None, 3, 0, 0, None, out)
+    return out[0]
+
+
+def test_a_part_is_taken_once_and_a_freed_handle_is_stale(handle):
+    size, offsets = np.zeros(1, np.int64), np.zeros(4, np.int64)
+    assert live_handles() == 1
+    with pytest.raises(ValueError, match="has 32 bytes, but the buffer has 8"):
+        _native.call_quick("linevec_result_take", handle, 0, offsets, 8)
+    with pytest.raises(ValueError, match="NULL"):
+        _native.call_quick("linevec_result_take", handle, 0, None, 32)
+    _native.call_quick("linevec_result_take", handle, 0, offsets, 32)
+    assert offsets.tolist() == [0, 1, 3, 4]
+    _native.call_quick("linevec_result_size", handle, 0, size)
+    assert size[0] == 0
+
+    _native.call_quick("linevec_result_free", handle)
+    assert live_handles() == 0
+    for name, *rest in [("size", 0, size), ("take", 1, offsets, 16), ("free",)]:
+        with pytest.raises(ValueError, match="not a live result handle"):
+            _native.call_quick(f"linevec_result_{name}", handle, *rest)
+
+
+def test_no_handle_outlives_success_or_failure(monkeypatch):
+    linevec.LINE(4).fit(linevec.Graph.from_edges([0, 1], [1, 2]))
+    with pytest.raises(ValueError, match="weight"):
+        linevec.Graph.from_edges([0, 1], [1, 2], [1, -1])
+    call_quick = _native.call_quick
+
+    def interrupted(name, *args, **how):
+        if name == "linevec_result_take":
+            raise KeyboardInterrupt
+        call_quick(name, *args, **how)
+
+    monkeypatch.setattr(_native, "call_quick", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        linevec.Graph.from_edges([0, 1], [1, 2])
+    assert live_handles() == 0
+
+
+@pytest.mark.parametrize("start", ["", "x"])
+def test_a_long_message_is_cut_between_characters(start):
+    with pytest.raises(MemoryError, match=f"not enough memory for {start}ééé"):
+        _native.check_memory(start + "é" * 5000, 1e30)
+
+
+def test_an_integer_is_never_truncated():
+    with pytest.raises(ValueError, match="64 bits"):
+        _native.call_quick("linevec_result_free", 2**64 + 1)
+
+
+@linux
+def test_import_loads_no_go():
+    code = """
+import sys, linevec
+print("sklearn" in sys.modules)
+from linevec import LINE, Graph
+print("liblinevec" in open("/proc/self/maps").read())
+Graph.from_edges([0], [1])
+print("liblinevec" in open("/proc/self/maps").read())
+"""
+    assert run(code).split() == ["False", "False", "True"]
+
+
+@posix
+def test_a_child_forked_before_loading_works_and_one_after_is_told_what_to_do():
+    code = """
+import os, signal
+from linevec import Graph
+
+def try_in_child():
+    if os.fork() == 0:
+        signal.alarm(30)
+        try:
+            print(Graph.from_edges([0], [1]).n_edges, flush=True)
+        except RuntimeError as error:
+            print(error, flush=True)
+        os._exit(0)
+    assert os.wait()[1] == 0
+
+try_in_child()
+Graph.from_edges([0], [1])
+try_in_child()
+"""
+    before, after = run(code).splitlines()
+    assert before == "1"
+    assert "spawn" in after
+
+
+@posix
+def test_ctrl_c_stops_a_fit_and_leaves_the_process_usable():
+    code = """
+import os, signal, threading
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
+before = quick.fit(ring).embedding_
+threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+try:
+    LINE(n_edge_samples=10**12).fit(ring)
+except KeyboardInterrupt:
+    print(np.array_equal(before, quick.fit(ring).embedding_))
+for thread in threading.enumerate()[1:]:
+    thread.join()  # never returns if the interrupted fit is still running
+"""
+    assert run(RING + code) == "True\n"
+
+
+@linux
+def test_a_ulimit_gives_memory_error():
+    code = """
+import resource
+quick.fit(ring)
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 2**29, used + 2**29))
+star = Graph.from_edges(np.zeros(30_000, int), np.arange(30_000))
+try:
+    star.densify(30_000)
+except MemoryError as error:
+    print(error)
+print(quick.fit(ring).embedding_.shape)
+"""
+    message, shape = run(RING + code).splitlines()
+    assert "not enough memory" in message
+    assert shape == "(3000, 8)"
