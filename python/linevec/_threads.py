@@ -1,9 +1,15 @@
-"""What `n_jobs` means."""
+"""What `n_jobs` means.
+
+Calls from several Python threads, joblib's threading back end among them, need no limit here:
+they share one Go scheduler, which runs no more goroutines at once than there are usable cores.
+"""
 
 from __future__ import annotations
 
 import numbers
 import os
+
+_MAX_THREADS = 1024
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -11,9 +17,13 @@ def thread_count(n_jobs: int | None) -> int:
     if n_jobs is None:
         # joblib limits its worker processes through this variable.
         limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-        return min(int(limit), 1024) if limit.isdecimal() else 0
+        return min(int(limit), _MAX_THREADS) if limit.isdecimal() else 0
     if isinstance(n_jobs, bool) or not isinstance(n_jobs, numbers.Integral) or n_jobs == 0:
         raise ValueError(f"n_jobs must be None or an integer other than 0, got {n_jobs!r}")
     if n_jobs == -1:
         return 0
-    return min(int(n_jobs), 1024) if n_jobs > 0 else max(1, (os.cpu_count() or 1) + 1 + n_jobs)
+    if n_jobs > 0:
+        return min(int(n_jobs), _MAX_THREADS)
+    from joblib import cpu_count  # unlike the standard library's, it heeds a container's quota
+
+    return max(1, int(cpu_count() + 1 + n_jobs))
