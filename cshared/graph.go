@@ -11,6 +11,8 @@ import (
 
 	"linevec/golib/densify"
 	"linevec/golib/graph"
+	"linevec/golib/mem"
+	"linevec/golib/names"
 )
 
 //export linevec_graph_from_edges
@@ -54,6 +56,34 @@ func linevec_renumber(call *C.linevec_call, rows C.int64_t, source, target *C.in
 			out[0], err = graph.Renumber(ctx, sources, targets, old)
 		}
 		return err
+	})
+}
+
+//export linevec_number_text
+func linevec_number_text(call *C.linevec_call, rows C.int64_t, source, target *C.linevec_text_column,
+	out *C.linevec_result) C.linevec_status {
+	return produce(call, out, func(ctx context.Context) (parts, error) {
+		if source == nil || rows < 0 {
+			return nil, errors.New("the source column is NULL, or its length negative")
+		}
+		var columns []names.Column
+		for _, in := range []*C.linevec_text_column{source, target} {
+			if in == nil {
+				continue
+			}
+			offsets, err := view[int64]("offsets", in.offsets, int64(rows)+1)
+			if err != nil {
+				return nil, err
+			}
+			text, err1 := view[byte]("text", in.text, offsets[rows])
+			ranks, err2 := view[int32]("ranks", in.ranks, int64(rows))
+			if err := errors.Join(err1, err2); err != nil {
+				return nil, err
+			}
+			columns = append(columns, names.Column{Text: text, Offsets: offsets, Rows: ranks})
+		}
+		ids, err := names.Number(ctx, columns...)
+		return parts{C.LINEVEC_ID_TEXT: ids.Text, C.LINEVEC_ID_ENDS: mem.Bytes(ids.Ends)}, err
 	})
 }
 

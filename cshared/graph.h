@@ -28,6 +28,19 @@ linevec_status linevec_graph_from_edges(linevec_call *call, int64_t edges,
 linevec_status linevec_renumber(linevec_call *call, int64_t rows, int32_t *source, int32_t *target,
                                 int64_t bound, int32_t *order, int64_t *count);
 
+/* A column of ids as UTF-8, none of them empty. Id k is text[offsets[k]] up to text[offsets[k + 1]]. */
+typedef struct {
+  const char *text;
+  const int64_t *offsets;
+  int32_t *ranks; /* out: a number for each row */
+} linevec_text_column;
+
+/* linevec_renumber for ids that are text. The result has ID_TEXT and ID_ENDS. */
+linevec_status linevec_number_text(linevec_call *call, int64_t rows,
+                                   LINEVEC_CONST linevec_text_column *source,
+                                   LINEVEC_CONST linevec_text_column *target,
+                                   linevec_result *result);
+
 /* LINEVEC_INVALID unless the graph keeps the rules of linevec_graph, symmetry aside. */
 linevec_status linevec_graph_check(linevec_call *call, LINEVEC_CONST linevec_graph *graph);
 

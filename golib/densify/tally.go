@@ -1,6 +1,9 @@
 package densify
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 // item is a vertex and its weight. Among equal weights, the greater tie counts as heavier.
 type item struct {
@@ -9,8 +12,11 @@ type item struct {
 	weight float64
 }
 
-func (a item) heavier(b item) bool {
-	return a.weight > b.weight || a.weight == b.weight && a.tie > b.tie
+// heavier is 1 or 0, found without a branch. Weights are not negative, so they order as their bits.
+func (a item) heavier(b item) int {
+	_, borrow := bits.Sub64(uint64(b.tie), uint64(a.tie), 0)
+	_, borrow = bits.Sub64(math.Float64bits(b.weight), math.Float64bits(a.weight), borrow)
+	return int(borrow)
 }
 
 // shuffle is a permutation of the 32-bit numbers that looks random.
@@ -30,9 +36,7 @@ func keepHeaviest(items []item, count int) []item {
 		for i := lo; i < hi-1; i++ {
 			it := items[i]
 			items[i], items[at] = items[at], it
-			if it.heavier(pivot) {
-				at++
-			}
+			at += it.heavier(pivot)
 		}
 		items[hi-1], items[at] = items[at], pivot
 		if at < count {
@@ -44,6 +48,14 @@ func keepHeaviest(items []item, count int) []item {
 	return items[:min(count, len(items))]
 }
 
+func lightest(items []item) float64 {
+	least := math.Inf(1)
+	for _, it := range items {
+		least = min(least, it.weight)
+	}
+	return least
+}
+
 // tally adds up weights by vertex. Its costs follow the vertices that it holds, not the graph's.
 type tally struct {
 	slots []int32 // a hash table of positions in cells, each plus 1
@@ -51,7 +63,7 @@ type tally struct {
 }
 
 type cell struct {
-	vertex  int32 // complemented once dropped
+	vertex  int32 // -1 once dropped
 	slot    uint32
 	sum     float64
 	promise float64 // what the heads of unread rows will add to sum
@@ -111,20 +123,30 @@ func (t *tally) addRow(targets []int32, weights []float32, scale float64) {
 func (t *tally) drop(v int32) {
 	if len(t.cells) > 0 && v >= 0 {
 		if at := t.slots[t.probe(v)]; at != 0 {
-			t.cells[at-1].vertex = ^v
+			t.cells[at-1].vertex = -1
 		}
 	}
 }
 
-// shortlist drops all but the count most promising vertices.
-func (t *tally) shortlist(count int, seed uint32, scratch *[]item) {
+// shortlist keeps the count most promising vertices, and up to extra others that might overtake
+// them by gaining slack.
+func (t *tally) shortlist(count, extra int, slack float64, seed uint32, scratch *[]item) {
 	items := (*scratch)[:0]
 	for i, c := range t.cells {
 		if c.vertex >= 0 {
 			items = append(items, item{int32(i), shuffle(uint32(c.vertex) ^ seed), c.sum + c.promise})
 		}
 	}
-	for _, it := range items[len(keepHeaviest(items, count)):] {
+	best := keepHeaviest(items, count)
+	bar, others := lightest(best), items[len(best):len(best)]
+	for _, it := range items[len(best):] {
+		if it.weight+slack > bar {
+			others = append(others, it)
+		} else {
+			t.cells[it.vertex].vertex = -1
+		}
+	}
+	for _, it := range others[len(keepHeaviest(others, extra)):] {
 		t.cells[it.vertex].vertex = -1
 	}
 	*scratch = items

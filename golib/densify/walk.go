@@ -1,9 +1,9 @@
 package densify
 
 import (
-	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 
 	"linevec/golib/graph"
@@ -67,7 +67,7 @@ func newHead(weights []float32, size int) head {
 	best, least := make([]item, 0, 2*size), 0.0
 	prune := func() {
 		best = keepHeaviest(best, size)
-		least = slices.MinFunc(best, func(a, b item) int { return cmp.Compare(a.weight, b.weight) }).weight
+		least = lightest(best)
 	}
 	for i, w := range weights {
 		if float64(w) > least {
@@ -167,23 +167,26 @@ func (w *walker) heaviest(from []item, count int, self int32, known []int32) ([]
 			return nil, err
 		}
 	}
+	slack := 0.0
 	for _, k := range w.unread {
-		w.nominate(k)
+		slack += w.nominate(k)
 	}
 
 	w.sums.drop(self)
 	for _, v := range known {
 		w.sums.drop(v)
 	}
-	if len(w.unread) > 1 {
-		w.sums.shortlist(4*w.headSize, w.seed, &w.found)
+	if len(w.unread) == 1 {
+		w.sums.shortlist(count, math.MaxInt, slack, w.seed, &w.found)
+	} else if len(w.unread) > 1 {
+		w.sums.shortlist(count, 4*w.headSize, slack, w.seed, &w.found)
 	}
 	found := w.sums.drain(w.found[:0])
 	for _, k := range w.unread {
 		targets, weights := w.Row(int(k.vertex))
 		share := k.weight / w.strength[k.vertex]
 		for i := range found {
-			if at, ok := slices.BinarySearch(targets, found[i].vertex); ok {
+			if at := search(targets, found[i].vertex); targets[at] == found[i].vertex {
 				found[i].weight += share * weightAt(weights, at)
 			}
 		}
@@ -195,8 +198,8 @@ func (w *walker) heaviest(from []item, count int, self int32, known []int32) ([]
 	return keepHeaviest(found, count), w.ctx.Err()
 }
 
-// nominate makes candidates of the head of k's row.
-func (w *walker) nominate(k item) {
+// nominate makes candidates of the head of k's row, and returns the most that it adds to any other.
+func (w *walker) nominate(k item) (least float64) {
 	targets, weights := w.Row(int(k.vertex))
 	share := k.weight / w.strength[k.vertex]
 	h, tied := w.heads[k.vertex], len(targets)
@@ -212,6 +215,18 @@ func (w *walker) nominate(k item) {
 		if weights != nil {
 			at = int(h.positions[at])
 		}
-		w.sums.cell(targets[at]).promise += share * weightAt(weights, at)
+		least = share * weightAt(weights, at)
+		w.sums.cell(targets[at]).promise += least
 	}
+	return least
+}
+
+// search returns where v is in a row, if it is there. Unlike slices.BinarySearch it has no branch
+// to mispredict.
+func search(targets []int32, v int32) int {
+	at := 0
+	for n := len(targets); n > 1; n -= n / 2 {
+		at += n / 2 &^ ((int(v) - int(targets[at+n/2])) >> 63)
+	}
+	return at
 }

@@ -5,7 +5,8 @@ from __future__ import annotations
 import decimal
 import numbers
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +34,88 @@ class Column(NamedTuple):
         if self.codes is not None and (self.codes < 0).any():
             return self.spread(self.values.astype(object), None)
         return self.spread(self.values)
+
+
+class TextColumn(NamedTuple):
+    """Strings as UTF-8: row k holds text[offsets[k] : offsets[k + 1]], which is not empty."""
+
+    text: NDArray[np.uint8]
+    offsets: NDArray[np.int64]
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+
+def text_column(data: Any) -> TextColumn | None:
+    """A column of strings in the form that Go numbers fastest, or None if it has anything else."""
+    home = _home(data)
+    if len(getattr(data, "shape", (0,))) != 1 or not isinstance(data, Sized) or not len(data):
+        return None
+    if home == "polars" and str(data.dtype) == "String" and find_spec("pyarrow"):
+        data, home = data.to_arrow(), "pyarrow"
+    elif home == "pandas" and str(getattr(data.dtype, "storage", "")).startswith("pyarrow"):
+        data, home = getattr(data, "array", data).__arrow_array__(), "pyarrow"
+    if home == "pyarrow":
+        column = _arrow_text(data)
+    elif type(data) is np.ndarray and data.dtype.kind == "U":
+        column = _fixed_width_text(data)
+    elif isinstance(data, (list, tuple)):
+        column = _joined_text(data)
+    elif (home == "pandas" or type(data) is np.ndarray) and _holds_strings(data.dtype):
+        column = _joined_text(np.asarray(data))
+    else:
+        return None
+    return column if column and (column.offsets[1:] > column.offsets[:-1]).all() else None
+
+
+def _arrow_text(data: Any) -> TextColumn | None:
+    import pyarrow as pa
+
+    if data.null_count or str(data.type) not in ("string", "large_string", "string_view"):
+        return None
+    data = data.cast(pa.large_string())
+    if isinstance(data, pa.ChunkedArray):
+        data = data.chunk(0) if data.num_chunks == 1 else data.combine_chunks()
+    _, offsets, text = data.buffers()
+    offsets = np.frombuffer(offsets, np.int64, len(data) + 1, 8 * data.offset)
+    return TextColumn(np.frombuffer(text or b"", np.uint8), np.require(offsets, None, "CA"))
+
+
+def _holds_strings(dtype: Any) -> bool:
+    return dtype.kind in "OT" and dtype.name != "category"
+
+
+def _joined_text(items: Any) -> TextColumn | None:
+    if type(items[0]) not in (str, np.str_):
+        return None
+    texts, lengths = [], [np.zeros(1, np.int64)]
+    for start in range(0, len(items), 4096):  # few enough to stay in cache
+        part = items[start : start + 4096]
+        try:
+            joined = "\0".join(part.tolist() if isinstance(part, np.ndarray) else part).encode()
+        except (TypeError, UnicodeError):
+            return None
+        gaps = np.flatnonzero(np.frombuffer(joined, np.uint8) == 0)
+        if len(gaps) >= len(part):
+            return None
+        texts.append(joined.replace(b"\0", b""))
+        lengths.append(np.diff(gaps, prepend=-1, append=len(joined)) - 1)
+    return TextColumn(np.frombuffer(b"".join(texts), np.uint8), np.concatenate(lengths).cumsum())
+
+
+def _fixed_width_text(array: NDArray[np.str_]) -> TextColumn | None:
+    array = np.require(array, array.dtype.newbyteorder("<"), "CA")
+    points, lengths = array.view("<u4").reshape(len(array), -1), np.char.str_len(array)
+    points = points[np.arange(points.shape[1]) < lengths[:, None]]
+    offsets = np.append(0, lengths.cumsum(dtype=np.int64))
+    if points.max(initial=0) < 0x80:
+        return TextColumn(points.astype(np.uint8), offsets)
+    try:
+        text = np.frombuffer(str(points.data, "utf-32-le").encode(), np.uint8)
+    except UnicodeError:
+        return None
+    return TextColumn(text, np.append(np.flatnonzero(text >> 6 != 2), len(text))[offsets])
 
 
 def id_column(data: Any, name: str) -> Column:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import ctypes
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._columns import Column, id_column, plain_ids, weight_column
+from ._columns import Column, TextColumn, id_column, plain_ids, text_column, weight_column
 from ._ids import Ids, hashing, other_spelling
 
 Built = tuple[dict[str, NDArray[Any]], Ids]
+_Numbered = tuple[list[NDArray[np.int32]], Ids]
 
 _MAX_VERTICES = 2**31 - 1
 _IF_ASYMMETRIC = 2  # LINEVEC_DIRECTED_IF_ASYMMETRIC
@@ -29,7 +31,7 @@ def from_edges(
     for name, flag in (("directed", directed), ("bipartite", bipartite)):
         if not isinstance(flag, (bool, np.bool_)):
             raise TypeError(f"{name} must be True or False, got {flag!r}")
-    columns = {"source": id_column(source, "source"), "target": id_column(target, "target")}
+    columns = _id_columns({"source": source, "target": target}, bipartite, nodes)
     weights = None if weight is None else weight_column(weight, "weight")
     sizes = {name: column.size for name, column in columns.items()}
     if weights is not None:
@@ -43,14 +45,12 @@ def from_edges(
         ids = _listed(nodes, bipartite)
         ends = [_rows_in(ids, column, side) for side, column in columns.items()]
     elif bipartite:
-        (sources,), left = _number({"source": columns["source"]})
-        (targets,), right = _number({"target": columns["target"]})
+        (sources,), left = _number({"source": columns["source"]}, n_jobs)
+        (targets,), right = _number({"target": columns["target"]}, n_jobs)
         ends = [sources, targets + np.int32(len(left))]
-        ids = Ids._of(np.concatenate([left, right]), len(left))
+        ids = Ids._of(np.concatenate([left.values, right.values]), len(left))
     else:
-        ends, values = _number(columns)
-        ids = Ids._of(values, 0)
-        _check_spellings(ids)
+        ends, ids = _number(columns, n_jobs)
     return _build(ends[0], ends[1], weights, ids, bool(directed), n_jobs)
 
 
@@ -145,8 +145,31 @@ def _rows_in(ids: Ids, column: Column, side: str) -> NDArray[Any]:
     return rows
 
 
-def _number(columns: dict[str, Column]) -> tuple[list[NDArray[np.int32]], NDArray[Any]]:
+def _id_columns(given: dict[str, Any], bipartite: bool, nodes: Any) -> dict[str, Any]:
+    """Each as a TextColumn where Go can number it, and otherwise as a Column."""
+    texts = {name: text_column(data) if nodes is None else None for name, data in given.items()}
+    if not bipartite and not all(texts.values()):
+        texts.clear()
+    return {name: texts.get(name) or id_column(data, name) for name, data in given.items()}
+
+
+class _CTextColumn(ctypes.Structure):
+    _fields_ = tuple((name, ctypes.c_void_p) for name in ("text", "offsets", "ranks"))
+
+
+def _number_text(columns: list[TextColumn], n_jobs: int | None) -> _Numbered:
+    ranks = [np.empty(column.size, np.int32) for column in columns]
+    given: list[_CTextColumn | None] = [None, None]
+    for k, column in enumerate(columns):
+        given[k] = _CTextColumn(*map(_native.address, (*column, ranks[k])))
+    parts = _native.produce("linevec_number_text", len(ranks[0]), *given, n_jobs=n_jobs)
+    return ranks, Ids.from_parts(parts)
+
+
+def _number(columns: dict[str, Any], n_jobs: int | None) -> _Numbered:
     """Number ids in order of first appearance, edge by edge: each column's numbers, and the ids."""
+    if all(isinstance(column, TextColumn) for column in columns.values()):
+        return _number_text(list(columns.values()), n_jobs)
     values = [column.values for column in columns.values()]
     low, span = 0, np.inf
     if all(part.dtype != object and len(part) for part in values):
@@ -171,7 +194,9 @@ def _number(columns: dict[str, Column]) -> tuple[list[NDArray[np.int32]], NDArra
     call = _native.call if len(codes[0]) > 2**16 else _native.call_quick
     call("linevec_renumber", len(codes[0]), codes[0], second, n_codes, order, count)
     order = order[: count[0]]
-    return codes, order + np.int64(low) if distinct is None else distinct[order]
+    ids = Ids._of(order + np.int64(low) if distinct is None else distinct[order], 0)
+    _check_spellings(ids)
+    return codes, ids
 
 
 def _factorize(parts: list[NDArray[Any]]) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -186,7 +211,7 @@ def _factorize(parts: list[NDArray[Any]]) -> tuple[NDArray[Any], NDArray[Any]]:
 
 
 def _check_spellings(ids: Ids) -> None:
-    """Refuse ids that suggest a slip: 7 beside "7", or weights given as ids."""
+    """Refuse ids that suggest a slip: 7 beside "7"."""
     if ids.values.dtype != object:
         return
     types = set(map(type, ids.values))
