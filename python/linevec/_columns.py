@@ -131,7 +131,7 @@ def id_column(data: Any, name: str) -> Column:
         return _from_arrow(data, name)
     if home == "pandas":
         return _from_pandas(data, name)
-    if np.ma.is_masked(data):
+    if isinstance(data, np.ma.MaskedArray) and data.mask.any():
         return Column(np.where(data.mask, None, data.data.astype(object)))
     if hasattr(data, "__array__"):
         return _from_numpy(np.asarray(data), name)
@@ -158,7 +158,7 @@ def plain_ids(items: list[Any]) -> NDArray[Any]:
 def weight_column(data: Any, name: str) -> NDArray[np.float64]:
     """Read a column of numbers, with NaN for a missing one."""
     _check_column(data, name)
-    if np.ma.is_masked(data):
+    if isinstance(data, np.ma.MaskedArray) and data.mask.any():
         data = np.where(data.mask, np.nan, data.data)
     array = np.asarray(data if hasattr(data, "__array__") else plain_ids(list(data)))
     if array.dtype == object:
@@ -214,15 +214,14 @@ def _from_numpy(array: NDArray[Any], name: str) -> Column:
 
 def _whole_numbers(array: NDArray[Any], name: str) -> NDArray[Any]:
     """Integers often arrive as floats, from `loadtxt` or from a column that had gaps."""
-    if not (np.isfinite(array) & (np.trunc(array) == array)).all():
-        return array.astype(object)
-    largest = np.abs(array).max(initial=0)
+    finite = np.isfinite(array)
+    largest = np.abs(array).max(initial=0, where=finite)
     if largest >= 2.0 ** min(np.finfo(array.dtype).nmant + 1, 63):
         raise ValueError(
             f"{name} holds ids as {array.dtype}, which cannot tell {largest:.0f} from its "
             "neighbours: load the ids as integers or strings"
         )
-    return array.astype(np.int64)
+    return array.astype(np.int64 if (finite & (np.trunc(array) == array)).all() else object)
 
 
 def _from_pandas(data: Any, name: str) -> Column:

@@ -50,7 +50,6 @@ INTEGERS = {
     "int8": lambda x: np.array(x, np.int8),
     "uint64": lambda x: np.array(x, np.uint64),
     "float": lambda x: np.array(x, float),
-    "float list": lambda x: list(map(float, x)),
 }
 STRINGS = {
     "python strings": lambda x: pd.Series(x, dtype="string[python]"),
