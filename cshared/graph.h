@@ -28,7 +28,7 @@ linevec_status linevec_graph_from_edges(linevec_call *call, int64_t edges,
 linevec_status linevec_renumber(linevec_call *call, int64_t rows, int32_t *source, int32_t *target,
                                 int64_t bound, int32_t *order, int64_t *count);
 
-/* A column of ids as UTF-8, none of them empty. Id k is text[offsets[k]] up to text[offsets[k + 1]]. */
+/* A column of ids as bytes, none empty. Id k is text[offsets[k]] up to text[offsets[k + 1]]. */
 typedef struct {
   const char *text;
   const int64_t *offsets;

@@ -225,3 +225,14 @@ func BenchmarkFromEdges(b *testing.B) {
 		})
 	}
 }
+
+func TestRenumber(t *testing.T) {
+	source, target, order := []int32{4, 0, 2}, []int32{2, 4, 1}, make([]int32, 5)
+	count, err := Renumber(t.Context(), source, target, order)
+	if got := fmt.Sprint(source, target, order[:count], err); got != "[0 2 1] [1 0 3] [4 2 0 1] <nil>" {
+		t.Error(got)
+	}
+	if _, err := Renumber(t.Context(), []int32{5}, nil, order); err == nil {
+		t.Error("a number out of range passed")
+	}
+}

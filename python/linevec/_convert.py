@@ -180,6 +180,12 @@ def _number(columns: dict[str, Any], n_jobs: int | None) -> _Numbered:
         codes = [np.empty(len(part), np.int32) for part in values]
         for part, out in zip(values, codes, strict=True):
             np.subtract(part, low, out=out, casting="unsafe")
+    elif span < np.inf and all(column.codes is None for column in columns.values()):
+        # Scattered integers are numbered as text of eight bytes each.
+        offsets = np.arange(0, 8 * len(values[0]) + 1, 8, dtype=np.int64)
+        texts = [TextColumn(np.ascontiguousarray(part).view(np.uint8), offsets) for part in values]
+        codes, ids = _number_text(texts, n_jobs)
+        return codes, Ids._of(ids.to_text()[0].view(np.int64), 0)
     else:
         joint, distinct = _factorize(values)
         n_codes = len(distinct)

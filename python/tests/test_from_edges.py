@@ -61,7 +61,10 @@ STRINGS = {
 CASES = {
     **{f"dense {name}": (make, [5, 3, 9, 1]) for name, make in (ANY | INTEGERS).items()},
     **{f"sparse {name}": (make, [2**50, -7, 0, 10**9]) for name, make in ANY.items()},
-    **{f"text {name}": (make, ["né", "007", "7", "NA 日本"]) for name, make in (ANY | STRINGS).items()},
+    **{
+        f"text {name}": (make, ["né", "007", "7", "NA 日本"])
+        for name, make in (ANY | STRINGS).items()
+    },
 }
 EXPECTED = [[0, 2, 0, 0], [2, 0, 1, 0], [0, 1, 0, 1], [0, 0, 1, 1]]
 
@@ -101,6 +104,7 @@ def test_every_kind_of_weights(make):
         ["\ud800", "\ud801", "a", "b"],
         [1, "b", b"b", 2.5],
         [2**63 - 1, -(2**63), 0, 1],
+        [int.from_bytes(b, "little") for b in (b"12345678", b"-1234567", b"01234567", b"7")],
         [2**64 - 1, 2**64 - 2, -1, 2**100],
         [datetime.date(2020, 1, day) for day in (4, 3, 2, 1)],
     ],
