@@ -5,12 +5,12 @@ import "unsafe"
 // MaxDots is the most products in one call to a Dotter, for each query.
 const MaxDots = 384
 
-// Dotter takes dot products. Two rows give the same bits from either method, at any place in a
+// Dotter takes dot products. Two rows give the same bits from any method, at any place in a
 // call. It is one worker's scratch state, and a result lasts until its next call.
 type Dotter struct {
 	frame        *frame
 	pairs, cross func(*frame)
-	rows         []*float32
+	rows, twice  []*float32
 	queries      [2]*float32
 }
 
@@ -24,6 +24,15 @@ func (d *Dotter) Pairs(rows []*float32) []float32 {
 	n := len(rows) / 2
 	d.run(d.pairs, rows, n, 8)
 	return d.frame.scores[:n]
+}
+
+// Squares returns the product of each row with itself.
+func (d *Dotter) Squares(rows []*float32) []float32 {
+	d.twice = d.twice[:0]
+	for _, row := range rows {
+		d.twice = append(d.twice, row, row)
+	}
+	return d.Pairs(d.twice)
 }
 
 // Cross returns the products of a, and of b, with each of the rows. It is fastest for a multiple

@@ -16,6 +16,7 @@ from ._atomic import StrPath
 from ._graph import as_graph
 from ._model import Model, Vectors
 from ._settings import PAPER, Settings
+from ._similar import Ranked
 from ._train import train
 
 if TYPE_CHECKING:
@@ -135,6 +136,53 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         `side` is "source" or "target", for a bipartite graph whose sides have ids in common.
         """
         return self._fitted().vectors(ids, side)
+
+    def most_similar(self, ids: Any, k: int = 10, side: str | None = None) -> Ranked:
+        """The k other vertices of greatest cosine, by exact search.
+
+        On a bipartite graph they are from the query's own side.
+
+        Returns
+        -------
+        ids, scores : arrays of shape (len(ids), k), or (k,) for one id
+            Best first, and in the order of `nodes_` among equals. k is cut to the number of
+            other vertices.
+        """
+        return self._fitted().most_similar(ids, k, side, self.n_jobs)
+
+    def score_edges(self, source: Any, target: Any, side: str | None = None) -> Vectors:
+        """How likely each edge is: an estimate of ln p(target | source), up to a constant.
+
+        This is the trained product of the two ends, averaged over the orders, plus
+        0.75·ln(the target's degree), which negative sampling takes out. Either argument may be
+        one id. On a bipartite graph, `side="target"` says that `source` is on the target side.
+        """
+        return self._fitted().score_edges(source, target, side, self.n_jobs)
+
+    def recommend(
+        self, ids: Any, k: int = 10, exclude: Any = None, side: str | None = None
+    ) -> Ranked:
+        """The k new neighbours of highest `score_edges`, by exact search.
+
+        A vertex is never offered itself, and on a bipartite graph only the other side.
+
+        Parameters
+        ----------
+        ids : one id, or a column of them
+        k : int, default 10
+        exclude : ids, Graph or False, optional
+            The edges of the fitted graph are left out, and also these ids or this graph's edges.
+            False leaves out no edge.
+        side : "source" or "target", optional
+            The side of `ids` on a bipartite graph. "source" is assumed if the sides share ids.
+
+        Returns
+        -------
+        ids, scores : arrays of shape (len(ids), k), or (k,) for one id
+            Best first. A row with too few candidates ends in None and -inf; for one id it is
+            shorter instead. k is cut to the number of vertices that could be offered.
+        """
+        return self._fitted().recommend(ids, k, exclude, side, self.n_jobs)
 
     def to_frame(self) -> pd.DataFrame:
         """The embedding as a pandas frame, indexed by id."""

@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _model_file, _native
+from . import _model_file, _native, _similar
 from ._atomic import StrPath
+from ._config import kernel
 from ._graph import Graph
 from ._ids import Ids
 from ._settings import COptions, Settings
+from ._similar import Ranked
 
 Vectors = NDArray[np.float32]
 
@@ -51,14 +53,56 @@ class Model:
         return self.graph._ids
 
     def c(self) -> CModel:
-        """A linevec_model, which keeps the arrays alive."""
-        arrays = self.embedding, self.vertex, self.context, self.degree
+        """A linevec_model for this processor, which keeps the arrays alive."""
+        fitted = self.embedding, self.vertex, self.context, self.degree
+        # Unpickling can leave an array at an odd address.
+        arrays = [a if a is None or a.flags.aligned else a.copy() for a in fitted]
         c = CModel(self.options, len(self.degree), *map(_native.address, arrays))
-        c.held = arrays
+        c.options.kernel, c.held = kernel().encode(), arrays
         return c
 
     def vectors(self, ids: Any, side: str | None = None) -> Vectors:
         return self.embedding.take(self.ids.rows(ids, side), axis=0)
+
+    def most_similar(
+        self, ids: Any, k: int = 10, side: str | None = None, n_jobs: int | None = None
+    ) -> Ranked:
+        return _similar.most_similar(self.ids, self.embedding, ids, k, side, n_jobs)
+
+    def score_edges(
+        self, source: Any, target: Any, side: str | None = None, n_jobs: int | None = None
+    ) -> Vectors:
+        side = _similar.asking_side(self.ids, side)
+        ends = self.ids.rows(source, side), self.ids.rows(target, _similar.other_side(side))
+        if ends[0].ndim and ends[1].ndim and len(ends[0]) != len(ends[1]):
+            raise ValueError(
+                f"source and target must have the same length, or one be a single id, got "
+                f"{len(ends[0]):,} and {len(ends[1]):,}"
+            )
+        ends = np.broadcast_arrays(*ends)
+        rows = [end.astype(np.int32).ravel() for end in ends]
+        same = (rows[0] < self.ids.left) == (rows[1] < self.ids.left)
+        if self.ids.left and same.any():
+            a, b = (self.ids.values.item(end[same.argmax()]) for end in rows)
+            raise ValueError(
+                f"an edge of a bipartite graph joins its two sides, but {a!r:.200} and {b!r:.200} "
+                "are on one: compare their vectors instead"
+            )
+        scores = np.empty(ends[0].shape, np.float32)
+        call = _similar.caller(16 * scores.size * self.options.dim)
+        arguments = self.graph._c(), self.c(), scores.size, *rows, scores
+        call("linevec_score_edges", *arguments, n_jobs=n_jobs)
+        return scores[()]
+
+    def recommend(
+        self,
+        ids: Any,
+        k: int = 10,
+        exclude: Any = None,
+        side: str | None = None,
+        n_jobs: int | None = None,
+    ) -> Ranked:
+        return _similar.recommend(self, ids, k, exclude, side, n_jobs)
 
     def save(self, path: StrPath, settings: Settings | None = None) -> None:
         """Write the model, with other parameters than those of its fit if they are given."""

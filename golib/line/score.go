@@ -1,0 +1,160 @@
+package line
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"linevec/golib/graph"
+	"linevec/golib/kernel"
+	"linevec/golib/par"
+	"linevec/golib/search"
+	"linevec/golib/train"
+)
+
+// Negative sampling drives c_j·u_i to the log of p(j|i) over j's share of the noise. Adding the log
+// of that share back gives log p(j|i), up to a constant: the score of the edge from i to j.
+
+// scorer holds the two sides of that product, as the columns of each order.
+type scorer struct {
+	*Model
+	from, to []train.Matrix
+}
+
+// scorer prepares for edges that leave v. On a directed bipartite graph none leaves the target
+// side, so from there the edges that arrive are read backwards.
+func (m *Model) scorer(g *graph.Graph, v int) scorer {
+	s := scorer{Model: m}
+	for _, h := range m.halves() {
+		s.from, s.to = append(s.from, h.u), append(s.to, h.c)
+	}
+	if backwards(g, v) {
+		s.from, s.to = s.to, s.from
+	}
+	return s
+}
+
+func backwards(g *graph.Graph, v int) bool { return g.Directed && g.Left > 0 && v >= g.Left }
+
+// join returns v's columns as one row, which is pieced together in scratch if need be.
+func join(scratch []float32, parts []train.Matrix, v int) *float32 {
+	if len(parts) == 1 {
+		return &parts[0].Row(v)[0]
+	}
+	copy(scratch[copy(scratch, parts[0].Row(v)):], parts[1].Row(v))
+	return &scratch[0]
+}
+
+// weight averages the orders. It is a power of two, so it rounds alike fused or not.
+func (s scorer) weight() float32 { return 1 / float32(len(s.from)) }
+
+// prior is the log of v's weight as a negative.
+func (m *Model) prior(v int) float32 { return 0.75 * float32(math.Log(float64(m.Degree[v]))) }
+
+// ready checks the model against its graph in constant time, and picks its kernel.
+func (m *Model) ready(g *graph.Graph) (*kernel.Kernel, error) {
+	if err := m.Check(); err != nil {
+		return nil, err
+	}
+	if g.Len() != m.Len() || g.Left < 0 || g.Left > m.Len() {
+		return nil, fmt.Errorf("the graph must have the model's %d vertices, got %d", m.Len(), g.Len())
+	}
+	return kernel.Pick(m.Kernel)
+}
+
+// Score writes the score of each edge from source[i] to target[i]: the mean over the orders of
+// c_target·u_source, plus 0.75·ln(the target's Degree). g is the graph that m was fitted to.
+func (m *Model) Score(ctx context.Context, g *graph.Graph, source, target []int32, scores []float32) error {
+	k, err := m.ready(g)
+	if err != nil {
+		return err
+	}
+	if len(source) != len(target) || len(source) != len(scores) {
+		return errors.New("there must be as many sources as targets and scores")
+	}
+	if err := errors.Join(search.CheckRows(source, m.Len()), search.CheckRows(target, m.Len())); err != nil {
+		return err
+	}
+	const batch = 16
+	sides := [2]scorer{m.scorer(g, 0), m.scorer(g, g.Left)}
+	return par.Ranges(ctx, len(source), batch+1<<20/m.Dim, func(_, lo, hi int) error {
+		dotter, scratch := k.NewDotter(m.Dim), make([]float32, 2*batch*m.Dim)
+		rows := make([]*float32, 0, 2*batch)
+		for ; lo < hi; lo += batch {
+			rows = rows[:0]
+			for i := lo; i < min(lo+batch, hi); i++ {
+				s, room := &sides[0], scratch[len(rows)*m.Dim:]
+				if int(source[i]) >= g.Left {
+					s = &sides[1]
+				}
+				rows = append(rows, join(room, s.from, int(source[i])), join(room[m.Dim:], s.to, int(target[i])))
+			}
+			for i, dot := range dotter.Pairs(rows) {
+				scores[lo+i] = dot*sides[0].weight() + m.prior(int(target[lo+i]))
+			}
+		}
+		return nil
+	})
+}
+
+// Exclusions are what Recommend leaves out.
+type Exclusions struct {
+	Edges    []*graph.Graph // over the model's vertices; usually the graph that it was fitted to
+	Vertices []int32        // ascending
+}
+
+// Recommend finds for each query the targets with the highest Score. It never offers the query
+// itself, a vertex with no edge, or one on the query's own side of a bipartite graph.
+func (m *Model) Recommend(ctx context.Context, g *graph.Graph, queries []int32, exclude Exclusions, out search.Results) error {
+	k, err := m.ready(g)
+	if err != nil {
+		return err
+	}
+	if err := out.Check(queries, m.Len()); err != nil {
+		return err
+	}
+	if !slices.IsSorted(exclude.Vertices) || slices.ContainsFunc(exclude.Edges, func(e *graph.Graph) bool { return e.Len() != m.Len() }) {
+		return errors.New("excluded vertices must ascend, and excluded edges be a graph of the model's vertices")
+	}
+	for _, side := range [][2]int{{0, g.Left}, {g.Left, m.Len()}} {
+		s := m.scorer(g, side[0])
+		find := search.Search{
+			Kernel: k, Dim: m.Dim, To: m.Len(), Skip: exclude.has,
+			Query: func(v int, vector []float32) {
+				for _, part := range s.from {
+					vector = vector[copy(vector, part.Row(v)):]
+				}
+			},
+			Fill: func(b *search.Block, first int) {
+				for i := range b.Rows {
+					b.Rows[i] = join(b.Scratch[i*m.Dim:], s.to, first+i)
+					b.Scale[i], b.Bias[i] = s.weight(), m.prior(first+i)
+				}
+			},
+		}
+		if side[0] > 0 {
+			find.To = g.Left
+		} else {
+			find.From = g.Left
+		}
+		if err := find.Run(ctx, queries, func(v int) bool { return v >= side[0] && v < side[1] }, out); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e Exclusions) has(v, candidate int) bool {
+	_, found := slices.BinarySearch(e.Vertices, int32(candidate))
+	return found || v == candidate || slices.ContainsFunc(e.Edges, func(g *graph.Graph) bool {
+		from, to := v, candidate
+		if backwards(g, v) {
+			from, to = to, from
+		}
+		targets, _ := g.Row(from)
+		_, found := slices.BinarySearch(targets, int32(to))
+		return found
+	})
+}
