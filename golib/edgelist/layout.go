@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"linevec/golib/names"
 	"linevec/golib/stream"
 )
 
@@ -25,7 +26,7 @@ type layout struct {
 	delimiter    byte
 	spaced       bool // a row that does not fit is tried again as words between white space
 	least, width int  // a row has from least to width fields
-	numbered     bool // the ids are numbers, so a line that starts with # or % is a comment
+	numbered     bool // the ids are numbers, so a line that starts with # or % is hardly a row
 
 	source, target int
 	weight, kind   int    // -1 for none; kind is Gephi's Type
@@ -150,45 +151,8 @@ func (l *layout) detectList(h *head, o Options) (start int, err error) {
 	return start, l.chooseColumns(h, surest(rows), o)
 }
 
-// dropComments takes out of the sample the marked lines that cannot be rows.
-func (l *layout) dropComments(h *head, rows []row) []row {
-	plain := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.marked })
-	isNumbers := func(r row) bool { return all(r.fields[:min(len(r.fields), 2)], isNumber) }
-	if first := slices.IndexFunc(plain, isNumbers); first >= 0 && 2*first <= len(plain)+1 && all(plain[first:], isNumbers) || l.konect {
-		l.numbered = true
-		return plain
-	}
-	lastComment := -1
-	for _, at := range h.comments {
-		if lineStart(h.text[at:]) == bare {
-			lastComment = at
-		}
-	}
-	width := commonest(surest(rows), fieldCount)
-	weighted := width == 3 && all(column(surest(rows), 2), isNumber)
-	return slices.DeleteFunc(rows, func(r row) bool {
-		if l.format == AdjList {
-			return r.start < lastComment // networkx opens with "#command", then "# GMT ..."
-		}
-		return r.marked && (len(r.fields) < 2 || len(r.fields) != width && (l.delimiter == blanks || strings.Contains(r.fields[0], " ")) ||
-			weighted && l.delimiter == blanks && !isNumber(r.fields[2]) && usualNames(r.names()) < 2)
-	})
-}
-
-// isStrayComment says whether the first row is like "#my graph": two words, of which the first
-// is the only id that starts with a marker and the second is not an id elsewhere.
-func (l *layout) isStrayComment(rows []row) bool {
-	first := rows[0].fields
-	if !rows[0].marked || len(rows) < 2 || len(first) != 2 || l.delimiter != blanks || strings.ContainsAny(first[0], "0123456789") {
-		return false
-	}
-	return !slices.ContainsFunc(slices.Concat(column(rows[1:], 0), column(rows[1:], 1)), func(id string) bool {
-		return isMarker(id[0]) || id == first[1]
-	})
-}
-
 // describe puts the layout, and whatever was left out, into words.
-func (l *layout) describe(t tally, mirrors int64) string {
+func (l *layout) describe(t tally, ids names.IDs, mirrors int64) string {
 	var parts []string
 	say := func(format string, args ...any) { parts = append(parts, fmt.Sprintf(format, args...)) }
 	switch {
@@ -217,6 +181,12 @@ func (l *layout) describe(t tally, mirrors int64) string {
 		}
 		if unused := l.unusedColumns(); unused != nil {
 			say("unused: %s", listed(unused))
+		}
+	}
+	for v := 0; l.numbered && v < len(ids.Ends); v++ {
+		if _, ok := names.ParseInt([]byte(ids.At(v))); !ok {
+			say("ids are text, because of %.40q", ids.At(v))
+			break
 		}
 	}
 	if l.decimal == ',' {

@@ -21,11 +21,17 @@ func pattern(expr string) func() *regexp.Regexp {
 var (
 	commaGroups = pattern(`^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`)
 	pointGroups = pattern(`^[1-9]\d{0,2}(\.\d{3})+(,\d*)?$`)
+	blankGroups = pattern(`^[1-9]\d{0,2}([ '\x{a0}\x{202f}]\d{3})+([.,]\d*)?$`)
+	blankMarks  = strings.NewReplacer(" ", "", "'", "", "\u00a0", "", "\u202f", "")
 )
 
 // readings parses text with a decimal point, and with a decimal comma. Either may group
-// thousands with the other mark. A reading that fails is NaN.
+// thousands with the other mark, a space or an apostrophe. A reading that fails is NaN.
 func readings(text string) (point, comma float64) {
+	if strings.ContainsAny(text, " '\u00a0\u202f") && blankGroups().MatchString(text) {
+		v := parseFloat(strings.Replace(blankMarks.Replace(text), ",", ".", 1))
+		return v, v
+	}
 	if !strings.ContainsAny(text, ".,") {
 		v := parseFloat(text)
 		return v, v
@@ -93,7 +99,7 @@ func (l *layout) parseWeight(field []byte) (float32, error) {
 	switch {
 	case math.IsNaN(v), l.decimal == ',' && !math.IsNaN(comma):
 		v = comma
-	case l.decimal == 0 && strings.Contains(text, ",") && !math.IsNaN(comma):
+	case l.decimal == 0 && strings.Contains(text, ",") && !math.IsNaN(comma) && comma != v:
 		return 0, fmt.Errorf("the weight %q may mean %v or %v; write weights with a decimal point and no thousands separator", text, comma, v)
 	}
 	switch {

@@ -197,7 +197,8 @@ func (p *parser) anyRow(text []byte) (int, error) {
 	case len(fields) == 0:
 	case p.format == AdjList:
 		err = p.neighbours(fields)
-	case slices.EqualFunc(fields, p.header, func(f []byte, name string) bool { return string(f) == name }):
+	case slices.EqualFunc(fields, p.header, func(f []byte, name string) bool { return string(f) == name }),
+		start == joined && slices.EqualFunc(fields, p.header, func(f []byte, name string) bool { return string(bytes.TrimLeft(f, "#%")) == name }):
 		p.headers++
 	default:
 		// Spaces may stand in for tabs, and between words a quote may be a word itself.
@@ -215,59 +216,6 @@ func (p *parser) anyRow(text []byte) (int, error) {
 		p.lines++
 	}
 	return size, err
-}
-
-// A marking is how a line starts.
-type marking int
-
-const (
-	unmarked marking = iota
-	bare             // with a # or % that stands apart, or is doubled: "# note"
-	joined           // with a # or % that may be part of an id: "#tag", "%C3%81"
-)
-
-func lineStart(text []byte) marking {
-	at := 0
-	for isBlank(text[at]) {
-		at++
-	}
-	switch {
-	case !isMarker(text[at]):
-		return unmarked
-	case text[at+1] <= ' ' || text[at+1] == text[at]:
-		return bare
-	}
-	return joined
-}
-
-// isMarkedRow tells a row from a comment, for a line that starts with # or %.
-func (p *parser) isMarkedRow(line []byte, start marking) (bool, error) {
-	if p.numbered || p.format == AdjList {
-		return !p.numbered && start == joined, nil
-	}
-	if _, err := p.rowSplitter.split(line); err != nil {
-		return start == joined && err == errOpenQuote, nil
-	}
-	fields := filled(p.rowSplitter.fields)
-	if start == joined && p.delimiter != blanks && len(fields) >= 2 && !bytes.ContainsAny(fields[0], " \t") {
-		return true, nil // if it is ragged, that is an error
-	}
-	if !p.fits(fields) || start == bare && len(bytes.Trim(fields[0], "#%")) > 0 {
-		return false, nil
-	}
-	if p.dicts {
-		return start == joined || len(fields) == 3, nil
-	}
-	if p.weight < 0 {
-		return start == joined, nil
-	}
-	if !isNumber(string(fields[p.weight])) {
-		return false, nil
-	}
-	if start == bare && !p.chosen {
-		return false, fmt.Errorf(`this may be a comment, or an edge from the vertex %q; format="edgelist" reads it as an edge`, fields[0])
-	}
-	return true, nil
 }
 
 // fits says whether a row has the right number of fields.

@@ -235,7 +235,7 @@ func (r *reader) finish() (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	file.Layout = l.describe(r.tally, mirrors)
+	file.Layout = l.describe(r.tally, file.IDs, mirrors)
 	file.Graph.Directed = l.directed // a symmetric matrix was built with both directions
 	if l.format == AdjList {
 		file.Graph.Weights = nil // an edge listed from both of its ends is still one edge

@@ -105,6 +105,7 @@ var readable = []example{
 	{"# links\n%C3%81\tBede\nBede\t%C3%85\n", "%C3%81-Bede Bede-%C3%85", none},
 	{"#go,#rust\n# note\n#rust,#zig\n", "#go-#rust #rust-#zig", none},
 	{"source,target\n#go,1\n#zig,1\n", "#go-1 1-#zig", none},
+	{"1 2\n#tag 2\n#no edge\n", "1-2 2-#tag", Options{Format: EdgeList}},
 	{"#made by hand\na b 2\n#tag b 3\n", "a-b:2 b-#tag:3", none},
 	{strings.Repeat("# a long preamble\n", 9000) + "1,2\n", "1-2", none},
 
@@ -114,6 +115,10 @@ var readable = []example{
 	{"userId;movieId\nann;Up\n", "ann-Up", none},
 	{"GeneA\tGeneB\nTP53\tMDM2\n", "TP53-MDM2", none},
 	{"node1 node2\nnode3 node4\n", "node1-node2 node3-node4", none},
+	{"n1 n2\n", "n1-n2", none},
+	{"#from,to\na,b\n#from,to\nb,c\n", "a-b b-c", none},
+	{"NA,null\n1,2\n", "NA-null 1-2", none},
+	{"a b\nb c\nsource target\nq r\n", "a-b b-c source-target q-r", none},
 	{"from to\nto be\n", "from-to to-be", none},
 	{"foo,bar\n1,2\n2,3\n", "1-2 2-3", none},
 	{"foo,bar,baz\nann,bob,2\n", "ann-bob", none},
@@ -142,6 +147,7 @@ var readable = []example{
 	{"a;b;1,5\nb;c;1.234\nc;d;2.000,25\n", "a-b:1.5 b-c:1234 c-d:2000.25", none},
 	{"1 2 0,5\n2 3 1,250\n", "1-2:0.5 2-3:1.25", none},
 	{"a,b,\"1,234\"\nb,c,\"2,000.5\"\n", "a-b:1234 b-c:2000.5", none},
+	{"a;b;2\u00a0500,5\nb;c;1'000\n", "a-b:2500.5 b-c:1000", none},
 	{"7 7\n7 8\n", "7-7' 7-8'", Options{Bipartite: Yes}},
 
 	// Formats.
@@ -186,7 +192,10 @@ var refused = []example{
 	{"1 2 3 4\n", "4 columns have no names", none},
 	{"Ann Lee\t5\nBob Ray\t6\n", "pass delimiter=", none},
 	{"who,item\na,b\nb,c\nc,d\n", "header=True or header=False", none},
+	{"n1 n2\nann bob\n", "header=True or header=False", none},
 	{"id,user,item\n0,1,2\n", "pass source= and target=", none},
+	{"1,2\n#N/A,2\n", `line 2 ("#N/A,2"): this may be a comment`, none},
+	{"#tag\t2\n1\t2\n", "line 1", none},
 	{"#my graph\na b\n", "comment or an edge", none},
 	{"a b 1\n% of 2\n", `line 2 ("% of 2"): this may be a comment`, none},
 	{"x,y\n1,2\n", `"z" is not among the columns "x", "y"`, Options{Weight: Column{Name: "z"}}},
@@ -234,6 +243,13 @@ func TestLayoutAccountsForEveryLine(t *testing.T) {
 	want := `edge list split by semicolons; rows: 2; source: "from"; target: "to"; weight: "weight"; unused: "day"; decimal commas; ` +
 		"title rows skipped: 1; repeated headers skipped: 1; comments among the rows: 1; rows that start with # or %: 1; rows of weight 0: 1"
 	if err != nil || f.Layout != want {
+		t.Fatal(f, err)
+	}
+}
+
+func TestLayoutSaysWhyIDsAreText(t *testing.T) {
+	f, err := Read(t.Context(), write(t, "edges", "1,2.0\n2,3.0\n"), none)
+	if err != nil || !strings.Contains(f.Layout, `ids are text, because of "2.0"`) {
 		t.Fatal(f, err)
 	}
 }

@@ -1,0 +1,117 @@
+package edgelist
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Column names, as plainName gives them.
+var (
+	// roles are the pairs of names that say which end of an edge is which.
+	roles = [][2]string{
+		{"source", "target"}, {"source", "destination"}, {"source", "dest"}, {"src", "dst"}, {"src", "dest"},
+		{"src", "tgt"}, {"src", "trg"}, {"src", "target"}, {"from", "to"}, {"origin", "destination"}, {"origin", "dest"},
+		{"head", "tail"}, {"subject", "object"}, {"start", "end"}, {"sender", "receiver"}, {"sender", "recipient"},
+		{"parent", "child"}, {"citing", "cited"}, {"follower", "followee"}, {"caller", "callee"},
+	}
+	// nouns are other usual names of an id column.
+	nouns = strings.Fields(`id node vertex name label entity user item product customer movie artist track song book
+		author paper article page url domain doc document word term tag person friend member group actor character
+		account employee manager gene protein drug disease interactor regulator company airport station followed
+		following neighbor neighbour left right first second col column quelle ziel von nach origen destino cible`)
+	// weightNames are the columns that are weights without being asked for, the surest first.
+	weightNames = strings.Fields("weight weights edgeweight wt w value count strength frequency freq")
+	missing     = strings.Fields("na n/a nan null none inf - ?")
+)
+
+// plainName keeps the letters of a column name, in lower case, without a final "id" or the like.
+func plainName(name string) string {
+	name = strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+	for _, suffix := range []string{"id", "name", "label", "index", "node", "vertex"} {
+		if len(name) > len(suffix) {
+			name = strings.TrimSuffix(name, suffix)
+		}
+	}
+	return name
+}
+
+func isUsualName(name string) bool {
+	lower, plain := strings.ToLower(name), plainName(name)
+	if count([]byte(name), isDigit) > 1 {
+		return false
+	}
+	for _, suffix := range []string{"_id", " id", ".id", "_name", " name"} {
+		if strings.HasSuffix(lower, suffix) {
+			return true
+		}
+	}
+	return slices.Contains(nouns, plain) || slices.ContainsFunc(roles, func(r [2]string) bool { return slices.Contains(r[:], plain) })
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// isPair recognises names such as "gene1, gene2", "TaxonA, TaxonB" and "u, v".
+func isPair(a, b string) bool {
+	a, b = strings.ToLower(a), strings.ToLower(b)
+	n := len(a) - 1
+	if n < 0 || len(b) != len(a) || a[:n] != b[:n] {
+		return false
+	}
+	if ends := a[n:] + b[n:]; n > 0 {
+		return !strings.ContainsAny(a[:n], "0123456789") && slices.Contains([]string{"12", "ab", "xy", "uv", "ij"}, ends)
+	}
+	return a+b == "uv"
+}
+
+// roleColumns finds the columns that are named as the source and the target.
+func roleColumns(header []string) (source, target int, ok bool) {
+	plain := make([]string, len(header))
+	for c, name := range header {
+		plain[c] = plainName(name)
+	}
+	for i, pair := range roles {
+		source, target = slices.Index(plain, pair[0]), slices.Index(plain, pair[1])
+		// "start" and "end" after two other columns are times.
+		if source >= 0 && target >= 0 && (i == 0 || min(source, target) < 2 || pair[0] == "src") {
+			return source, target, true
+		}
+	}
+	return 0, 0, false
+}
+
+// idColumns returns the columns named as the ends, or else the first two that have a name.
+func idColumns(header []string) (source, target int) {
+	if source, target, ok := roleColumns(header); ok {
+		return source, target
+	}
+	for source < len(header)-2 && (header[source] == "" || strings.HasPrefix(header[source], "Unnamed: ")) {
+		source++
+	}
+	return source, source + 1
+}
+
+// usualNames counts the id columns, 0 to 2, whose names are usual ones.
+func usualNames(header []string) int {
+	if len(header) < 2 {
+		return 0
+	}
+	source, target := idColumns(header)
+	if isPair(header[source], header[target]) {
+		return 2
+	}
+	return count([]string{header[source], header[target]}, isUsualName)
+}
+
+// findName returns the column of that name, in another letter case if need be, or -1.
+func findName(header []string, name string) int {
+	if c := slices.Index(header, name); c >= 0 {
+		return c
+	}
+	return slices.IndexFunc(header, func(s string) bool { return strings.EqualFold(s, name) })
+}
