@@ -7,6 +7,7 @@ func avx2() *Kernel {
 	k.shared = [block]func(*frame){avx2Shared1, avx2Shared2, avx2Shared3, avx2Shared4, avx2Shared5}
 	k.fresh = [block]func(*frame){avx2Fresh1, avx2Fresh2, avx2Fresh3, avx2Fresh4, avx2Fresh5}
 	k.sum = avx2Sum
+	k.pairs, k.cross = avx2Pairs, avx2Cross
 	return k
 }
 
@@ -42,3 +43,9 @@ func avx2Fresh5(f *frame)
 
 //go:noescape
 func avx2Sum(f *frame)
+
+//go:noescape
+func avx2Pairs(f *frame)
+
+//go:noescape
+func avx2Cross(f *frame)

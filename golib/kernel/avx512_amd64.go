@@ -7,6 +7,7 @@ func avx512() *Kernel {
 	k.shared = [block]func(*frame){avx512Shared1, avx512Shared2, avx512Shared3, avx512Shared4, avx512Shared5}
 	k.fresh = [block]func(*frame){avx512Fresh1, avx512Fresh2, avx512Fresh3, avx512Fresh4, avx512Fresh5}
 	k.sum = avx512Sum
+	k.pairs, k.cross = avx512Pairs, avx512Cross
 	return k
 }
 
@@ -42,3 +43,9 @@ func avx512Fresh5(f *frame)
 
 //go:noescape
 func avx512Sum(f *frame)
+
+//go:noescape
+func avx512Pairs(f *frame)
+
+//go:noescape
+func avx512Cross(f *frame)

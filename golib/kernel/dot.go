@@ -16,7 +16,7 @@ type Dotter struct {
 
 // NewDotter prepares for rows of dim values.
 func (k *Kernel) NewDotter(dim int) *Dotter {
-	return &Dotter{frame: k.newFrame(dim), pairs: pairsGo, cross: crossGo}
+	return &Dotter{frame: k.newFrame(dim), pairs: k.pairs, cross: k.cross}
 }
 
 // Pairs returns rows[0]·rows[1], rows[2]·rows[3] and so on.

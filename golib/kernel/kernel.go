@@ -20,6 +20,7 @@ type Kernel struct {
 	lanes         int
 	shared, fresh [block]func(*frame) // by the number of negatives, less one
 	sum           func(*frame)
+	pairs, cross  func(*frame)
 }
 
 // frame is the argument of every routine. The assembly takes its offsets from go_asm.h.

@@ -7,6 +7,7 @@ func neon() *Kernel {
 	k.shared = [block]func(*frame){neonShared1, neonShared2, neonShared3, neonShared4, neonShared5}
 	k.fresh = [block]func(*frame){neonFresh1, neonFresh2, neonFresh3, neonFresh4, neonFresh5}
 	k.sum = neonSum
+	k.pairs, k.cross = neonPairs, neonCross
 	return k
 }
 
@@ -42,3 +43,9 @@ func neonFresh5(f *frame)
 
 //go:noescape
 func neonSum(f *frame)
+
+//go:noescape
+func neonPairs(f *frame)
+
+//go:noescape
+func neonCross(f *frame)

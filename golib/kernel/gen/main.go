@@ -47,6 +47,7 @@ func main() {
 			fmt.Fprintf(&table, "\tk.%s = [block]func(*frame){%s}\n", strings.ToLower(family.name), strings.Join(names, ", "))
 		}
 		fmt.Fprintf(&table, "\tk.sum = %s\n", routine("Sum", m.sum))
+		fmt.Fprintf(&table, "\tk.pairs, k.cross = %s, %s\n", routine("Pairs", m.pairDots), routine("Cross", m.crossDots))
 
 		stem := target.name + "_" + target.arch
 		write(stem+".s", asm.String())
