@@ -1,0 +1,101 @@
+"""linevec embed."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+from . import _options
+from ._common import (
+    Args,
+    UsageError,
+    add_command,
+    add_threads,
+    at_least,
+    check_paths,
+    output_path,
+    tell,
+    tell_written,
+)
+
+
+def register(commands: Any) -> None:
+    parser = add_command(commands, "embed", embed)
+    parser.add_argument("input", help="edges, a saved graph or a text; - is standard input")
+    add_threads(parser)
+    add = parser.add_argument_group("output (at least one)").add_argument
+    add(
+        "-o",
+        "--output",
+        type=output_path,
+        metavar="PATH",
+        help="the vectors: word2vec text, or .bin for binary, or .npz; - is standard output",
+    )
+    add(
+        "--output-format",
+        choices=("auto", "text", "binary", "npz"),
+        default="auto",
+        help="in place of going by the name",
+    )
+    add("--save-model", type=output_path, metavar="PATH", help="for LINE.load and --warm-start")
+    add("--save-graph", type=output_path, metavar="PATH", help="a quicker input for next time")
+    _options.add_graph(parser)
+    add = _options.add_training(parser).add_argument
+    add(
+        "--warm-start",
+        dest="previous",
+        default=None,
+        metavar="MODEL",
+        help="continue from a saved model",
+    )
+    add(
+        "--densify", type=at_least(1), metavar="N", help="first give each vertex up to N neighbours"
+    )
+    add("--checkpoint", metavar="PATH", help="save progress here, and resume from it")
+
+
+def embed(args: Args) -> None:
+    """Learn a vector for each vertex of a graph."""
+    from .._model import Model
+    from .._train import train
+    from .._vectors import check_ids, output_format, write_vectors
+
+    trains = args.output is not None or args.save_model is not None
+    if not trains and args.save_graph is None:
+        raise UsageError("give an output: -o, --save-model or --save-graph")
+    settings = _options.make_settings(args, warm_start=args.previous is not None)
+    outputs = [args.output, args.save_graph, getattr(args, "checkpoint", None)]
+    check_paths([args.input], [*outputs, args.save_model])
+    check_paths([args.previous], outputs)  # a model may be updated in place
+    if args.output is not None:
+        try:
+            output_format(args.output, args.output_format)
+        except ValueError as error:
+            raise UsageError(str(error)) from None
+    previous = None if args.previous is None else Model.load(args.previous)
+
+    graph = _options.read_graph(args.input, args)
+    tell(args, f"read {graph!r}")
+    if args.output is not None:
+        check_ids(args.output, graph._ids, args.output_format)
+    if "densify" in args:
+        graph = graph.densify(args.densify, n_jobs=args.threads, verbose=args.verbose)
+        tell(args, f"densified to {graph.n_edges:,} edges")
+    if args.save_graph is not None:
+        graph.save(args.save_graph)
+        tell_written(args, "the graph", args.save_graph)
+    if not trains:
+        return
+
+    began = time.perf_counter()
+    model = train(graph, settings, previous)
+    tell(args, f"trained in {time.perf_counter() - began:.1f} s")
+    if args.output is not None:
+        vectors = model.embedding
+        write_vectors(
+            args.output, model.ids, vectors, args.output_format, args.threads, args.verbose
+        )
+        tell_written(args, f"{len(vectors):,} vectors of {vectors.shape[1]} values", args.output)
+    if args.save_model is not None:
+        model.save(args.save_model)
+        tell_written(args, "the model", args.save_model)

@@ -1,0 +1,121 @@
+"""linevec similar and linevec info."""
+
+from __future__ import annotations
+
+import math
+import os
+from typing import TYPE_CHECKING, Any
+
+from . import _options
+from ._common import (
+    Args,
+    UsageError,
+    add_command,
+    add_threads,
+    advice_as_flags,
+    at_least,
+    check_paths,
+    find_written,
+    load_embedding,
+    printable,
+)
+
+if TYPE_CHECKING:
+    from .._graph import Graph
+    from .._ids import Ids
+
+
+def register(commands: Any) -> None:
+    parser = add_command(commands, "similar", similar)
+    add_threads(parser)
+    add = parser.add_argument
+    add("vectors", help="a file of vectors, or a saved model")
+    add("ids", nargs="+", metavar="id", help="put -- before ids that start with a dash")
+    add("-k", type=at_least(1), default=10, help="results for each id (default: 10)")
+    add("--side", choices=("source", "target"), help="the ids' side in a bipartite graph")
+
+    parser = add_command(commands, "info", info)
+    add_threads(parser)
+    parser.add_argument("file", nargs="?", help="edges, vectors, or a saved graph or model")
+    _options.add_graph(parser)
+
+
+def similar(args: Args) -> None:
+    """Print the nearest vertices by cosine: query, id and score, split by tabs."""
+    import numpy as np
+
+    from .._similar import most_similar
+
+    check_paths([args.vectors])
+    ids, vectors = load_embedding(args.vectors, args)
+    with advice_as_flags():
+        rows = find_written(ids, np.array(args.ids, object), args.side)
+        if rows.min() < 0:
+            raise ValueError(f"{args.vectors}: {ids.explain(args.ids[rows.argmin()], args.side)}")
+        found = most_similar(ids, vectors, ids.values[rows], args.k, args.side, args.threads)
+    for query, nearest, scores in zip(args.ids, *found, strict=True):
+        for id_, score in zip(nearest.tolist(), scores.tolist(), strict=True):
+            if math.isfinite(score):
+                print(printable(query), printable(id_), f"{score:.4f}", sep="\t")
+
+
+def info(args: Args) -> None:
+    """Describe a file as linevec understands it, or with no file, this installation."""
+    if args.file is None:
+        from .._config import show_config
+
+        if _options.given(args):
+            raise UsageError("the flags for reading need a file")
+        show_config()
+        return
+    check_paths([args.file])
+    for name, value in _describe(args.file, args).items():
+        shown = f"{value:,}" if type(value) is int and name != "random_state" else value
+        print(f"{name + ':':18}{printable(shown)}")
+
+
+def _describe(path: str, args: Args) -> dict[str, object]:
+    from .. import _store
+    from .._model import Model
+
+    kind = _store.kind_of(path)
+    if kind == "model":
+        model = Model.load(path)
+        return _graph_facts(model.graph) | {"kind": kind} | model.options.parameters()
+    if kind not in (None, "graph"):
+        return {"kind": kind}
+    complaint = ""
+    if kind is None and os.path.isfile(path) and not _options.given(args):  # a pipe is read once
+        try:
+            ids, vectors = load_embedding(path, args)
+            if vectors.shape[1] > 1:  # an edge list can pass for vectors of one value
+                size = {"vectors": len(ids), "n_components": vectors.shape[1]}
+                return {"kind": "vectors"} | size | _id_facts(ids)
+        except (ValueError, MemoryError) as error:
+            complaint = f". As vectors: {str(error).removeprefix(f'{path}: ')}"
+    try:
+        return _graph_facts(_options.read_graph(path, args))
+    except ValueError as error:
+        raise ValueError(f"{error}{complaint}") from None
+
+
+def _graph_facts(graph: Graph) -> dict[str, object]:
+    import numpy as np
+
+    degrees = np.diff(graph._offsets)
+    return {
+        "kind": "graph",
+        **({"read as": graph._layout} if graph._layout else {}),
+        "nodes": graph.n_nodes,
+        "edges": graph.n_edges,
+        "directed": graph.directed,
+        "weighted": graph._weights is not None,
+        "out-degree" if graph.directed else "degree": (
+            f"least {degrees.min():,}, mean {degrees.mean():,.1f}, most {degrees.max():,}"
+        ),
+    } | _id_facts(graph._ids)
+
+
+def _id_facts(ids: Ids) -> dict[str, object]:
+    sides = {"sources": ids.left, "targets": len(ids) - ids.left} if ids.left else {}
+    return {**sides, "ids": ids.preview()}

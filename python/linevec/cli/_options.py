@@ -1,0 +1,151 @@
+"""The flags for reading a graph and for training, and the objects that they make.
+
+A flag that is not given is absent from the arguments, so the library's own default applies.
+"""
+
+from __future__ import annotations
+
+import argparse
+import dataclasses
+import functools
+from typing import TYPE_CHECKING, Any
+
+from ._common import Args, Parser, UsageError, advice_as_flags, at_least
+
+if TYPE_CHECKING:
+    from .._graph import Graph
+    from .._settings import Settings
+
+_LAYOUT = ("directed", "bipartite", "source", "target", "weight", "delimiter", "header", "format")
+_TEXT = ("window", "min_count")
+
+
+def _group(parser: Parser, title: str) -> Any:
+    return parser.add_argument_group(title, argument_default=argparse.SUPPRESS)
+
+
+def add_layout(parser: Parser, title: str, ends: tuple[str, str] = ("source", "target")) -> Any:
+    """Add the flags that say how a table is laid out, and return their group."""
+    group = _group(parser, title)
+    for name, dest in zip(ends, ("source", "target"), strict=True):
+        text = f"the {name} column, by name or by position from 0"
+        group.add_argument(f"--{name}", dest=dest, type=_column, metavar="COLUMN", help=text)
+    group.add_argument(
+        "--delimiter", type=_delimiter, metavar="CHAR", help="a character, 'tab' or 'space'"
+    )
+    group.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns"
+    )
+    group.add_argument("--input-format", dest="format", choices=("edgelist", "adjlist", "mtx"))
+    return group
+
+
+def add_edge_layout(parser: Parser) -> Any:
+    group = add_layout(parser, "reading edges (by default, worked out from the file)")
+    weight = group.add_mutually_exclusive_group()
+    weight.add_argument("--weight", type=_column, metavar="COLUMN", help="the weight column")
+    weight.add_argument(
+        "--unweighted", dest="weight", action="store_const", const=None, help="read no weights"
+    )
+    return group
+
+
+def add_graph(parser: Parser) -> None:
+    group = add_edge_layout(parser)
+    direction = group.add_mutually_exclusive_group()
+    direction.add_argument("--directed", action="store_true", help="a b is not b a")
+    direction.add_argument(
+        "--undirected", dest="directed", action="store_false", help="even if the file says directed"
+    )
+    group.add_argument(
+        "--bipartite",
+        action=argparse.BooleanOptionalAction,
+        help="keep sources apart from targets, as with users and items",
+    )
+    add = _group(parser, "reading text").add_argument
+    add("--text", action="store_true", help="the input is a corpus: embed its words")
+    add("--window", type=at_least(1), metavar="N", help="reach between words (default: 5)")
+    add("--min-count", type=at_least(1), metavar="N", help="leave out rarer words (default: 5)")
+
+
+def add_training(parser: Parser) -> Any:
+    group = _group(parser, "training (a pair such as 0.025,0.05 sets the two orders apart)")
+    add = functools.partial(group.add_argument, type=_value, metavar="N")
+    add("--n-components", "-d", "--dimensions", help="the length of a vector (default: 128)")
+    add("--order", metavar="1|2|both", help="the proximity to learn (default: both)")
+    add("--n-edge-samples", "--samples", help="for each order, such as 1e8 (default: auto)")
+    add("--negative", help="negatives for each sample (default: 5)")
+    add("--learning-rate", metavar="RATE", help="at the start; or a pair (default: auto)")
+    add("--negative-sharing", help="samples that share their negatives (default: auto)")
+    add("--depth", help="the reach of sampled neighbours; or a pair (default: auto)")
+    add("--smoothing", help="passes of neighbour averaging; or a pair (default: auto)")
+    add("--random-state", "--seed", help="makes the result repeatable")
+    group.add_argument(
+        "--normalize", action=argparse.BooleanOptionalAction, help="to unit length (default: yes)"
+    )
+    group.add_argument(
+        "--paper", action="store_true", help="the paper's settings, under any flags given"
+    )
+    return group
+
+
+def _column(text: str) -> int | str:
+    return int(text) if text.isdecimal() else text
+
+
+def _delimiter(text: str) -> str:
+    character = {"tab": "\t", "\\t": "\t", "space": " "}.get(text, text)
+    if len(character) != 1:
+        raise argparse.ArgumentTypeError(f"must be one character, 'tab' or 'space', got {text!r}")
+    return character
+
+
+def _value(text: str) -> object:
+    """A number, a word or a pair of them, which Settings then checks."""
+    if "," in text:
+        return tuple(map(_value, text.split(",")))
+    for kind in int, float:
+        try:
+            return kind(text)
+        except ValueError:
+            continue
+    return text
+
+
+def given(args: Args, names: tuple[str, ...] = (*_LAYOUT, *_TEXT, "text")) -> dict[str, Any]:
+    """Those of the options that are on the command line; by default, those for reading."""
+    return {name: getattr(args, name) for name in names if name in args}
+
+
+def read_graph(path: str, args: Args, **defaults: Any) -> Graph:
+    """Read edges, a text or a saved graph. A flag that could have no effect is an error."""
+    from .. import _store
+    from .._graph import Graph
+
+    how = {"n_jobs": args.threads, "verbose": args.verbose}
+    if "text" not in args and given(args, _TEXT):
+        raise UsageError("--window and --min-count need --text")
+    if "text" in args and given(args, _LAYOUT):
+        raise UsageError("the flags for reading edges do not apply to --text")
+    with advice_as_flags():
+        if _store.kind_of(path) is not None:
+            if given(args):
+                raise UsageError(f"{path} was saved by linevec, and takes no flags for reading")
+            return Graph.load(path)
+        if "text" in args:
+            return Graph.from_text(path, **given(args, _TEXT), **how)
+        return Graph.read(path, **defaults | given(args, _LAYOUT), **how)
+
+
+def make_settings(args: Args, **extra: Any) -> Settings:
+    """Check the flags for training, which are named after the fields of Settings."""
+    from .._settings import PAPER, Settings
+
+    values = given(args, tuple(field.name for field in dataclasses.fields(Settings))) | extra
+    if "paper" in args:
+        width = 256 if values.get("order", "both") == "both" else 128
+        values = PAPER | {"n_components": width} | values
+    try:
+        return Settings(**values, n_jobs=args.threads)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
