@@ -39,7 +39,7 @@ func searchArgs(count C.int64_t, queries *C.int32_t, k C.int64_t, rows *C.int32_
 }
 
 //export linevec_most_similar
-func linevec_most_similar(call *C.linevec_call, vectors *C.float, vertices, dim, left C.int64_t, name *C.char,
+func linevec_most_similar(call *C.linevec_call, vectors *C.float, vertices, dim, left, unit C.int64_t, name *C.char,
 	count C.int64_t, queries *C.int32_t, k C.int64_t, rows *C.int32_t, scores *C.float) C.linevec_status {
 	return run(call, func(ctx context.Context) error {
 		matrix, err1 := matrixArg[float32]("vectors", vectors, vertices, dim)
@@ -48,7 +48,7 @@ func linevec_most_similar(call *C.linevec_call, vectors *C.float, vertices, dim,
 		if err := errors.Join(err1, err2, err3); err != nil {
 			return err
 		}
-		return search.Similar(ctx, routines, matrix, int(dim), int(left), asked, out)
+		return search.Vectors{Data: matrix, Dim: int(dim), Left: int(left), Unit: unit != 0}.Similar(ctx, routines, asked, out)
 	})
 }
 

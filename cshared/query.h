@@ -9,9 +9,10 @@
  * -INFINITY. A query's result depends on neither the other queries nor the number of threads. */
 
 /* Searches any `vertices` by `dim` matrix for each query's other rows of greatest cosine. The rows
- * below `left` are searched apart from the rest. `kernel` is as in linevec_options. */
+ * below `left` are searched apart from the rest. Non-zero `unit` promises that each row has length
+ * 1 or 0, which saves measuring them. `kernel` is as in linevec_options. */
 linevec_status linevec_most_similar(linevec_call *call, LINEVEC_CONST float *vectors,
-                                    int64_t vertices, int64_t dim, int64_t left,
+                                    int64_t vertices, int64_t dim, int64_t left, int64_t unit,
                                     LINEVEC_CONST char *kernel, int64_t count,
                                     LINEVEC_CONST int32_t *queries, int64_t k, int32_t *rows,
                                     float *scores);

@@ -35,11 +35,13 @@ func (d *Dotter) Squares(rows []*float32) []float32 {
 	return d.Pairs(d.twice)
 }
 
-// Cross returns the products of a, and of b, with each of the rows. It is fastest for a multiple
-// of six rows.
+// Cross returns the products of a, and of b, with each of the rows. If b is nil its products
+// mean nothing. It is fastest for a multiple of six rows.
 func (d *Dotter) Cross(a, b *float32, rows []*float32) (withA, withB []float32) {
 	d.queries = [2]*float32{a, b}
-	d.frame.negatives = &d.queries[0]
+	if d.frame.negatives, d.frame.last = &d.queries[0], 2; b == nil {
+		d.frame.last = 1
+	}
 	d.run(d.cross, rows, len(rows), 6)
 	return d.frame.scores[:len(rows)], d.frame.gradients[:len(rows)]
 }
@@ -67,10 +69,12 @@ func pairsGo(f *frame) {
 	}
 }
 
+// crossGo takes f.last queries from f.negatives.
 func crossGo(f *frame) {
-	queries, dim := unsafe.Slice(f.negatives, 2), f.width/4
-	a, b := unsafe.Slice(queries[0], dim), unsafe.Slice(queries[1], dim)
-	for i, row := range unsafe.Slice(f.pairs, f.end) {
-		f.scores[i], f.gradients[i] = dot(a, unsafe.Slice(row, dim)), dot(b, unsafe.Slice(row, dim))
+	outs, dim := [][]float32{f.scores[:], f.gradients[:]}, f.width/4
+	for q, query := range unsafe.Slice(f.negatives, f.last) {
+		for i, row := range unsafe.Slice(f.pairs, f.end) {
+			outs[q][i] = dot(unsafe.Slice(query, dim), unsafe.Slice(row, dim))
+		}
 	}
 }

@@ -22,6 +22,9 @@ func TestDotsMatchTheGoLoopAndEachOther(t *testing.T) {
 							t.Fatalf("width %d: product %d of %d is %g, want %g", dim, i, n, crossed[i], want)
 						}
 					}
+					if alone, _ := d.Cross(&m.row(query)[0], nil, m.pointers(rows)); !slices.Equal(alone, crossed) {
+						t.Fatalf("width %d: one query gives %v, and two %v", dim, alone, crossed)
+					}
 					if paired := d.Pairs(m.pointers(pairs)); !slices.Equal(paired, crossed) {
 						t.Fatalf("width %d: Pairs gives %v, and Cross %v", dim, paired, crossed)
 					}

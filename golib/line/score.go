@@ -50,8 +50,19 @@ func join(scratch []float32, parts []train.Matrix, v int) *float32 {
 // weight averages the orders. It is a power of two, so it rounds alike fused or not.
 func (s scorer) weight() float32 { return 1 / float32(len(s.from)) }
 
-// prior is the log of v's weight as a negative.
-func (m *Model) prior(v int) float32 { return 0.75 * float32(math.Log(float64(m.Degree[v]))) }
+// prior is the log of a vertex's weight as a negative. A search takes it of every vertex, so it
+// uses a short series, which is exact to float32's rounding.
+func prior(degree float32) float32 {
+	if !(degree > 0) {
+		return float32(math.Inf(-1))
+	}
+	const halfRoot2 = 0x3f3504f3
+	bits := math.Float32bits(degree) - halfRoot2
+	x := math.Float32frombits(bits&(1<<23-1) + halfRoot2) // degree over a power of 2, near 1
+	s := (x - 1) / (x + 1)
+	z := s * s
+	return float32(0.75*math.Ln2*float32(int32(bits)>>23) + s*(1.5+z*(1.5/3+z*(1.5/5+z*(1.5/7)))))
+}
 
 // ready checks the model against its graph in constant time, and picks its kernel.
 func (m *Model) ready(g *graph.Graph) (*kernel.Kernel, error) {
@@ -92,7 +103,7 @@ func (m *Model) Score(ctx context.Context, g *graph.Graph, source, target []int3
 				rows = append(rows, join(room, s.from, int(source[i])), join(room[m.Dim:], s.to, int(target[i])))
 			}
 			for i, dot := range dotter.Pairs(rows) {
-				scores[lo+i] = dot*sides[0].weight() + m.prior(int(target[lo+i]))
+				scores[lo+i] = dot*sides[0].weight() + prior(m.Degree[target[lo+i]])
 			}
 		}
 		return nil
@@ -130,7 +141,7 @@ func (m *Model) Recommend(ctx context.Context, g *graph.Graph, queries []int32, 
 			Fill: func(b *search.Block, first int) {
 				for i := range b.Rows {
 					b.Rows[i] = join(b.Scratch[i*m.Dim:], s.to, first+i)
-					b.Scale[i], b.Bias[i] = s.weight(), m.prior(first+i)
+					b.Scale[i], b.Bias[i] = s.weight(), prior(m.Degree[first+i])
 				}
 			},
 		}
@@ -148,7 +159,7 @@ func (m *Model) Recommend(ctx context.Context, g *graph.Graph, queries []int32, 
 
 func (e Exclusions) has(v, candidate int) bool {
 	_, found := slices.BinarySearch(e.Vertices, int32(candidate))
-	return found || v == candidate || slices.ContainsFunc(e.Edges, func(g *graph.Graph) bool {
+	return found || slices.ContainsFunc(e.Edges, func(g *graph.Graph) bool {
 		from, to := v, candidate
 		if backwards(g, v) {
 			from, to = to, from

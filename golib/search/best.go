@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -17,44 +18,20 @@ func (h hit) score() float32 { return math.Float32frombits(flip(uint32(h >> 32))
 func (h hit) row() int32     { return int32(h) }
 
 // flip maps a float's bits to an integer that falls as the float rises, and back.
-func flip(bits uint32) uint32 { return bits ^ ^uint32(int32(bits)>>31)>>1 }
+func flip(x uint32) uint32 { return x ^ ^uint32(int32(x)>>31)>>1 }
 
-// best keeps the k best hits so far. Once there are k they form a heap, with the worst on top.
+// best holds the k best hits so far, among others that wait to be thrown out in one go. For a
+// large k that is several times quicker than a heap.
 type best struct {
 	floor float32 // the score to beat
-	k     int
 	hits  []hit
 }
 
-func newBest(k int) best { return best{floor: nothing, k: k} }
-
-func (b *best) add(h hit) {
-	if len(b.hits) == b.k {
-		b.sink(0, h)
-	} else if b.hits = append(b.hits, h); len(b.hits) < b.k {
-		return
-	} else {
-		for i := b.k/2 - 1; i >= 0; i-- {
-			b.sink(i, b.hits[i])
-		}
+func (b *best) trim(k int) {
+	if len(b.hits) > k {
+		place(b.hits, k-1)
+		b.floor, b.hits = b.hits[k-1].score(), b.hits[:k]
 	}
-	b.floor = b.hits[0].score()
-}
-
-// sink puts h in place i of the heap, or as far below as it belongs.
-func (b *best) sink(i int, h hit) {
-	hits := b.hits
-	for child := 2*i + 1; child < len(hits); i, child = child, 2*child+1 {
-		var right int
-		if hits[min(child+1, len(hits)-1)] > hits[child] {
-			right = 1 // without a branch, which would be a coin toss
-		}
-		if child += right; hits[child] < h {
-			break
-		}
-		hits[i] = hits[child]
-	}
-	hits[i] = h
 }
 
 // drain appends the hits to a list, and starts again.
@@ -62,6 +39,36 @@ func (b *best) drain(list []hit) []hit {
 	list = append(list, b.hits...)
 	b.floor, b.hits = nothing, b.hits[:0]
 	return list
+}
+
+// place puts the hit of rank i at hits[i], with the better ones before it.
+func place(hits []hit, i int) {
+	for len(hits) > 1 {
+		switch at := partition(hits); {
+		case at == i:
+			return
+		case at > i:
+			hits = hits[:at]
+		default:
+			hits, i = hits[at+1:], i-at-1
+		}
+	}
+}
+
+// partition splits distinct hits round one of them, and returns its place. The loop has no branch,
+// and the pivot is picked by a hash, so that no order of the input is slow.
+func partition(hits []hit) int {
+	last := len(hits) - 1
+	pick, _ := bits.Mul64(uint64(hits[0]^hits[last]>>7)*0x9e3779b97f4a7c15, uint64(len(hits)))
+	pivot, n := hits[pick], uint64(0)
+	hits[pick] = hits[last]
+	for i, h := range hits[:last] {
+		hits[i], hits[n] = hits[n], h
+		_, below := bits.Sub64(uint64(h), uint64(pivot), 0)
+		n += below
+	}
+	hits[last], hits[n] = hits[n], pivot
+	return int(n)
 }
 
 // rank writes out the best of the hits, in order.
@@ -77,26 +84,20 @@ func rank(ctx context.Context, hits []hit, rows []int32, scores []float32) error
 	return nil
 }
 
-// sortFirst sorts as much as puts the first k hits in place. It splits a long list by its values'
-// range, so that it can be cancelled between the pieces.
+// sortFirst sorts as much as puts the first k hits in place.
 func sortFirst(ctx context.Context, hits []hit, k int) error {
-	if err := ctx.Err(); err != nil || k <= 0 {
-		return err
-	}
-	if len(hits) <= 1<<17 {
-		slices.Sort(hits)
-		return nil
-	}
-	low := slices.Min(hits)
-	middle, n := low+(slices.Max(hits)-low)/2, 0
-	for i, h := range hits {
-		if h <= middle {
-			hits[i], hits[n] = hits[n], h
-			n++
+	for k > 0 && len(hits) > 8 {
+		if len(hits) > 4096 && ctx.Err() != nil {
+			return ctx.Err()
 		}
+		at := partition(hits)
+		if err := sortFirst(ctx, hits[:at], k); err != nil {
+			return err
+		}
+		hits, k = hits[at+1:], k-at-1
 	}
-	if err := sortFirst(ctx, hits[:n], k); err != nil {
-		return err
+	if k > 0 {
+		slices.Sort(hits)
 	}
-	return sortFirst(ctx, hits[n:], k-n)
+	return nil
 }

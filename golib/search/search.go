@@ -61,11 +61,11 @@ type Search struct {
 
 	Query func(v int, vector []float32) // writes the vector that row v asks with
 	Fill  func(b *Block, first int)     // describes the candidates from first on
-	Skip  func(v, candidate int) bool   // called only for a candidate that would be kept
+	Skip  func(v, candidate int) bool   // nil, or called for a candidate that would be kept
 }
 
-// Run fills the results of those queries for which wanted is true. A candidate that scores −Inf
-// or NaN is left out.
+// Run fills the results of those queries for which wanted is true. The query itself is left
+// out, as is a candidate that scores −Inf or NaN.
 func (s *Search) Run(ctx context.Context, queries []int32, wanted func(v int) bool, out Results) error {
 	var places []int
 	for i, v := range queries {
@@ -102,11 +102,11 @@ func (s *Search) runGroup(ctx context.Context, scanners []*scanner, queries []in
 	span := rows * (1 + taskWork/(rows*len(vectors)))
 	err := par.Ranges(ctx, s.To-s.From, span, func(worker, lo, hi int) error {
 		if scanners[worker] == nil {
-			scanners[worker] = s.newScanner(rows)
+			scanners[worker] = s.newScanner(rows, out.K)
 		}
 		w := scanners[worker]
 		for len(w.best) < len(askers) {
-			w.best = append(w.best, newBest(out.K))
+			w.best = append(w.best, best{floor: nothing})
 		}
 		for ; lo < hi; lo += rows {
 			w.scan(askers, vectors, s.From+lo, min(rows, hi-lo))
@@ -130,11 +130,13 @@ func (s *Search) runGroup(ctx context.Context, scanners []*scanner, queries []in
 // scanner is one worker's state. It meets rows in ascending order, so a tie never displaces.
 type scanner struct {
 	*Search
-	block Block
-	best  []best // for each query of the group
+	k      int
+	block  Block
+	passed *[512]uint16
+	best   []best // for each query of the group
 }
 
-func (s *Search) newScanner(rows int) *scanner {
+func (s *Search) newScanner(rows, k int) *scanner {
 	b := Block{
 		Rows: make([]*float32, rows), Scale: make([]float32, rows), Bias: make([]float32, rows),
 		Scratch: make([]float32, rows*s.Dim), Dotter: s.Kernel.NewDotter(s.Dim),
@@ -142,7 +144,7 @@ func (s *Search) newScanner(rows int) *scanner {
 	for i := range b.Scale {
 		b.Scale[i] = 1
 	}
-	return &scanner{Search: s, block: b}
+	return &scanner{Search: s, block: b, k: k, passed: new([512]uint16)}
 }
 
 func (w *scanner) scan(askers []int, vectors []float32, first, rows int) {
@@ -150,38 +152,42 @@ func (w *scanner) scan(askers []int, vectors []float32, first, rows int) {
 	b.Rows, b.Scale, b.Bias = b.Rows[:rows], b.Scale[:rows], b.Bias[:rows]
 	w.Fill(b, first)
 	for i := 0; i < len(askers); i += 2 {
-		j := min(i+1, len(askers)-1)
-		withI, withJ := b.Dotter.Cross(&vectors[i*w.Dim], &vectors[j*w.Dim], b.Rows)
-		w.offer(&w.best[i], askers[i], first, withI)
-		if j > i {
-			w.offer(&w.best[j], askers[j], first, withJ)
+		var next *float32
+		if i+1 < len(askers) {
+			next = &vectors[(i+1)*w.Dim]
+		}
+		dots, more := b.Dotter.Cross(&vectors[i*w.Dim], next, b.Rows)
+		w.offer(&w.best[i], askers[i], first, dots)
+		if next != nil {
+			w.offer(&w.best[i+1], askers[i+1], first, more)
 		}
 	}
 }
 
 func (w *scanner) offer(best *best, asker, first int, dots []float32) {
 	scale, bias := w.block.Scale, w.block.Bias
-	for i := 0; ; i++ {
-		if i = above(dots, scale, bias, i, best.floor); i >= len(dots) {
-			return
+	for _, i := range above(w.passed, dots, scale, bias, best.floor) {
+		if v := first + int(i); v != asker && (w.Skip == nil || !w.Skip(asker, v)) {
+			best.hits = append(best.hits, newHit(dots[i]*scale[i]+bias[i], v))
 		}
-		if !w.Skip(asker, first+i) {
-			best.add(newHit(dots[i]*scale[i]+bias[i], first+i))
-		}
+	}
+	if len(best.hits) >= 2*w.k {
+		best.trim(w.k)
 	}
 }
 
-// above finds the next score over the floor. It is a leaf so that its loop stays in registers.
+// above lists the scores over the floor. It is kept apart so that its loop stays in registers.
 //
 //go:noinline
-func above(dots, scale, bias []float32, from int, floor float32) int {
-	scale, bias = scale[:len(dots)], bias[:len(dots)]
-	for i := max(from, 0); i < len(dots); i++ {
-		if dots[i]*scale[i]+bias[i] > floor {
-			return i
+func above(list *[512]uint16, dots, scale, bias []float32, floor float32) []uint16 {
+	scale, bias, n := scale[:len(dots)], bias[:len(dots)], uint(0)
+	for i, dot := range dots {
+		if dot*scale[i]+bias[i] > floor {
+			list[n%512] = uint16(i)
+			n++
 		}
 	}
-	return len(dots)
+	return list[:n]
 }
 
 var nothing = float32(math.Inf(-1))

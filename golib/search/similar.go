@@ -8,9 +8,18 @@ import (
 	"linevec/golib/kernel"
 )
 
-// Similar finds, for each query, the other rows of vectors with the greatest cosine. The rows
-// below left are searched apart from the rest. A row of zeros has cosine 0 with every row.
-func Similar(ctx context.Context, k *kernel.Kernel, vectors []float32, dim, left int, queries []int32, out Results) error {
+// Vectors is a row-major matrix to search by cosine.
+type Vectors struct {
+	Data []float32
+	Dim  int
+	Left int  // the rows below it are searched apart from the rest
+	Unit bool // every row has length 1 or 0, so none need be measured
+}
+
+// Similar finds, for each query, the other rows of greatest cosine. A row of zeros has cosine 0
+// with every row.
+func (m Vectors) Similar(ctx context.Context, k *kernel.Kernel, queries []int32, out Results) error {
+	vectors, dim, left := m.Data, m.Dim, m.Left
 	if dim < 1 || len(vectors)%dim != 0 || left < 0 || left > len(vectors)/dim {
 		return fmt.Errorf("%d values are not rows of %d, of which %d are on the left", len(vectors), dim, left)
 	}
@@ -22,10 +31,12 @@ func Similar(ctx context.Context, k *kernel.Kernel, vectors []float32, dim, left
 	s := Search{
 		Kernel: k, Dim: dim,
 		Query: func(v int, vector []float32) { unit(vector, row(v)) },
-		Skip:  func(v, candidate int) bool { return v == candidate },
 		Fill: func(b *Block, first int) {
 			for i := range b.Rows {
 				b.Rows[i] = &vectors[(first+i)*dim]
+			}
+			if m.Unit {
+				return
 			}
 			for i, square := range b.Dotter.Squares(b.Rows) {
 				if b.Scale[i] = 1 / float32(math.Sqrt(float64(square))); !(square > 1e-30 && square < 1e30) {

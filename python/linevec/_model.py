@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from . import _model_file, _native, _similar
 from ._atomic import StrPath
-from ._config import kernel
 from ._graph import Graph
 from ._ids import Ids
 from ._settings import COptions, Settings
@@ -58,7 +57,7 @@ class Model:
         # Unpickling can leave an array at an odd address.
         arrays = [a if a is None or a.flags.aligned else a.copy() for a in fitted]
         c = CModel(self.options, len(self.degree), *map(_native.address, arrays))
-        c.options.kernel, c.held = kernel().encode(), arrays
+        c.options.kernel, c.held = _similar.forced_kernel(), arrays
         return c
 
     def vectors(self, ids: Any, side: str | None = None) -> Vectors:
@@ -67,7 +66,8 @@ class Model:
     def most_similar(
         self, ids: Any, k: int = 10, side: str | None = None, n_jobs: int | None = None
     ) -> Ranked:
-        return _similar.most_similar(self.ids, self.embedding, ids, k, side, n_jobs)
+        unit = bool(self.options.normalize)
+        return _similar.most_similar(self.ids, self.embedding, ids, k, side, n_jobs, unit)
 
     def score_edges(
         self, source: Any, target: Any, side: str | None = None, n_jobs: int | None = None

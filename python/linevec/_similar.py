@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import numbers
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,6 @@ from numpy.typing import NDArray
 
 from . import _convert, _native
 from ._columns import id_column
-from ._config import kernel
 from ._graph import Graph
 from ._ids import Ids, other_spelling
 
@@ -38,6 +38,11 @@ def caller(multiplications: float) -> Callable[..., object]:
     return _native.call if multiplications > 2**26 else _native.call_quick
 
 
+def forced_kernel() -> bytes:
+    """Empty for the fastest. Go checks the name, which spares a small call a second one."""
+    return os.fsencode(os.environ.get("LINEVEC_KERNEL", ""))[:15]
+
+
 def most_similar(
     ids: Ids,
     vectors: NDArray[Any],
@@ -45,14 +50,15 @@ def most_similar(
     k: int = 10,
     side: str | None = None,
     n_jobs: int | None = None,
+    unit: bool = False,
 ) -> Ranked:
-    """Each query's k other ids of greatest cosine, on its own side, and those cosines."""
+    """Each query's k other ids of greatest cosine, on its own side. `unit` rows go unmeasured."""
     vectors = np.require(vectors, np.float32, "CA")
     if vectors.ndim != 2 or len(vectors) != len(ids):
         raise ValueError(f"vectors must have a row for each of {len(ids)} ids, got {vectors.shape}")
     rows = ids.rows(queries, side)
     sides = np.where(rows < ids.left, ids.left, len(ids) - ids.left)
-    head = "linevec_most_similar", vectors, *vectors.shape, ids.left, kernel().encode()
+    head = "linevec_most_similar", vectors, *vectors.shape, ids.left, unit, forced_kernel()
     most = sides.max() if rows.size else len(ids)
     return _search(head, ids, rows, k, most - 1, vectors.size, n_jobs)
 

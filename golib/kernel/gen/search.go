@@ -24,11 +24,24 @@ func (m emitter) pairDots() {
 	})
 }
 
-// crossDots takes two queries by six rows at a time, for twelve products from eight loads.
+// crossDots takes six rows at a time.
 func (m emitter) crossDots() {
+	alone, end := m.label("alone"), m.label("end")
+	m.set(sample, 1)
+	m.jumpNotBelow(sample, field("last"), alone)
+	m.crossQueries(2)
+	m.jumpNotBelow(sample, field("end"), end)
+	m.mark(alone)
+	m.crossQueries(1)
+	m.mark(end)
+}
+
+// crossQueries gets twelve products from eight loads with two queries. One query waits on memory
+// instead, so it fetches ahead, on the guess that the rows are consecutive.
+func (m emitter) crossQueries(queries int) {
 	const first, second = list - 2, list - 1
 	const q0, q1, x vec = 12, 13, 14
-	sums := registers(0, 12)
+	sums := registers(0, 6*queries)
 	m.get(list, field("negatives"))
 	m.get(first, at(list))
 	m.get(second, at(list).plus(8))
@@ -38,15 +51,23 @@ func (m emitter) crossDots() {
 		rows := m.nextRows(6)
 		m.accumulate(sums, func(lanes int) {
 			m.load(q0, column(first), lanes)
-			m.load(q1, column(second), lanes)
+			if queries == 2 {
+				m.load(q1, column(second), lanes)
+			}
 			for i, row := range rows {
 				m.load(x, column(row), lanes)
 				m.fma(sums[i], q0, x)
-				m.fma(sums[6+i], q1, x)
+				if queries == 2 {
+					m.fma(sums[6+i], q1, x)
+				} else {
+					m.prefetch(column(row).plus(6144))
+				}
 			}
 		})
 		m.reduce(field("scores").indexed(sample, 4), sums[:6])
-		m.reduce(field("gradients").indexed(sample, 4), sums[6:])
+		if queries == 2 {
+			m.reduce(field("gradients").indexed(sample, 4), sums[6:])
+		}
 	})
 }
 
