@@ -52,6 +52,9 @@ func (s *sorter) assemble(ctx context.Context, runs []entries, directed bool, le
 	for _, p := range parts {
 		size += len(p.keys)
 	}
+	if err := checkRoom(8*size, true); err != nil {
+		return nil, err
+	}
 	g := &Graph{Offsets: offsets, Targets: reserve[int32](size), Directed: directed, Left: left}
 	if weighted {
 		g.Weights = reserve[float32](size)

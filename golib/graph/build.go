@@ -96,7 +96,7 @@ func (b *Builder) room(want int, weighted bool) (*Edges, error) {
 	}
 	if slab == nil || len(slab.Source) == size {
 		size = min(max(4*size, want), slabSize)
-		if err := checkEntries(size, weighted); err != nil {
+		if err := checkEntries(size, weighted, false); err != nil {
 			return nil, err
 		}
 		ends := reserve[int32](2 * size)

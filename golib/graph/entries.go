@@ -57,11 +57,20 @@ func copyWeights(to, from []float32) {
 }
 
 // checkEntries returns an error unless n more entries fit in memory.
-func checkEntries(n int, weighted bool) error {
+func checkEntries(n int, weighted, replacing bool) error {
+	bytes := 8 * n
 	if weighted {
-		return mem.Check("the edges", 12*float64(n))
+		bytes = 12 * n
 	}
-	return mem.Check("the edges", 8*float64(n))
+	return checkRoom(bytes, replacing)
+}
+
+// checkRoom is mem.Check. Bytes that replace others as they are released need only addresses.
+func checkRoom(bytes int, replacing bool) error {
+	if replacing && bytes >= 4<<20 && canReplace(bytes) {
+		return nil
+	}
+	return mem.Check("the edges", float64(bytes))
 }
 
 // reserve is make without the zeroing, for a slice that is about to be filled. Its pages take no

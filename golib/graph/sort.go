@@ -156,10 +156,8 @@ func (s *sorter) split(ctx context.Context, in feed, shift, width uint) ([]entri
 	}
 
 	size := starts[len(buckets)]
-	if in.done == nil { // otherwise the output takes the input's place
-		if err := checkEntries(size, in.weighted); err != nil {
-			return nil, err
-		}
+	if err := checkEntries(size, in.weighted, in.done != nil); err != nil {
+		return nil, err
 	}
 	all := entries{keys: reserve[uint64](size)}
 	if in.weighted {

@@ -5,12 +5,12 @@ from __future__ import annotations
 import decimal
 import numbers
 import os
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 
 class Column(NamedTuple):
@@ -27,7 +27,7 @@ class Column(NamedTuple):
         """Turn an array with an item for each value into one with an item for each row."""
         if self.codes is None:
             return per_value
-        return np.append(per_value, np.array([missing], per_value.dtype))[self.codes]
+        return np.asarray(np.append(per_value, np.array([missing], per_value.dtype))[self.codes])
 
     def expand(self) -> NDArray[Any]:
         """Each row's id, with None for a missing one."""
@@ -50,7 +50,7 @@ class TextColumn(NamedTuple):
 def text_column(data: Any) -> TextColumn | None:
     """A column of strings in the form that Go numbers fastest, or None if it has anything else."""
     home = _home(data)
-    if len(getattr(data, "shape", (0,))) != 1 or not isinstance(data, Sized) or not len(data):
+    if len(getattr(data, "shape", (0,))) != 1 or not hasattr(data, "__len__") or not len(data):
         return None
     if home == "polars" and str(data.dtype) == "String" and find_spec("pyarrow"):
         data, home = data.to_arrow(), "pyarrow"
@@ -79,7 +79,7 @@ def _arrow_text(data: Any) -> TextColumn | None:
         data = data.chunk(0) if data.num_chunks == 1 else data.combine_chunks()
     _, offsets, text = data.buffers()
     offsets = np.frombuffer(offsets, np.int64, len(data) + 1, 8 * data.offset)
-    return TextColumn(np.frombuffer(text or b"", np.uint8), np.require(offsets, None, "CA"))
+    return TextColumn(np.frombuffer(text or b"", np.uint8), packed(offsets, np.int64))
 
 
 def _holds_strings(dtype: Any) -> bool:
@@ -105,7 +105,7 @@ def _joined_text(items: Any) -> TextColumn | None:
 
 
 def _fixed_width_text(array: NDArray[np.str_]) -> TextColumn | None:
-    array = np.require(array, array.dtype.newbyteorder("<"), "CA")
+    array = packed(array, array.dtype.newbyteorder("<"))
     points, lengths = array.view("<u4").reshape(len(array), -1), np.char.str_len(array)
     points = points[np.arange(points.shape[1]) < lengths[:, None]]
     offsets = np.append(0, lengths.cumsum(dtype=np.int64))
@@ -132,7 +132,10 @@ def id_column(data: Any, name: str) -> Column:
     if home == "pandas":
         return _from_pandas(data, name)
     if isinstance(data, np.ma.MaskedArray) and data.mask.any():
-        return Column(np.where(data.mask, None, data.data.astype(object)))
+        return Column(
+            id_column(data.compressed(), name).expand(),
+            np.where(data.mask, -1, (~data.mask).cumsum() - 1),
+        )
     if hasattr(data, "__array__"):
         return _from_numpy(np.asarray(data), name)
     if isinstance(data, range):
@@ -172,9 +175,14 @@ def weight_column(data: Any, name: str) -> NDArray[np.float64]:
     elif array.dtype.kind not in "biuf":
         raise TypeError(f"{name} must hold real numbers, got {array.dtype}")
     try:
-        return np.require(array, np.float64, "CA")
+        return packed(array, np.float64)
     except OverflowError:
         raise ValueError(f"{name} holds a number too large for floating point") from None
+
+
+def packed(array: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
+    """An array as Go takes it: of that type, contiguous and aligned. Copied only if need be."""
+    return np.require(array, dtype, ["C", "A"])
 
 
 def _home(data: object) -> str:

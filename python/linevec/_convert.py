@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._columns import Column, TextColumn, id_column, plain_ids, text_column, weight_column
+from ._columns import Column, TextColumn, id_column, packed, plain_ids, text_column, weight_column
 from ._ids import Ids, hashing, other_spelling
 
 Built = tuple[dict[str, NDArray[Any]], Ids]
@@ -161,7 +161,8 @@ def _number_text(columns: list[TextColumn], n_jobs: int | None) -> _Numbered:
     ranks = [np.empty(column.size, np.int32) for column in columns]
     given: list[_CTextColumn | None] = [None, None]
     for k, column in enumerate(columns):
-        given[k] = _CTextColumn(*map(_native.address, (*column, ranks[k])))
+        arrays: list[NDArray[Any]] = [*column, ranks[k]]
+        given[k] = _CTextColumn(*map(_native.address, arrays))
     parts = _native.produce("linevec_number_text", len(ranks[0]), *given, n_jobs=n_jobs)
     return ranks, Ids.from_parts(parts)
 
@@ -183,7 +184,7 @@ def _number(columns: dict[str, Any], n_jobs: int | None) -> _Numbered:
     elif span < np.inf and all(column.codes is None for column in columns.values()):
         # Scattered integers are numbered as text of eight bytes each.
         offsets = np.arange(0, 8 * len(values[0]) + 1, 8, dtype=np.int64)
-        texts = [TextColumn(np.ascontiguousarray(part).view(np.uint8), offsets) for part in values]
+        texts = [TextColumn(packed(part, np.int64).view(np.uint8), offsets) for part in values]
         codes, ids = _number_text(texts, n_jobs)
         return codes, Ids._of(ids.to_text()[0].view(np.int64), 0)
     else:
@@ -240,7 +241,7 @@ def _build(
     directed: int,
     n_jobs: int | None,
 ) -> Built:
-    ends = [np.require(end, np.int32, "CA") for end in (sources, targets)]
+    ends = [packed(end, np.int32) for end in (sources, targets)]
     fault = np.full(2, -1, np.int64)
     arguments = len(sources), *ends, weights, len(ids), directed, ids.left, fault
     try:

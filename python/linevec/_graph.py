@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from . import _convert, _native, _store
 from ._atomic import StrPath
+from ._columns import packed
 from ._ids import Ids, read_only, stored
 
 if TYPE_CHECKING:
@@ -305,9 +306,9 @@ class Graph:
         """Adopt arrays that nothing else will change."""
         graph = cls.__new__(cls)
         graph.__dict__.update(
-            _offsets=read_only(np.require(offsets, np.int64, "CA")),
-            _targets=read_only(np.require(targets, np.int32, "CA")),
-            _weights=None if weights is None else read_only(np.require(weights, np.float32, "CA")),
+            _offsets=read_only(packed(offsets, np.int64)),
+            _targets=read_only(packed(targets, np.int32)),
+            _weights=None if weights is None else read_only(packed(weights, np.float32)),
             _directed=bool(directed),
             _ids=ids,
             _layout=layout,

@@ -234,7 +234,7 @@ class _Index:
             # An id out of range wraps to a large number, and so lands on the final -1.
             places = (ids - np.int64(self._low)).view(np.uint64)
             np.minimum(places, np.uint64(len(self._table) - 1), out=places)
-            return self._table.take(places.view(np.int64))
+            return np.asarray(self._table.take(places.view(np.int64)))
         index = self._hashed_objects if ids.dtype == object else self._hashed
         wanted = _pandas_index(ids.astype(index.dtype, copy=False))
         return np.asarray(hashing(lambda: index.get_indexer(wanted)), np.int64)
