@@ -201,7 +201,7 @@ def _number(columns: dict[str, Any], n_jobs: int | None) -> _Numbered:
     call = _native.call if len(codes[0]) > 2**16 else _native.call_quick
     call("linevec_renumber", len(codes[0]), codes[0], second, n_codes, order, count)
     order = order[: count[0]]
-    ids = Ids._of(order + np.int64(low) if distinct is None else distinct[order], 0)
+    ids = Ids._of(order.astype(np.int64) + low if distinct is None else distinct[order], 0)
     _check_spellings(ids)
     return codes, ids
 
