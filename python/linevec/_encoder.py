@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _encoder_cache
 from ._columns import id_column
-from ._encoder_table import Table
+from ._encoder_table import Table, find
 from ._estimator import LINE
 from ._graph import as_graph
 from ._ids import Ids, other_spelling
@@ -97,7 +97,7 @@ class NodeEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None) -> NodeEncoder:
         """Embed the graph. `X`, of shape (n_samples, n_columns), has its ids checked first."""
-        vars(self).pop("_table", None)
+        self.__dict__.pop("_table", None)  # a fit that fails leaves the encoder unfitted
         columns = self._columns(X, reset=True)
         sides = self._check_options()
         embedder = LINE(random_state=0) if self.embedder is None else self.embedder
@@ -122,7 +122,7 @@ class NodeEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                     f"the id {graph._ids._on_both_sides[0]!r} is on both sides of the graph: give "
                     'NodeEncoder each column\'s side, as side="source" or side=["source", "target"]'
                 )
-            self._report_unknown(graph._ids, at, column, side, graph._ids.find(column, side))
+            self._report_unknown(graph._ids, at, column, side, find(graph._ids, column, side))
 
         if frozen:
             self.embedder_ = _encoder_cache.sharing(copy.copy(embedder), embedder._model)
@@ -165,7 +165,8 @@ class NodeEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         table = self._table
         for side in ("source", "target") if table.model.ids.left else (None,):
-            table = table.adding(*self.embedder_.embed_new(source, target, weight, side=side), side)
+            new_ids, vectors = self.embedder_.embed_new(source, target, weight, side=side)
+            table = table.adding(new_ids, vectors, side)
         self._table = table
         return self
 
@@ -217,7 +218,8 @@ class NodeEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         count = self.n_features_in_
         if self.combine != "concat" and count != 2:
             raise ValueError(f"combine={self.combine!r} needs 2 columns of ids, got {count}")
-        sides: list[Any] = np.ravel(self.side).tolist() * (1 if np.ndim(self.side) else count)
+        listed = np.asarray(self.side, object)
+        sides: list[Any] = listed.tolist() if listed.ndim else [self.side] * count
         if len(sides) != count or not all(side in (None, "source", "target") for side in sides):
             raise ValueError(
                 'side must be None, "source", "target" or a list with one of those for each of '

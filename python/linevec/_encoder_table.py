@@ -14,6 +14,15 @@ from ._model import Model, Vectors
 _NONE_ADDED = Ids([]), np.empty(0, np.int64)
 
 
+def find(ids: Ids, column: Any, side: str | None) -> NDArray[np.int64]:
+    """`ids.find`, but objects are hashed as they are: tidying them would take longer than that."""
+    dtype = getattr(column, "dtype", None)
+    python_strings = getattr(dtype, "storage", None) == "python"  # pandas without pyarrow
+    if python_strings or (isinstance(dtype, np.dtype) and dtype.kind == "O"):
+        return ids._look_up(np.asarray(column), side)
+    return ids.find(column, side)
+
+
 @dataclass(frozen=True)
 class Table:
     """Rows from the end of the model's embedding on are those of `late_vectors`.
@@ -31,7 +40,7 @@ class Table:
 
     def find(self, column: Any, side: str | None) -> NDArray[np.int64]:
         """Each id's row, or -1."""
-        rows = self.model.ids.find(column, side)
+        rows = find(self.model.ids, column, side)
         for late_side, (ids, late) in self.late_rows.items():
             if late_side is None or side in (None, late_side):
                 at = ids.find(column)

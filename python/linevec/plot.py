@@ -73,7 +73,8 @@ def tsne(
     if labelled is not None:
         colours = _colour(ax, labelled[~labelled.index.duplicated()], rows)
     # One call, in random order, so that no label is painted over the rest.
-    ax.scatter(*points.T, s=np.clip(15_000 / len(rows), 4, 40), color=colours, linewidths=0)
+    size = np.clip(15_000 / len(rows), 4, 40)
+    ax.scatter(points[:, 0], points[:, 1], s=size, color=colours, linewidths=0)
     for id_, point in zip(found.ids.values[named].tolist(), points, strict=False):
         ax.annotate(str(id_), point, xytext=(3, 3), textcoords="offset points", **_PLAIN)
     if len(rows) < len(named) + len(others):

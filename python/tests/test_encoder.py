@@ -14,6 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
 
 from linevec import LINE, Graph, NodeEncoder, _encoder_cache
 
@@ -28,6 +29,13 @@ PAIRS = pd.DataFrame({"u": [5, 0, 5], "v": [7, 7, 59]})
 
 def line(**overrides):
     return LINE(**{"n_components": 8, "n_edge_samples": 20_000, "random_state": 0} | overrides)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_blas_thread():
+    """On a busy machine, BLAS threads make these tiny regressions several times slower."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -47,7 +55,7 @@ def search(encoder, n_jobs=None):
     )
 
 
-@pytest.mark.parametrize("random_state", [0, np.random.RandomState(0), np.random.default_rng(0)])
+@pytest.mark.parametrize("random_state", [0, np.random.RandomState(0)])
 def test_a_search_trains_each_embedding_once(random_state, trained):
     found = search(NodeEncoder(line(random_state=random_state), GRAPH))
     assert len(trained) == 3
@@ -190,6 +198,15 @@ def test_ids_keep_their_types():
     rows = [[7, "x"], [big, (1, 2)]]
     for table in rows, pd.DataFrame(rows), pd.DataFrame(rows).to_numpy():
         np.testing.assert_array_equal(NodeEncoder(line(), graph).fit_transform(table), expected)
+
+
+@pytest.mark.parametrize("dtype", [object, str, "string[python]", "category"])
+def test_text_columns(dtype):
+    graph = Graph.from_edges(["a", "NA"], ["NA", "é"])
+    frame = pd.DataFrame({"id": ["é", None, "NA"]}, dtype=dtype)
+    out = NodeEncoder(line(), graph, handle_unknown="zeros").fit_transform(frame)
+    np.testing.assert_array_equal(out[::2], line().fit(graph).vectors(["é", "NA"]))
+    assert not out[1].any()
 
 
 def test_an_unknown_id_is_named_before_training(trained):

@@ -109,4 +109,4 @@ def _f1(x: NDArray[Any], y: csr_array, planes: NDArray[Any]) -> tuple[float, flo
         np.put_along_axis(chosen, ranking, np.arange(len(planes)) < truth.sum(axis=1)[:, None], 1)
         right += 2 * (chosen & truth).sum(axis=0)
         either += chosen.sum(axis=0) + truth.sum(axis=0)
-    return right.sum() / either.sum(), np.mean(right[either > 0] / either[either > 0])
+    return right.sum() / either.sum(), (right[either > 0] / either[either > 0]).mean()

@@ -27,7 +27,9 @@ class Embedding(NamedTuple):
         """These rows, each scaled to length 1 unless it is zero."""
         chosen = check_array(self.vectors[rows], dtype=[np.float32, float], input_name="vectors")
         length = np.sqrt(np.einsum("ij,ij->i", chosen, chosen, dtype=float))[:, None]
-        return np.divide(chosen, np.where(length, length, 1), out=np.empty(chosen.shape, "f4"))
+        unit = np.empty(chosen.shape, np.float32)
+        np.divide(chosen, np.where(length, length, 1), out=unit)
+        return unit
 
 
 def as_embedding(embedding: Any) -> Embedding:

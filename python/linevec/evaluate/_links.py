@@ -164,7 +164,7 @@ class _ByPopularity:
         self._in = np.bincount(task.known.indices, minlength=task.n).astype(float)
 
     def score(self, source: _Rows, target: _Rows) -> NDArray[Any]:
-        return self._out[source] * self._in[target]
+        return np.asarray(self._out[source] * self._in[target])
 
     def top(self, queries: _Rows, k: int) -> _Rows:
         left = self._task.ids.left
