@@ -140,7 +140,7 @@ func (l *layout) detectList(h *head, o Options) (start int, err error) {
 		if len(rows) == 0 {
 			return 0, fmt.Errorf("%w below its header; header=False reads that as an edge", errNoEdges)
 		}
-	case l.chosen && o.Header == No:
+	case l.chosen && l.header == nil && !l.numbered:
 		start = 0 // even an opening "# of 12" is an edge, if it fits
 	default:
 		start = rows[0].start

@@ -106,6 +106,7 @@ var readable = []example{
 	{"#go,#rust\n# note\n#rust,#zig\n", "#go-#rust #rust-#zig", none},
 	{"source,target\n#go,1\n#zig,1\n", "#go-1 1-#zig", none},
 	{"1 2\n#tag 2\n#no edge\n", "1-2 2-#tag", Options{Format: EdgeList}},
+	{"# of 2\n# a note\nof a 3\n", "#-of:2 of-a:3", Options{Format: EdgeList}},
 	{"#made by hand\na b 2\n#tag b 3\n", "a-b:2 b-#tag:3", none},
 	{strings.Repeat("# a long preamble\n", 9000) + "1,2\n", "1-2", none},
 

@@ -39,20 +39,15 @@ func Open(ctx context.Context, path string) (io.ReadCloser, error) {
 	return in, nil
 }
 
-// Name is what messages call the input at path.
-func Name(path string) string {
-	if path == "-" {
-		return "standard input"
-	}
-	return path
-}
-
 // InFile names the input in err, unless err is nil or has the name already.
 func InFile(path string, err error) error {
 	if err == nil || errors.As(err, new(*fs.PathError)) {
 		return err
 	}
-	return fmt.Errorf("%s: %w", Name(path), err)
+	if path == "-" {
+		path = "standard input"
+	}
+	return fmt.Errorf("%s: %w", path, err)
 }
 
 func openFile(ctx context.Context, path string) (*os.File, error) {
