@@ -180,15 +180,18 @@ def test_edge_features(combine):
 @pytest.mark.parametrize("library", ["pandas", "polars"])
 def test_beside_other_columns(library):
     frame = pytest.importorskip(library).DataFrame(USERS.to_dict("list"))
+    expected = line().fit(GRAPH).vectors(range(60))
+    alone = NodeEncoder(line(), GRAPH).set_output(transform=library).fit_transform(frame[["user"]])
+    np.testing.assert_array_equal(alone["user_7"], expected[:, 7])
     columns = make_column_transformer(
         (NodeEncoder(line(), GRAPH), ["user"]),
         (StandardScaler(), ["age"]),
         verbose_feature_names_out=False,
     )
-    out = columns.set_output(transform=library).fit_transform(frame)
+    out = columns.set_output(transform=library).fit_transform(USERS)
     assert type(out) is type(frame)
     assert list(out.columns) == [*(f"user_{at}" for at in range(8)), "age"]
-    np.testing.assert_array_equal(out.to_numpy()[:, :8], line().fit(GRAPH).vectors(range(60)))
+    np.testing.assert_array_equal(out.to_numpy()[:, :8], expected)
 
 
 def test_ids_keep_their_types():

@@ -1,6 +1,7 @@
 """scikit-learn's own checks of both estimators."""
 
 import pytest
+import sklearn
 from sklearn.utils import estimator_checks
 
 from linevec import LINE, Graph, NodeEncoder
@@ -30,11 +31,14 @@ BOTH_FAILS = dict.fromkeys(
     ],
     "it sets n_components=1, which two orders cannot share; it is run with order=2",
 )
+BROKEN_CHECK = "the check itself fails, subtracting a float from its integer data in place"
 ENCODER_FAILS = {"check_complex_data": "any hashable value can be an id"}
 
 
 def expected_failures(estimator):
     if isinstance(estimator, NodeEncoder):
+        if estimator.handle_unknown == "error" and sklearn.__version__.startswith(("1.6.", "1.7.")):
+            return ENCODER_FAILS | {"check_positive_only_tag_during_fit": BROKEN_CHECK}
         return ENCODER_FAILS
     return LINE_FAILS | (BOTH_FAILS if estimator.order == "both" else {})
 

@@ -29,6 +29,7 @@ def link_prediction(
     *,
     k: int = 10,
     max_queries: int = 2000,
+    n_jobs: int | None = None,
     random_state: Any = 0,
 ) -> pd.DataFrame:
     """Score how well an embedding of `train` finds the held-out edges `test`.
@@ -44,6 +45,8 @@ def link_prediction(
     max_queries : int, default 2000
         Precision is averaged over the vertices with a test edge (its source, if the graph is
         directed or bipartite), or over a random sample of this many.
+    n_jobs : int, optional
+        Threads for the model's searches; every usable core by default.
     random_state : int, RandomState or None, default 0
 
     Returns
@@ -64,7 +67,7 @@ def link_prediction(
     methods: dict[str, _ByModel | _ByCosine | _ByPopularity] = {}
     if found.model is not None:
         _refuse_leak(found.model.graph, test, "the graph that the model was fitted on")
-        methods["model"] = _ByModel(task, found.model)
+        methods["model"] = _ByModel(task, found.model, n_jobs)
     methods |= {"cosine": _ByCosine(task, found), "popularity": _ByPopularity(task)}
 
     rng = generator(random_state)
@@ -123,15 +126,16 @@ class _Task:
 
 
 class _ByModel:
-    def __init__(self, task: _Task, model: Model) -> None:
-        self._ids, self._model = task.ids, model
+    def __init__(self, task: _Task, model: Model, n_jobs: int | None) -> None:
+        self._ids, self._model, self._n_jobs = task.ids, model, n_jobs
 
     def score(self, source: _Rows, target: _Rows) -> NDArray[Any]:
-        return self._model.score_edges(self._ids.values[source], self._ids.values[target])
+        nodes = self._ids.values
+        return self._model.score_edges(nodes[source], nodes[target], "source", self._n_jobs)
 
     def top(self, queries: _Rows, k: int) -> _Rows:
-        side = "source" if self._ids.left else None
-        ids, scores = self._model.recommend(self._ids.values[queries], k, side=side)
+        asking = self._ids.values[queries]
+        ids, scores = self._model.recommend(asking, k, side="source", n_jobs=self._n_jobs)
         rows = self._ids.find(ids.ravel(), "target").reshape(ids.shape)
         return np.where(np.isfinite(scores), rows, -1)
 
