@@ -31,6 +31,14 @@ var scales = func() (s [exponents]scale) {
 	return s
 }()
 
+// fourDigits spreads a number over bytes, with its first digit lowest.
+var fourDigits = func() (table [1e4]uint32) {
+	for n := range uint32(len(table)) {
+		table[n] = n/1000 | n/100%10<<8 | n/10%10<<16 | n%10<<24
+	}
+	return table
+}()
+
 // appendText adds a space and the shortest exact decimal of each value. It gives what strconv
 // does, several times faster.
 func appendText(buf []byte, values []float32) []byte {
@@ -48,32 +56,23 @@ func appendText(buf []byte, values []float32) []byte {
 		s, shift := scales[e], (150-minExponent-e)&63
 		exact, half := uint64(word&(1<<23-1)|1<<23)*s.power, uint64(1)<<shift>>1
 		coarse := (exact + half) >> shift
-		decimal := (10*exact + half - 1 + 10*exact>>shift&1) >> shift
-		if coarse<<shift-exact+s.power/2 < s.power {
-			decimal = 10 * coarse
-		}
-		decimal *= s.pad
+		fine := (10*exact + half - 1 + 10*exact>>shift&1) >> shift
+		_, fits := bits.Sub64(coarse<<shift-exact+s.power/2, s.power, 0) // 1 or 0, with no branch
+		decimal := (fine + fits*(10*coarse-fine)) * s.pad
 
-		// Each byte of high and low is one digit: "000w dddd" and "dddd dddd".
-		high, low := eightDigits(decimal/1e8), eightDigits(decimal%1e8)
+		// The twelve decimals, a digit to a byte: four in high, and eight in low.
+		top, bottom := uint32(decimal/1e8), uint32(decimal%1e8)
+		high := uint64(fourDigits[top%1e4])
+		low := uint64(fourDigits[bottom/1e4]) | uint64(fourDigits[bottom%1e4])<<32
 		size := 14 - bits.LeadingZeros64(low)/8
 		if low == 0 {
-			size -= bits.LeadingZeros64(high) / 8
+			size -= bits.LeadingZeros32(uint32(high)) / 8
 		}
 		out, start := buf[len(buf):][:room], 1+int(word>>31)
 		out[0], out[1] = ' ', '-'
-		binary.LittleEndian.PutUint64(out[start:], high>>32<<16|high>>24&0xff|0x3030_3030_2e30)
+		binary.LittleEndian.PutUint64(out[start:], high<<16|uint64(top/1e4)|0x3030_3030_2e30)
 		binary.LittleEndian.PutUint64(out[start+6:], low|0x3030_3030_3030_3030)
 		buf = buf[:len(buf)+start+size]
 	}
 	return buf
-}
-
-// eightDigits spreads n, which is below 1e8, over bytes, with its first digit lowest.
-func eightDigits(n uint64) uint64 {
-	fours := n/1e4 | n%1e4<<32
-	hundreds := fours * 10486 >> 20 & 0x7f_0000_007f
-	twos := hundreds | (fours-100*hundreds)<<16
-	tens := twos * 103 >> 10 & 0xf_000f_000f_000f
-	return tens | (twos-10*tens)<<8
 }
