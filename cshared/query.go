@@ -98,3 +98,25 @@ func linevec_recommend(call *C.linevec_call, in *C.linevec_graph, model *C.linev
 		return m.Recommend(ctx, g, asked, exclusions, out)
 	})
 }
+
+//export linevec_embed_new
+func linevec_embed_new(call *C.linevec_call, in *C.linevec_graph, model *C.linevec_model, edges C.int64_t,
+	added, known *C.int32_t, weight *C.double, inward *C.uint8_t, count C.int64_t, out *C.float) C.linevec_status {
+	return run(call, func(ctx context.Context) error {
+		g, m, err := fittedArgs(in, model)
+		if err != nil {
+			return err
+		}
+		var links line.Links
+		var errs [4]error
+		links.New, errs[0] = view[int32]("added", added, int64(edges))
+		links.Known, errs[1] = view[int32]("known", known, int64(edges))
+		links.Weight, errs[2] = optional[float64]("weight", weight, int64(edges))
+		links.Inward, errs[3] = optional[bool]("inward", inward, int64(edges))
+		rows, err := matrixArg[float32]("out", out, count, C.int64_t(m.Dim))
+		if err := errors.Join(append(errs[:], err)...); err != nil {
+			return err
+		}
+		return m.Extend(ctx, g, links, rows)
+	})
+}

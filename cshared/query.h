@@ -40,3 +40,15 @@ linevec_status linevec_recommend(linevec_call *call, LINEVEC_CONST linevec_graph
                                  LINEVEC_CONST linevec_exclusions *exclude, int64_t count,
                                  LINEVEC_CONST int32_t *queries, int64_t k, int32_t *rows,
                                  float *scores);
+
+/* Embeds `count` new vertices by eq. 10 of the paper, from `edges` edges that join them to the
+ * model's own. `added` numbers them from 0, and `known` has the other ends. `weight` may be NULL,
+ * for all 1. On a directed graph an edge leaves the new vertex, unless `inward` is not NULL and has
+ * a 1 for it. `out` gets `count` rows in the space of the embedding: zeros for a vertex with no
+ * neighbour that was trained. A row depends on that vertex's edges alone, and its cost not on the
+ * size of the graph. */
+linevec_status linevec_embed_new(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
+                                 LINEVEC_CONST linevec_model *model, int64_t edges,
+                                 LINEVEC_CONST int32_t *added, LINEVEC_CONST int32_t *known,
+                                 LINEVEC_CONST double *weight, LINEVEC_CONST uint8_t *inward,
+                                 int64_t count, float *out);

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _vectors
 from ._atomic import StrPath
-from ._graph import as_graph
+from ._convert import is_networkx
+from ._graph import Graph, as_graph
+from ._ids import Ids
 from ._model import Model, Vectors
 from ._settings import PAPER, Settings
 from ._similar import Ranked
@@ -124,11 +126,57 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         """Embed X: a Graph, the path of one, a networkx graph, or a square adjacency matrix."""
         settings = self._settings()
         previous = getattr(self, "_model", None) if self.warm_start else None
-        return self._adopt(train(as_graph(X, self.n_jobs, self.verbose), settings, previous))
+        self._adopt(train(as_graph(X, self.n_jobs, self.verbose), settings, previous))
+        if hasattr(X, "columns"):
+            validate_data(self, X, skip_check_array=True)  # keeps a frame's column names
+        return self
 
     def fit_transform(self, X: Any, y: None = None) -> Vectors:
         """Fit, and return a copy of `embedding_`."""
         return self.fit(X).embedding_.copy()
+
+    def transform(self, X: Any) -> Vectors:
+        """Embed new vertices from the weights of their out-edges, as `embed_new` does.
+
+        X is dense or sparse, of shape (n_new, n_nodes), with its columns in the order of `nodes_`
+        or labelled with those ids. For the vectors of fitted vertices, use `vectors`.
+        """
+        model = self._fitted()
+        if isinstance(X, (Graph, str, os.PathLike)) or is_networkx(X):
+            raise TypeError(
+                f"transform takes rows of edge weights, got a {type(X).__name__}: use embed_new "
+                "for a list of new edges, and vectors or embedding_ for the fitted vertices"
+            )
+        order = _column_order(X, model.ids)
+        if order is not None and not hasattr(self, "feature_names_in_"):
+            X = np.asarray(X)
+        X = validate_data(self, X, reset=False, accept_sparse="coo", ensure_non_negative=True)
+        return model.transform(X if order is None else X[:, order], self.n_jobs)
+
+    def embed_new(
+        self, source: Any, target: Any, weight: Any = None, side: str | None = None
+    ) -> tuple[NDArray[Any], Vectors]:
+        """Embed vertices that arrived after the fit, from their edges to fitted ones (eq. 10).
+
+        The model does not change, and no vertex's result depends on the others'. So an edge
+        between two fitted ids, or two new ones, has no effect. A vertex with no fitted neighbour
+        gets zeros, and is named in a warning.
+
+        Parameters
+        ----------
+        source, target, weight : columns of equal length
+            A new id may be in either column. On a bipartite graph its column is its side.
+        side : "source" or "target", optional
+            On a bipartite graph, the one side to embed. Otherwise sources come before targets.
+
+        Returns
+        -------
+        ids : array of shape (n_new,)
+            In order of first appearance.
+        vectors : float32 array of shape (n_new, n_components)
+            In the same space as `embedding_`.
+        """
+        return self._fitted().embed_new(source, target, weight, side, self.n_jobs)
 
     def vectors(self, ids: Any, side: str | None = None) -> Vectors:
         """The rows of one id or of several.
@@ -231,6 +279,7 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
 
     def _adopt(self, model: Model) -> LINE:
         self._model = model
+        vars(self).pop("feature_names_in_", None)
         self.n_features_in_, self._n_features_out = model.embedding.shape
         used = model.options.parameters()
         self.n_edge_samples_ = used["n_edge_samples"]
@@ -254,3 +303,12 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         tags.input_tags.pairwise = tags.input_tags.sparse = tags.input_tags.positive_only = True
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
+
+
+def _column_order(X: Any, ids: Ids) -> NDArray[np.intp] | None:
+    """Where each vertex's column is, if X is a frame whose labels are the ids."""
+    if ids.left or len(getattr(X, "columns", ())) != len(ids):
+        return None
+    rows = ids.find(X.columns)
+    order = np.argsort(rows)
+    return order if np.array_equal(rows[order], np.arange(len(ids))) else None

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _model_file, _native, _similar
+from . import _extend, _model_file, _native, _similar
 from ._atomic import StrPath
 from ._graph import Graph
 from ._ids import Ids
@@ -103,6 +103,19 @@ class Model:
         n_jobs: int | None = None,
     ) -> Ranked:
         return _similar.recommend(self, ids, k, exclude, side, n_jobs)
+
+    def embed_new(
+        self,
+        source: Any,
+        target: Any,
+        weight: Any = None,
+        side: str | None = None,
+        n_jobs: int | None = None,
+    ) -> tuple[NDArray[Any], Vectors]:
+        return _extend.embed_new(self, source, target, weight, side, n_jobs)
+
+    def transform(self, rows: Any, n_jobs: int | None = None) -> Vectors:
+        return _extend.transform(self, rows, n_jobs)
 
     def save(self, path: StrPath, settings: Settings | None = None) -> None:
         """Write the model, with other parameters than those of its fit if they are given."""

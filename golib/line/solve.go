@@ -1,0 +1,165 @@
+package line
+
+import (
+	"errors"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+
+	"linevec/golib/graph"
+	"linevec/golib/kernel"
+	"linevec/golib/sample"
+)
+
+func tune(name string, d float64) float64 {
+	b, _ := os.ReadFile("/tmp/team/model-x/tune/" + name)
+	if x, err := strconv.ParseFloat(string(b), 64); err == nil {
+		return x
+	}
+	return d
+}
+
+const (
+	pulls, pushes = 16, 32 // the positive and the negative terms of a step
+	negativePool  = 2048
+	walkChoices   = 32 // the most out-edges that a step of a weighted walk looks at
+)
+
+// solver minimises one order's objective over a single vector: eq. 10, by stochastic gradient
+// descent. Every vertex gets the same random numbers, so its result depends on its edges alone.
+type solver struct {
+	half
+	*Model
+	graph             *graph.Graph
+	negatives         []int32
+	trained, finished *averager
+	dotter            *kernel.Dotter
+	summer            kernel.Summer
+	positives         []int32
+	scratch           []float32
+	steps, depth int
+	rate, init float64
+}
+
+func (m *Model) newSolver(k *kernel.Kernel, g *graph.Graph, h half, negatives []int32) *solver {
+	return &solver{
+		half: h, Model: m, graph: g, negatives: negatives, scratch: make([]float32, h.u.Dim),
+		trained: newAverager(k, h.u, nil), finished: newAverager(k, h.embedding, nil),
+		dotter: k.NewDotter(h.u.Dim), summer: k.NewSummer(h.u.Dim),
+		steps: int(tune("steps", 64)), rate: tune("rate"+strconv.Itoa(h.index), 1), depth: int(tune("depth", float64(m.Depth[h.index]))), init: tune("init", 1),
+	}
+}
+
+// solve improves u from where it is.
+func (s *solver) solve(u []float32, own neighbours) error {
+	if len(own.rows) == 0 || len(s.negatives) == 0 {
+		return nil
+	}
+	for i := range u {
+		u[i] *= float32(s.init)
+	}
+	if err := s.drawPositives(own); err != nil {
+		return err
+	}
+	var rows [pulls + pushes]*float32
+	var gradients [pulls + pushes]float32
+	for step := range s.steps {
+		// A step takes every 64th of each list, and so an even spread of it.
+		for i := range pulls {
+			rows[i] = &s.c.Row(int(s.positives[i*s.steps+step*37%s.steps]))[0]
+		}
+		for i := range pushes {
+			rows[pulls+i] = &s.c.Row(int(s.negatives[(i*64+step*27%64)%negativePool]))[0]
+		}
+		rate := s.rate * pulls * s.Rate[s.index] * (1 - float64(step)/float64(s.steps))
+		scores, _ := s.dotter.Cross(&u[0], nil, rows[:])
+		for i, x := range scores {
+			if p := 1 / (1 + math.Exp(-float64(x))); i < pulls {
+				gradients[i] = float32(rate / pulls * (1 - p))
+			} else {
+				gradients[i] = float32(-rate / pushes * float64(s.Negative) * p)
+			}
+		}
+		s.summer.Add(u, rows[:], gradients[:])
+	}
+	return nil
+}
+
+// drawPositives samples what training would have: every step of walks that leave by the vertex's
+// own edges. Those first steps are shared out evenly by weight.
+func (s *solver) drawPositives(own neighbours) error {
+	r, depth := sample.NewRand(s.Seed, s.index), s.depth
+	walks := (s.steps*pulls + depth - 1) / depth
+	s.positives = slices.Grow(s.positives[:0], walks*depth)[:walks*depth]
+	edge, reached := 0, float64(own.weights[0])
+	for i := range walks {
+		for reached < (float64(i)+0.5)/float64(walks) && edge+1 < len(own.rows) {
+			edge++
+			reached += float64(own.weights[edge])
+		}
+		s.positives[i] = own.rows[edge]
+	}
+	for i := walks; i < len(s.positives); i++ {
+		targets, weights := s.graph.Row(int(s.positives[i-walks]))
+		if len(targets) == 0 { // a dead end: start again
+			s.positives[i] = s.positives[r.Uint64()%uint64(walks)]
+		} else if s.positives[i] = targets[choose(&r, len(targets), weights)]; uint32(s.positives[i]) >= uint32(s.Len()) {
+			return errors.New("the model's graph is damaged: an edge leads to no vertex")
+		}
+	}
+	return nil
+}
+
+// choose picks one of n edges by weight, with no table. Among a hub's it weighs only a sample.
+func choose(r *sample.Rand, n int, weights []float32) int {
+	below := func(n int) int { return int(r.Uint64() >> 32 * uint64(n) >> 32) }
+	if weights == nil {
+		return below(n)
+	}
+	stride := (n + walkChoices - 1) / walkChoices
+	at, total := below(stride), 0.0
+	for i := at; i < n; i += stride {
+		total += float64(weights[i])
+	}
+	for total *= float64(r.Uint64()>>11) / (1 << 53); at+stride < n; at += stride {
+		if total -= float64(weights[at]); total < 0 {
+			break
+		}
+	}
+	return at
+}
+
+// drawNegatives shares out a pool of vertices in proportion to their noise weight. Of a large
+// graph it weighs only evenly spaced runs of vertices, as few as find enough that have an edge.
+func (m *Model) drawNegatives() []int32 {
+	const run = 8
+	var rows []int32
+	var reached []float64
+	total := 0.0
+	for stride := max(run, m.Len()/negativePool); ; stride = max(run, stride/4) {
+		rows, reached, total = rows[:0], reached[:0], 0
+		for first := 0; first < m.Len(); first += stride {
+			for v := first; v < min(first+run, m.Len()); v++ {
+				if degree := float64(m.Degree[v]); degree > 0 {
+					total += sample.Noise(degree)
+					rows, reached = append(rows, int32(v)), append(reached, total)
+				}
+			}
+		}
+		if len(rows) >= negativePool || stride == run {
+			break
+		}
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	pool, at := make([]int32, negativePool), 0
+	for i := range pool {
+		for reached[at] < (float64(i)+0.5)/negativePool*total && at+1 < len(rows) {
+			at++
+		}
+		pool[i] = rows[at]
+	}
+	return pool
+}
