@@ -22,6 +22,7 @@ func optionsArg(in *C.linevec_options) (line.Options, error) {
 	o := line.Options{
 		Dim: int(in.dim), Order: line.Order(in.order), Samples: int64(in.samples), Negative: int(in.negative),
 		Sharing: int(in.sharing), Normalize: in.normalize != 0, Seed: uint64(in.seed),
+		Damping: float64(in.damping), Warm: in.warm != 0,
 	}
 	o.Kernel, _, _ = strings.Cut(string(mem.Bytes(in.kernel[:])), "\x00")
 	for i := range 2 {
@@ -34,9 +35,13 @@ func putOptions(out *C.linevec_options, o line.Options) {
 	*out = C.linevec_options{
 		dim: C.int64_t(o.Dim), order: C.int64_t(o.Order), samples: C.int64_t(o.Samples),
 		negative: C.int64_t(o.Negative), sharing: C.int64_t(o.Sharing), seed: C.int64_t(o.Seed),
+		damping: C.double(o.Damping),
 	}
 	if o.Normalize {
 		out.normalize = 1
+	}
+	if o.Warm {
+		out.warm = 1
 	}
 	putString(out.kernel[:], o.Kernel)
 	for i := range 2 {
@@ -55,11 +60,12 @@ func modelArg(in *C.linevec_model) (*line.Model, error) {
 		return nil, fmt.Errorf("a model cannot have %d vertices and %d columns", n, o.Dim)
 	}
 	m := &line.Model{Options: o}
-	var errs [4]error
+	var errs [5]error
 	m.Embedding, errs[0] = view[float32]("embedding", in.embedding, n*int64(o.Dim))
 	m.Vertex, errs[1] = view[float32]("vertex", in.vertex, n*int64(o.Dim))
 	m.Context, errs[2] = view[float32]("context", in.context, n*int64(o.Widths()[1]))
 	m.Degree, errs[3] = view[float32]("degree", in.degree, n)
+	m.Whitening, errs[4] = optional[float32]("whitening", in.whitening, int64((o.Dim+1)*o.Dim))
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
@@ -111,9 +117,11 @@ func linevec_fit(call *C.linevec_call, in *C.linevec_graph, model *C.linevec_mod
 		if err != nil {
 			return err
 		}
+		m.Checkpoint = line.Checkpoint{Path: C.GoString(model.checkpoint), AnySeed: model.any_seed != 0}
 		if err := m.Train(ctx, g); err != nil {
 			return err
 		}
+		model.options.seed = C.int64_t(m.Seed)
 		model.loss_points = C.int64_t(len(m.Loss))
 		for i, loss := range m.Loss {
 			model.loss[i] = C.double(loss)

@@ -110,7 +110,9 @@ typedef struct {
   double rate[2];       /* starting learning rate, or LINEVEC_AUTO */
   int64_t depth[2];     /* reach of sampled neighbours in steps, or LINEVEC_AUTO */
   int64_t smoothing[2]; /* passes of neighbour averaging after training, or LINEVEC_AUTO */
+  double damping;       /* a vertex counts as its degree ^ (1 - damping), or LINEVEC_AUTO */
   int64_t normalize;    /* non-zero gives rows unit length */
+  int64_t warm;         /* non-zero starts from each non-zero row of vertex, with its context */
   int64_t seed;
   char kernel[16]; /* "avx512", "avx2", "neon", "go", or "" for the fastest */
 } linevec_options;
@@ -134,6 +136,11 @@ typedef struct {
   float *vertex;    /* dim columns, as trained; may be `embedding` with no smoothing or normalize */
   float *context;   /* as many columns as the second order has; NULL with LINEVEC_FIRST */
   float *degree;    /* one column: in-weight plus out-weight, relative to the mean */
+  float *whitening; /* dim + 1 rows of dim in all, for smoothing; NULL will do without any */
+  /* A file that keeps the fit's progress, and from which it resumes; or NULL. With any_seed, the
+   * seed in an existing file replaces options.seed. */
+  const char *checkpoint;
+  int64_t any_seed;
   int64_t loss_points;
   double loss[LINEVEC_LOSS_POINTS]; /* a sample's mean loss, at even steps through training */
 } linevec_model;

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 
+	"linevec/golib/graph"
 	"linevec/golib/kernel"
 )
 
@@ -11,6 +12,47 @@ import (
 type Shape struct {
 	Vertices int64 // that have an edge
 	Entries  int64
+	// Fanout is the mean number of neighbours of the vertex that a sampled edge leads to. Hubs
+	// make it far higher than the mean degree.
+	Fanout float64
+}
+
+// ShapeOf measures g, which need not have been checked. Fanout comes from up to 65,536 entries.
+func ShapeOf(g *graph.Graph) Shape {
+	s := Shape{Entries: int64(len(g.Targets))}
+	entries := func(v int) int64 { return max(g.Offsets[v+1]-g.Offsets[v], 0) }
+	for v := range g.Len() {
+		s.Vertices += min(entries(v), 1)
+	}
+	// In a directed graph the number of edges that arrive counts too.
+	var arrivals []uint32
+	if g.Directed {
+		arrivals = make([]uint32, g.Len())
+		for _, v := range g.Targets {
+			if uint(v) < uint(len(arrivals)) {
+				if arrivals[v]++; arrivals[v] == 1 && entries(int(v)) == 0 {
+					s.Vertices++
+				}
+			}
+		}
+	}
+	total := 0.0
+	for e := 0; e < len(g.Targets); e += 1 + len(g.Targets)>>16 {
+		v, weight := int(g.Targets[e]), 1.0
+		if v < 0 || v >= g.Len() {
+			continue
+		}
+		if g.Weights != nil {
+			weight = float64(g.Weights[e])
+		}
+		neighbours := float64(entries(v))
+		if g.Directed {
+			neighbours += float64(arrivals[v])
+		}
+		s.Fanout, total = s.Fanout+weight*neighbours, total+weight
+	}
+	s.Fanout /= total
+	return s
 }
 
 // Resolve checks the options, and replaces each Auto by its value for a graph of that shape.
@@ -27,14 +69,26 @@ func (o Options) Resolve(s Shape) (Options, error) {
 	}
 	o.Kernel = k.Name()
 
-	degree := max(float64(s.Entries)/float64(s.Vertices), 2)
-	fill(&o.Samples, 1000*s.Vertices+20*s.Entries)
+	n := s.Vertices
+	fill(&o.Samples, max(1000*n+min(25*s.Entries, 4000*n+500e6), min(8e6, 4*n*n), 100_000))
 	fill(&o.Sharing, 16)
-	for i := range 2 {
-		fill(&o.Rate[i], []float64{0.025, 0.05}[i])
-		fill(&o.Depth[i], int(min(max(math.Log(1600)/math.Log(degree), 1), 5)))
-		fill(&o.Smoothing[i], 1-i)
+	fill(&o.Damping, 0.25)
+
+	// A walk covers the graph in about ln n / ln fanout steps. The more it needs, the further it
+	// says something about its start; where one or two do, only the edges themselves do.
+	steps := 10.0
+	if s.Fanout > 1.5 {
+		steps = math.Log(float64(n)) / math.Log(s.Fanout)
 	}
+	reach := int(min(max(math.Round(4*(steps-1)), 1), 10))
+	fill(&o.Depth[0], reach)
+	fill(&o.Depth[1], reach)
+	fill(&o.Smoothing[0], 3)
+	fill(&o.Smoothing[1], 3*min(reach-1, 1))
+
+	// Deeper samples repeat less, and so bear a higher rate.
+	fill(&o.Rate[0], 0.05)
+	fill(&o.Rate[1], []float64{0.025, 0.05, 0.075}[min(o.Depth[1], 3)-1])
 	return o, nil
 }
 

@@ -31,7 +31,7 @@ func (m *Model) Train(ctx context.Context, g *graph.Graph) error {
 		return err
 	}
 	f := &fit{Model: m, graph: g, kernel: k}
-	for _, stage := range []func(context.Context) error{f.weigh, f.start, f.train, f.fillIdle, f.finish} {
+	for _, stage := range []func(context.Context) error{f.weigh, f.train, f.fillIdle, f.finish} {
 		if err := stage(ctx); err != nil {
 			return err
 		}
@@ -85,6 +85,10 @@ func (f *fit) weigh(ctx context.Context) error {
 				f.Degree[v] = float32(max(degree, 1e-37))
 			}
 			f.noise[v] = sample.Noise(degree)
+			factor := damp(degree, f.Damping)
+			if out[v] *= factor; &f.source[0][0] != &out[0] {
+				f.source[0][v] *= factor
+			}
 		}
 		return nil
 	})
@@ -92,12 +96,13 @@ func (f *fit) weigh(ctx context.Context) error {
 
 // start draws u uniformly from ±0.5/d and zeroes c. An isolated vertex is all zeros.
 func (f *fit) start(ctx context.Context) error {
-	mem.Huge(f.Vertex)
-	mem.Huge(f.Context)
 	halves := f.halves()
 	return par.Ranges(ctx, f.Len(), rowsPerTask, func(_, lo, hi int) error {
 		for _, h := range halves {
 			for v := lo; v < hi; v++ {
+				if f.Warm && f.Degree[v] > 0 && length(h.u.Row(v)) > 0 {
+					continue
+				}
 				clear(h.c.Row(v))
 				if f.Degree[v] > 0 {
 					f.startRow(h, v, h.u.Row(v))
@@ -136,7 +141,19 @@ func (f *fit) train(ctx context.Context) (err error) {
 		}
 		objectives = append(objectives, o)
 	}
-	plan := train.Plan{Samples: f.Samples, Negative: f.Negative, Sharing: f.Sharing, Seed: f.Seed, Kernel: f.kernel}
+	plan := train.Plan{Samples: f.Samples, Negative: f.Negative, Sharing: f.Sharing, Kernel: f.kernel}
+	mem.Huge(f.Vertex)
+	mem.Huge(f.Context)
+	if f.Checkpoint.Path != "" {
+		if err := f.resume(ctx, &plan); err != nil {
+			return err
+		}
+	}
+	if plan.Seed = f.Seed; plan.From.Round == 0 {
+		if err := f.start(ctx); err != nil {
+			return err
+		}
+	}
 	if f.Loss, err = train.Run(ctx, plan, objectives...); err != nil {
 		return err
 	}

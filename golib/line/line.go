@@ -27,8 +27,13 @@ type Model struct {
 	Context []float32
 	// Degree is each vertex's in-weight plus out-weight, over the mean of those above zero.
 	Degree []float32
+	// Whitening is the affine map that smoothing used, in Dim + 1 rows of Dim. Without smoothing
+	// it is not needed.
+	Whitening []float32
 	// Loss is the mean loss of a sample at even steps through training.
 	Loss []float64
+
+	Checkpoint Checkpoint // read by Train
 }
 
 // Fit embeds g.
@@ -44,11 +49,14 @@ func Fit(ctx context.Context, g *graph.Graph, o Options) (*Model, error) {
 		return nil, err
 	}
 	m, n := &Model{Options: o}, g.Len()
-	var errs [4]error
+	var errs [5]error
 	m.Embedding, errs[0] = mem.Make[float32]("the embedding", n*o.Dim)
 	m.Vertex, errs[1] = mem.Make[float32]("the vertex vectors", n*o.Dim)
 	m.Context, errs[2] = mem.Make[float32]("the context vectors", n*o.Widths()[1])
 	m.Degree, errs[3] = mem.Make[float32]("the degrees", n)
+	if o.smooths() {
+		m.Whitening, errs[4] = mem.Make[float32]("whitening", (o.Dim+1)*o.Dim)
+	}
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
@@ -58,24 +66,15 @@ func Fit(ctx context.Context, g *graph.Graph, o Options) (*Model, error) {
 	return m, nil
 }
 
-// ShapeOf measures g for Options.Resolve.
-func ShapeOf(g *graph.Graph) Shape {
-	s := Shape{Entries: int64(len(g.Targets)), Vertices: min(int64(g.Len()), 2*int64(len(g.Targets)))}
-	if !g.Directed {
-		s.Vertices = 0
-		for v := range g.Len() {
-			s.Vertices += min(g.Offsets[v+1]-g.Offsets[v], 1)
-		}
-	}
-	return s
-}
-
 // CheckMemory refuses a fit of g that cannot finish, before anything is allocated for it.
 func (o Options) CheckMemory(g *graph.Graph) error {
 	n, entries := float64(g.Len()), float64(len(g.Targets))
 	columns, perEntry := float64(o.Dim+o.Widths()[1]), 0.0
 	if !o.Raw() {
 		columns += float64(o.Dim)
+	}
+	if o.smooths() {
+		columns += float64(max(o.Widths()[0], o.Widths()[1]))
 	}
 	if g.Weights != nil {
 		perEntry = 4 // alias tables
@@ -111,6 +110,9 @@ func (m *Model) Check() error {
 	n := m.Len()
 	if n == 0 || len(m.Embedding) != n*m.Dim || len(m.Vertex) != n*m.Dim || len(m.Context) != n*m.Widths()[1] {
 		return fmt.Errorf("the model's matrices are not of %d rows and the options' widths", n)
+	}
+	if m.smooths() && len(m.Whitening) != (m.Dim+1)*m.Dim {
+		return errors.New("smoothing needs the whitening matrix")
 	}
 	if &m.Embedding[0] == &m.Vertex[0] && !m.Raw() {
 		return errors.New("smoothing and normalising need an embedding apart from the vertex vectors")

@@ -21,7 +21,7 @@ const Auto = -1
 
 // Limits on the options.
 const (
-	MaxDim       = 16384
+	MaxDim       = 4096
 	MaxSamples   = 1 << 50
 	MaxNegative  = 256
 	MaxSharing   = kernel.MaxBatch
@@ -40,7 +40,9 @@ type Options struct {
 	Rate      [2]float64 // starting learning rate, or Auto
 	Depth     [2]int     // reach of sampled neighbours in steps, or Auto
 	Smoothing [2]int     // passes of neighbour averaging after training, or Auto
+	Damping   float64    // a vertex counts as its degree to the power 1 − Damping, or Auto
 	Normalize bool       // whether rows, and the orders within them, get equal length
+	Warm      bool       // Train starts from each row of Vertex, with its Context, that is not all zeros
 	Seed      uint64
 	Kernel    string // a name from kernel.Available, or "" for the fastest
 }
@@ -48,7 +50,7 @@ type Options struct {
 // Defaults are the options that need no tuning.
 func Defaults() Options {
 	return Options{
-		Dim: 128, Order: Both, Samples: Auto, Negative: 5, Sharing: Auto, Normalize: true,
+		Dim: 128, Order: Both, Samples: Auto, Negative: 5, Sharing: Auto, Damping: Auto, Normalize: true,
 		Rate: [2]float64{Auto, Auto}, Depth: [2]int{Auto, Auto}, Smoothing: [2]int{Auto, Auto},
 	}
 }
@@ -57,6 +59,7 @@ func Defaults() Options {
 func Paper(order Order) Options {
 	o := Defaults()
 	o.Order, o.Sharing, o.Rate, o.Depth, o.Smoothing = order, 1, [2]float64{0.025, 0.025}, [2]int{1, 1}, [2]int{}
+	o.Damping = 0
 	if order == Both {
 		o.Dim *= 2
 	}
@@ -86,6 +89,9 @@ func (o Options) check(allowAuto bool) (err error) {
 	within("the number of samples", true, o.Samples, 0, MaxSamples)
 	within("the number of negatives", false, int64(o.Negative), 1, MaxNegative)
 	within("the sharing of negatives", true, int64(o.Sharing), 1, MaxSharing)
+	if err == nil && !(o.Damping >= 0 && o.Damping <= 1) && !(allowAuto && o.Damping == Auto) {
+		err = fmt.Errorf("the damping must be from 0 to 1, got %g", o.Damping)
+	}
 	for i, rate := range o.Rate {
 		within("the depth", true, int64(o.Depth[i]), 1, MaxDepth)
 		within("the smoothing", true, int64(o.Smoothing[i]), 0, MaxSmoothing)

@@ -11,7 +11,8 @@ import (
 type averager struct {
 	summer  kernel.Summer
 	matrix  train.Matrix
-	skip    []bool // rows to leave out; nil for none
+	skip    []bool    // rows to leave out; nil for none
+	factor  []float32 // scales each row's weight; nil for 1
 	rows    [32]*float32
 	weights [32]float32
 }
@@ -23,13 +24,17 @@ func newAverager(k *kernel.Kernel, matrix train.Matrix, skip []bool) *averager {
 // mean sets out to the mean of the given rows, or to zero if there are none. Nil weights are equal.
 func (a *averager) mean(out []float32, rows []int32, weights []float32) {
 	weight := func(i int) float64 {
-		switch {
-		case a.skip != nil && a.skip[rows[i]]:
-			return 0
-		case weights == nil:
-			return 1
+		w := 1.0
+		if weights != nil {
+			w = float64(weights[i])
 		}
-		return float64(weights[i])
+		if a.factor != nil {
+			w *= float64(a.factor[rows[i]])
+		}
+		if a.skip != nil && a.skip[rows[i]] {
+			w = 0
+		}
+		return w
 	}
 	total := 0.0
 	for i := range rows {

@@ -22,7 +22,7 @@ const (
 // column is the state of one target part in the current round.
 type column struct {
 	steps atomic.Int32 // source parts finished
-	loss  mean
+	loss  Mean
 	_     [104]byte // neighbours are written by other threads
 }
 
@@ -37,7 +37,7 @@ func (c *column) await(steps int) {
 	}
 }
 
-func (t *trainer) loss() (loss mean) {
+func (t *trainer) loss() (loss Mean) {
 	for i := range t.columns {
 		loss.merge(t.columns[i].loss)
 	}
@@ -70,7 +70,7 @@ func (t *trainer) trainColumn(ctx context.Context, w *worker, round, c int) erro
 			}
 			step = b.fill(next)
 			if untilLoss -= now.Samples; untilLoss < 0 {
-				self.loss.merge(mean{w.stepper.StepLoss(now, next.Rows), now.Samples})
+				self.loss.merge(Mean{w.stepper.StepLoss(now, next.Rows), now.Samples})
 				untilLoss += lossEvery * now.Samples / 8
 			} else {
 				w.stepper.Step(now, next.Rows)

@@ -56,11 +56,25 @@ type Plan struct {
 	// the falling rate starts and ends.
 	Before, After float64
 
+	From State // where to resume, with the matrices as they were then
+	// AfterRound, if set, is called while the matrices are still.
+	AfterRound func(state State, rounds int) error
+
 	parts int // tests set this; 0 derives it from the graph
 }
 
 // left is the share of the whole run that remains at the given share of this one.
 func (p Plan) left(done float64) float64 { return 1 - p.Before - done*(1-p.Before-p.After) }
+
+// State is all that a run carries from round to round, beside its matrices.
+type State struct {
+	Round int // the next to train
+	Curve []float64
+	Loss  Mean // since the last point of the curve
+}
+
+// Schedule changes whenever a State would no longer resume to the same result.
+const Schedule = 1
 
 // CurvePoints is the most points in a loss curve.
 const CurvePoints = 100
@@ -86,13 +100,16 @@ func Run(ctx context.Context, plan Plan, objectives ...Objective) (curve []float
 		ctx = par.WithThreads(ctx, 1) // waking a thread would take longer than a round
 	}
 
-	var loss mean
+	first, curve, loss := plan.From.Round, plan.From.Curve, plan.From.Loss
+	if first < 0 || first > rounds || len(curve) > CurvePoints {
+		return nil, fmt.Errorf("cannot resume at round %d of %d", first, rounds)
+	}
 	progress := par.Progress{Total: plan.Samples * int64(len(objectives))}
-	for round := -1; round < rounds; round++ {
-		if err := runRound(ctx, trainers, round); err != nil {
+	for round := first - 1; round < rounds; round++ {
+		if err := runRound(ctx, trainers, round, round >= first); err != nil {
 			return nil, err
 		}
-		if round < 0 {
+		if round < first {
 			continue
 		}
 		for _, t := range trainers {
@@ -100,10 +117,10 @@ func Run(ctx context.Context, plan Plan, objectives ...Objective) (curve []float
 		}
 		if points := min(rounds, CurvePoints); (round+1)*points/rounds > len(curve) {
 			progress.Loss = loss.value()
-			if len(curve) > 0 && loss.count == 0 {
+			if len(curve) > 0 && loss.Count == 0 {
 				progress.Loss = curve[len(curve)-1]
 			}
-			curve, loss = append(curve, progress.Loss), mean{}
+			curve, loss = append(curve, progress.Loss), Mean{}
 			// Untrained vectors score ln 2 a term. A rate that is merely high recovers as it falls.
 			limit := 1e6
 			if round == rounds-1 {
@@ -115,13 +132,18 @@ func Run(ctx context.Context, plan Plan, objectives ...Objective) (curve []float
 		}
 		progress.Done = share(progress.Total, round+1, rounds)
 		par.Report(ctx, progress)
+		if plan.AfterRound != nil {
+			if err := plan.AfterRound(State{round + 1, curve, loss}, rounds); err != nil {
+				return nil, err
+			}
+		}
 	}
 	return curve, nil
 }
 
 // runRound trains one round and draws the next. The draws come last, where they fill the time
 // that workers would spend waiting for the final columns.
-func runRound(ctx context.Context, trainers []*trainer, round int) error {
+func runRound(ctx context.Context, trainers []*trainer, round int, training bool) error {
 	parts := 0
 	for _, t := range trainers {
 		t.deal(round + 1)
@@ -134,7 +156,7 @@ func runRound(ctx context.Context, trainers []*trainer, round int) error {
 		case part >= t.parts:
 		case drawing && round+1 < t.rounds:
 			return t.draw(ctx, t.worker(worker), round+1, part)
-		case !drawing && round >= 0:
+		case !drawing && training:
 			return t.trainColumn(ctx, t.worker(worker), round, part)
 		}
 		return nil
@@ -214,11 +236,11 @@ func (t *trainer) worker(i int) *worker {
 	return t.workers[i]
 }
 
-// mean is a running average.
-type mean struct {
-	sum   float64
-	count int
+// Mean is a running average.
+type Mean struct {
+	Sum   float64
+	Count int
 }
 
-func (m *mean) merge(o mean)  { m.sum, m.count = m.sum+o.sum, m.count+o.count }
-func (m mean) value() float64 { return m.sum / float64(max(m.count, 1)) }
+func (m *Mean) merge(o Mean)  { m.Sum, m.Count = m.Sum+o.Sum, m.Count+o.Count }
+func (m Mean) value() float64 { return m.Sum / float64(max(m.Count, 1)) }

@@ -17,7 +17,13 @@ from ._threads import thread_count
 _AUTO = -1
 _ORDERS: dict[object, int] = {1: 1, 2: 2, "both": 3}
 
-PAPER: dict[str, Any] = {"learning_rate": 0.025, "negative_sharing": 1, "depth": 1, "smoothing": 0}
+PAPER: dict[str, Any] = {
+    "learning_rate": 0.025,
+    "negative_sharing": 1,
+    "depth": 1,
+    "smoothing": 0,
+    "damping": 0.0,
+}
 
 
 class COptions(ctypes.Structure):
@@ -32,7 +38,9 @@ class COptions(ctypes.Structure):
         ("rate", ctypes.c_double * 2),
         ("depth", ctypes.c_int64 * 2),
         ("smoothing", ctypes.c_int64 * 2),
+        ("damping", ctypes.c_double),
         ("normalize", ctypes.c_int64),
+        ("warm", ctypes.c_int64),
         ("seed", ctypes.c_uint64),
         ("kernel", ctypes.c_char * 16),
     )
@@ -58,6 +66,7 @@ class COptions(ctypes.Structure):
             "negative_sharing": self.sharing,
             "depth": by_order(self.depth),
             "smoothing": by_order(self.smoothing),
+            "damping": self.damping,
             "normalize": bool(self.normalize),
             "random_state": self.seed,
             "kernel": self.kernel.decode(),
@@ -76,6 +85,7 @@ class Settings:
     negative_sharing: int | str = "auto"
     depth: Any = "auto"
     smoothing: Any = "auto"
+    damping: float | str = "auto"
     normalize: bool = True
     warm_start: bool = False
     checkpoint: str | os.PathLike[str] | None = None
@@ -113,7 +123,7 @@ class Settings:
         if not (_is_integer(order) or isinstance(order, str)) or order not in _ORDERS:
             raise ValueError(f'order must be 1, 2 or "both", got {order!r}')
         return COptions(
-            dim=_count("n_components", self.n_components, 1 + (order == "both"), 16384),
+            dim=_count("n_components", self.n_components, 1 + (order == "both"), 4096),
             order=_ORDERS[order],
             samples=_count("n_edge_samples", self.n_edge_samples, 0, 2**50, auto=True),
             negative=_count("negative", self.negative, 1, 256),
@@ -124,6 +134,7 @@ class Settings:
                 _count("smoothing", passes, 0, 100, auto=True)
                 for passes in _pair("smoothing", self.smoothing)
             ),
+            damping=_damping(self.damping),
             normalize=_flag("normalize", self.normalize),
         )
 
@@ -164,6 +175,14 @@ def _rate(value: Any) -> float:
         return _AUTO
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or not 0 < value < math.inf:
         raise ValueError(f'learning_rate must be "auto" or positive and finite, got {value!r}')
+    return float(value)
+
+
+def _damping(value: Any) -> float:
+    if _is_auto(value):
+        return _AUTO
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not 0 <= float(value) <= 1:
+        raise ValueError(f'damping must be "auto" or a number from 0 to 1, got {value!r}')
     return float(value)
 
 
