@@ -9,9 +9,11 @@ import (
 	"slices"
 
 	"linevec/golib/graph"
+	"linevec/golib/kernel"
 	"linevec/golib/mem"
 	"linevec/golib/par"
 	"linevec/golib/search"
+	"linevec/golib/train"
 )
 
 // Links are the edges between new vertices and a model's own, in any order. Repeats add up.
@@ -52,10 +54,7 @@ func (m *Model) Extend(ctx context.Context, g *graph.Graph, links Links, out []f
 	extenders := make([]*extender, par.Threads(ctx))
 	return par.For(ctx, len(offsets)-1, func(worker, v int) error {
 		if extenders[worker] == nil {
-			extenders[worker] = &extender{Model: m}
-			for _, h := range m.halves() {
-				extenders[worker].solvers = append(extenders[worker].solvers, m.newSolver(k, g, h, negatives))
-			}
+			extenders[worker] = m.newExtender(k, g, negatives)
 		}
 		return extenders[worker].embed(out[v*m.Dim:][:m.Dim], grouped[offsets[v]:offsets[v+1]], g)
 	})
@@ -157,6 +156,21 @@ type extender struct {
 	*Model
 	solvers      []*solver // for each half
 	all, outward neighbours
+
+	finished        *averager // of the embedding
+	whitener        *whitener
+	around, scratch []float32
+}
+
+func (m *Model) newExtender(k *kernel.Kernel, g *graph.Graph, negatives []int32) *extender {
+	e := &extender{Model: m, around: make([]float32, m.Dim), scratch: make([]float32, m.Dim)}
+	for _, h := range m.halves() {
+		e.solvers = append(e.solvers, m.newSolver(k, g, h, negatives))
+	}
+	if m.smooths() {
+		e.finished, e.whitener = newAverager(k, train.Matrix{Data: m.Embedding, Stride: m.Dim, Dim: m.Dim}, nil), m.newWhitener(k)
+	}
+	return e
 }
 
 func (e *extender) embed(out []float32, links []link, g *graph.Graph) error {
@@ -173,7 +187,7 @@ func (e *extender) embed(out []float32, links []link, g *graph.Graph) error {
 	}
 	e.outward.gather(links, func(l link) bool { return !(g.Directed && l.inward) })
 	for _, s := range e.solvers {
-		u, own := out[:s.u.Dim], e.all
+		u, own := s.columns(out), e.all
 		if s.index == 1 {
 			own = e.outward
 		}
@@ -182,28 +196,45 @@ func (e *extender) embed(out []float32, links []link, g *graph.Graph) error {
 		if err := s.solve(u, own); err != nil {
 			return err
 		}
-		e.finishRow(s, u)
-		out = out[len(u):]
 	}
+	e.finish(out)
 	return nil
 }
 
-// finishRow does to one new vector what finish did to the fitted ones.
-func (e *extender) finishRow(s *solver, u []float32) {
-	if e.Raw() {
+// finish does to a new vertex's row what fit.finish did to the others. Their rows between passes
+// of smoothing are not kept, so their final ones stand in.
+func (e *extender) finish(out []float32) {
+	if !e.smooths() {
+		for _, s := range e.solvers {
+			if own := s.columns(out); e.Normalize {
+				resize(own, own, float32(math.Sqrt(1/float64(len(e.solvers)))))
+			}
+		}
 		return
 	}
-	to := float32(math.Sqrt(1 / float64(len(e.solvers))))
-	if !e.Normalize {
-		to = length(u)
+	for i, v := range e.all.rows {
+		e.all.weights[i] *= float32(damp(float64(e.Degree[v]), e.Damping))
 	}
-	for range e.Smoothing[s.index] {
-		resize(u, u, 1)
-		s.finished.mean(s.scratch, e.all.rows, e.all.weights)
-		resize(s.scratch, s.scratch, 1)
-		for i, x := range s.scratch {
-			u[i] += x
+	e.finished.mean(e.around, e.all.rows, e.all.weights)
+	e.unwhiten(e.around)
+	for _, s := range e.solvers {
+		own, mean := s.columns(out), s.columns(e.scratch)
+		e.centreRow(s.half, own, own)
+		for range e.Smoothing[s.index] {
+			copy(mean, s.columns(e.around))
+			lean(mean, own)
+			copy(own, mean)
 		}
 	}
-	resize(u, u, to)
+	e.whitener.apply(out)
+}
+
+// unwhiten divides a row by W, which is triangular.
+func (e *extender) unwhiten(row []float32) {
+	w := e.whitener
+	clear(w.product)
+	for i := range row {
+		row[i] = (row[i] - w.product[i]) / e.Whitening[(1+i)*e.Dim+i]
+		w.summer.Add(w.product, w.rows[i:i+1], row[i:])
+	}
 }

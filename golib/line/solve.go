@@ -3,24 +3,15 @@ package line
 import (
 	"errors"
 	"math"
-	"os"
 	"slices"
-	"strconv"
 
 	"linevec/golib/graph"
 	"linevec/golib/kernel"
 	"linevec/golib/sample"
 )
 
-func tune(name string, d float64) float64 {
-	b, _ := os.ReadFile("/tmp/team/model-x/tune/" + name)
-	if x, err := strconv.ParseFloat(string(b), 64); err == nil {
-		return x
-	}
-	return d
-}
-
 const (
+	steps         = 64
 	pulls, pushes = 16, 32 // the positive and the negative terms of a step
 	negativePool  = 2048
 	walkChoices   = 32 // the most out-edges that a step of a weighted walk looks at
@@ -31,48 +22,44 @@ const (
 type solver struct {
 	half
 	*Model
-	graph             *graph.Graph
-	negatives         []int32
-	trained, finished *averager
-	dotter            *kernel.Dotter
-	summer            kernel.Summer
-	positives         []int32
-	scratch           []float32
-	steps, depth int
-	rate, init float64
+	graph     *graph.Graph
+	negatives []int32
+	trained   *averager
+	dotter    *kernel.Dotter
+	summer    kernel.Summer
+	positives []int32
 }
 
 func (m *Model) newSolver(k *kernel.Kernel, g *graph.Graph, h half, negatives []int32) *solver {
 	return &solver{
-		half: h, Model: m, graph: g, negatives: negatives, scratch: make([]float32, h.u.Dim),
-		trained: newAverager(k, h.u, nil), finished: newAverager(k, h.embedding, nil),
-		dotter: k.NewDotter(h.u.Dim), summer: k.NewSummer(h.u.Dim),
-		steps: int(tune("steps", 64)), rate: tune("rate"+strconv.Itoa(h.index), 1), depth: int(tune("depth", float64(m.Depth[h.index]))), init: tune("init", 1),
+		half: h, Model: m, graph: g, negatives: negatives,
+		trained: newAverager(k, h.u, nil),
+		dotter:  k.NewDotter(h.u.Dim), summer: k.NewSummer(h.u.Dim),
 	}
 }
+
+// columns returns this order's part of a whole row.
+func (s *solver) columns(row []float32) []float32 { return row[s.index*s.Widths()[0]:][:s.u.Dim] }
 
 // solve improves u from where it is.
 func (s *solver) solve(u []float32, own neighbours) error {
 	if len(own.rows) == 0 || len(s.negatives) == 0 {
 		return nil
 	}
-	for i := range u {
-		u[i] *= float32(s.init)
-	}
 	if err := s.drawPositives(own); err != nil {
 		return err
 	}
 	var rows [pulls + pushes]*float32
 	var gradients [pulls + pushes]float32
-	for step := range s.steps {
+	for step := range steps {
 		// A step takes every 64th of each list, and so an even spread of it.
 		for i := range pulls {
-			rows[i] = &s.c.Row(int(s.positives[i*s.steps+step*37%s.steps]))[0]
+			rows[i] = &s.c.Row(int(s.positives[i*steps+step*37%steps]))[0]
 		}
 		for i := range pushes {
 			rows[pulls+i] = &s.c.Row(int(s.negatives[(i*64+step*27%64)%negativePool]))[0]
 		}
-		rate := s.rate * pulls * s.Rate[s.index] * (1 - float64(step)/float64(s.steps))
+		rate := 0.25 * pulls * s.Rate[s.index] * (1 - float64(step)/float64(steps))
 		scores, _ := s.dotter.Cross(&u[0], nil, rows[:])
 		for i, x := range scores {
 			if p := 1 / (1 + math.Exp(-float64(x))); i < pulls {
@@ -89,8 +76,8 @@ func (s *solver) solve(u []float32, own neighbours) error {
 // drawPositives samples what training would have: every step of walks that leave by the vertex's
 // own edges. Those first steps are shared out evenly by weight.
 func (s *solver) drawPositives(own neighbours) error {
-	r, depth := sample.NewRand(s.Seed, s.index), s.depth
-	walks := (s.steps*pulls + depth - 1) / depth
+	r, depth := sample.NewRand(s.Seed, s.index), s.Depth[s.index]
+	walks := (steps*pulls + depth - 1) / depth
 	s.positives = slices.Grow(s.positives[:0], walks*depth)[:walks*depth]
 	edge, reached := 0, float64(own.weights[0])
 	for i := range walks {

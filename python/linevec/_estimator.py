@@ -50,6 +50,9 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         A sampled neighbour is up to this many steps away. 1 samples edges only.
     smoothing : int or "auto", default "auto"
         Passes of neighbour averaging after training.
+    damping : float from 0 to 1 or "auto", default "auto"
+        A vertex starts samples, and counts in smoothing, as if its degree were
+        degree ** (1 - damping). 0 is the paper.
     normalize : bool, default True
         Give rows unit length, shared equally between the orders.
     warm_start : bool, default False
@@ -70,8 +73,10 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
     context_ : float32 array of shape (n_nodes, the second order's width), or None for order 1
     loss_curve_ : array of up to 100 floats
         A sample's mean loss, at even steps through training.
-    n_edge_samples_, learning_rate_, negative_sharing_, depth_, smoothing_, random_state_, kernel_
+    n_edge_samples_, learning_rate_, negative_sharing_, depth_, smoothing_, damping_, kernel_
         The values used.
+    random_state_ : int
+        The seed used.
 
     Examples
     --------
@@ -94,6 +99,7 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         negative_sharing: int | str = "auto",
         depth: int | str | tuple[int | str, int | str] = "auto",
         smoothing: int | str | tuple[int | str, int | str] = "auto",
+        damping: float | str = "auto",
         normalize: bool = True,
         warm_start: bool = False,
         checkpoint: str | os.PathLike[str] | None = None,
@@ -109,6 +115,7 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         self.negative_sharing = negative_sharing
         self.depth = depth
         self.smoothing = smoothing
+        self.damping = damping
         self.normalize = normalize
         self.warm_start = warm_start
         self.checkpoint = checkpoint
@@ -287,6 +294,7 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         self.negative_sharing_ = used["negative_sharing"]
         self.depth_ = used["depth"]
         self.smoothing_ = used["smoothing"]
+        self.damping_ = used["damping"]
         self.random_state_ = used["random_state"]
         self.kernel_ = used["kernel"]
         return self

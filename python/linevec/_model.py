@@ -29,6 +29,9 @@ class CModel(ctypes.Structure):
         ("vertex", ctypes.c_void_p),
         ("context", ctypes.c_void_p),
         ("degree", ctypes.c_void_p),
+        ("whitening", ctypes.c_void_p),
+        ("checkpoint", ctypes.c_char_p),
+        ("any_seed", ctypes.c_int64),
         ("loss_points", ctypes.c_int64),
         ("loss", ctypes.c_double * 100),
     )
@@ -45,6 +48,7 @@ class Model:
     vertex: Vectors
     context: Vectors | None
     degree: Vectors
+    whitening: Vectors | None
     loss_curve: NDArray[np.float64]
 
     @property
@@ -53,7 +57,7 @@ class Model:
 
     def c(self) -> CModel:
         """A linevec_model for this processor, which keeps the arrays alive."""
-        fitted = self.embedding, self.vertex, self.context, self.degree
+        fitted = self.embedding, self.vertex, self.context, self.degree, self.whitening
         # Unpickling can leave an array at an odd address.
         arrays = [a if a is None or a.flags.aligned else a.copy() for a in fitted]
         c = CModel(self.options, len(self.degree), *map(_native.address, arrays))

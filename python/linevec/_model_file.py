@@ -27,7 +27,9 @@ _VERSION = 1
 def layout(options: COptions, n: int) -> dict[str, tuple[int, ...]]:
     """The shapes of the float32 arrays that a model of n vertices has."""
     shapes = {"embedding": (n, options.dim), "degree": (n,)}
-    if options.normalize or any(np.multiply(options.widths, options.smoothing)):
+    if any(np.multiply(options.widths, options.smoothing)):
+        shapes["whitening"] = options.dim + 1, options.dim
+    if options.normalize or "whitening" in shapes:
         shapes["vertex"] = shapes["embedding"]
     if options.widths[1]:
         shapes["context"] = n, options.widths[1]
@@ -62,7 +64,8 @@ def read(path: StrPath, mmap: bool) -> dict[str, Any]:
             raise ValueError("its contents fail their checksum")
         options, settings = _read_settings(meta)
         graph = Graph._from_arrays(arrays)
-        fields: dict[str, Any] = {"vertex": arrays.get("embedding"), "context": None}
+        fields: dict[str, Any] = dict.fromkeys(["context", "whitening"])
+        fields["vertex"] = arrays.get("embedding")
         for name, shape in layout(options, graph.n_nodes).items():
             fields[name] = _matrix(arrays, name, shape)
         loss_curve = np.array(stored(arrays, "loss_curve", np.float64))

@@ -88,6 +88,14 @@ def other_side(side: str | None) -> str | None:
     return side and ("source" if side == "target" else "target")
 
 
+def rows_of(ids: Ids, among: Ids) -> NDArray[np.int64]:
+    """The row of each of `ids` among others, side by side, or -1."""
+    if not ids.left:
+        return among.find(ids.values)
+    source, target = np.split(ids.values, [ids.left])
+    return np.concatenate([among.find(source, "source"), among.find(target, "target")])
+
+
 def _search(
     head: tuple[Any, ...],
     ids: Ids,
@@ -146,14 +154,10 @@ def _known(ids: Ids, exclude: Any, side: str | None) -> NDArray[np.int32]:
 
 def _renumbered(edges: Graph, graph: Graph, n_jobs: int | None) -> _native.CGraph:
     """The edges that join vertices of `graph`, in its numbering."""
-    ids, left = graph._ids, edges._ids.left
-    if left:
-        sides = ids.find(edges.nodes[:left], "source"), ids.find(edges.nodes[left:], "target")
-        rows = np.concatenate(sides)
-    elif ids.left and ids._on_both_sides:
+    ids = graph._ids
+    if ids.left and not edges.bipartite and ids._on_both_sides:
         raise ValueError("exclude must be bipartite, as the model's graph is: pass bipartite=True")
-    else:
-        rows = ids.find(edges.nodes)
+    rows = rows_of(edges._ids, ids)
     _known(ids, edges.nodes[:1], "source")
     ends = np.stack([np.repeat(rows, np.diff(edges._offsets)), rows[edges._targets]])
     # A loop on vertex 0, which changes nothing, keeps the graph from being empty.

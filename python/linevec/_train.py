@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import numbers
+import os
 
 import numpy as np
 
@@ -10,25 +12,34 @@ from . import _native
 from ._graph import Graph
 from ._model import Model, Vectors
 from ._model_file import layout, portable
-from ._settings import Settings
+from ._settings import COptions, Settings
+from ._similar import rows_of
 
 
 def train(graph: Graph, settings: Settings, previous: Model | None = None) -> Model:
-    """Fit a model to the graph."""
+    """Fit a model to the graph, starting from the vectors of `previous` if it is given."""
     options = settings.options()
+    options.warm = previous is not None
+    if previous is not None:
+        _check_continues(previous, graph, options)
     _native.call("linevec_options_resolve", graph._c(), options)
     arrays = {name: _allocate(shape) for name, shape in layout(options, graph.n_nodes).items()}
     model = Model(
-        portable(settings, options),
+        settings,
         options,
         graph,
         embedding=arrays["embedding"],
         vertex=arrays.get("vertex", arrays["embedding"]),
         context=arrays.get("context"),
         degree=arrays["degree"],
+        whitening=arrays.get("whitening"),
         loss_curve=np.empty(0),
     )
+    if previous is not None:
+        _carry_over(previous, model)
     c = model.c()
+    c.checkpoint = _checkpoint(settings.checkpoint)
+    c.any_seed = not isinstance(settings.random_state, numbers.Integral)
     _native.call(
         "linevec_fit",
         graph._c(),
@@ -38,6 +49,8 @@ def train(graph: Graph, settings: Settings, previous: Model | None = None) -> Mo
         label="training",
         unit="samples",
     )
+    options.seed = c.options.seed  # a checkpoint may have brought its own
+    model.settings = portable(settings, options)
     model.loss_curve = np.array(c.loss[: c.loss_points])
     return model
 
@@ -47,3 +60,38 @@ def _allocate(shape: tuple[int, ...]) -> Vectors:
     flat = np.empty(math.prod(shape) + 32, np.float32)
     start = -flat.ctypes.data % 128 // 4
     return flat[start : start - 32].reshape(shape)
+
+
+def _checkpoint(path: str | os.PathLike[str] | None) -> bytes | None:
+    name = None if path is None else os.fsencode(path)
+    if name is not None and (not name or b"\0" in name):
+        raise ValueError(f"checkpoint must be the path of a file, got {path!r}")
+    return name
+
+
+def _check_continues(previous: Model, graph: Graph, options: COptions) -> None:
+    before, now = previous.options.parameters(), options.parameters()
+    before["bipartite"], now["bipartite"] = previous.graph.bipartite, graph.bipartite
+    for name in "n_components", "order", "bipartite":
+        if before[name] != now[name]:
+            raise ValueError(
+                f"a warm start cannot change {name}, which was {before[name]!r} and is now "
+                f"{now[name]!r}: set warm_start=False to start afresh"
+            )
+
+
+def _carry_over(previous: Model, model: Model) -> None:
+    """Copy the trained rows by id. Go starts the others, which are left as zeros."""
+    rows = rows_of(model.ids, previous.ids)
+    if rows.max() < 0:
+        reason = previous.ids.explain(model.ids.values.item(0), "source")
+        raise ValueError(
+            f"a warm start needs some of the earlier fit's ids, but has none ({reason}): set "
+            "warm_start=False to start afresh"
+        )
+    for old, new in (previous.vertex, model.vertex), (previous.context, model.context):
+        if old is not None and new is not None:
+            for start in range(0, len(rows), 2**15):  # in pieces, for Ctrl-C
+                some, out = rows[start : start + 2**15], new[start : start + 2**15]
+                old.take(some, axis=0, out=out, mode="clip")
+                out[some < 0] = 0
