@@ -25,6 +25,7 @@ def is_stream(path: StrPath) -> bool:
 
 def check_writable(path: StrPath) -> None:
     """Raise the OSError that `atomic_path` would, before any long work. Leaves nothing behind."""
+    path = os.path.expanduser(path)
     if is_stream(path):
         _check_access(path)
     else:
@@ -39,6 +40,7 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
     A symbolic link is followed, and an existing file's permissions are kept. Whoever has the old
     file open or mapped keeps its contents. A stream is yielded itself: open it for appending.
     """
+    path = os.path.expanduser(path)
     if is_stream(path):
         with _errors_name(path, only=path):
             yield Path(path)

@@ -61,7 +61,7 @@ def read(
 
     The arrays are read-only views of the file with `mmap`, and otherwise writable copies.
     """
-    name = os.fspath(path)
+    name = os.path.expanduser(path)
     if is_stream(name):
         raise ValueError(f"{name} is a pipe or a device, but a saved {kind} must be a regular file")
     with open(name, "rb") as file:
@@ -95,6 +95,7 @@ def read(
 
 def kind_of(path: StrPath) -> str | None:
     """The kind of a container, or None for any other file. A stream is left unread."""
+    path = os.path.expanduser(path)
     if not os.path.isfile(path) or is_stream(path):
         return None
     with open(path, "rb") as file:

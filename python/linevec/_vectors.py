@@ -77,7 +77,7 @@ def load_vectors(
 ) -> tuple[Ids, NDArray[np.float32]]:
     """`read_vectors`, with ids that keep their sides."""
     _check_format(format)
-    name = os.fspath(path)
+    name = os.path.expanduser(path)
     if name != "-":
         os.stat(name)  # for Python's own wording of a missing file, or of a NUL in its name
     try:

@@ -164,6 +164,14 @@ def test_writing_to_a_pipe(tmp_path, format):
     assert_array_equal(read_vectors(copy)[1], vectors)
 
 
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME" if os.name == "posix" else "USERPROFILE", str(tmp_path))
+    write_vectors("~/v", Ids([4]), random_vectors(1))
+    Graph.from_edges([1], [2]).save("~/g")
+    assert sorted(os.listdir(tmp_path)) == ["g", "v"]
+    assert (read_vectors("~/v")[0].tolist(), Graph.load("~/g").n_edges) == ([4], 1)
+
+
 def test_to_frame():
     vectors = random_vectors(3)
     frame = to_frame(Ids([7, "7", (1, 2)]), vectors)

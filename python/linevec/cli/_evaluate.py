@@ -47,7 +47,7 @@ def register(commands: Any) -> None:
     )
     add("--repeats", type=at_least(1), default=5, metavar="N", help="splits (default: 5)")
     add("--side", choices=("source", "target"), help="the nodes' side in a bipartite graph")
-    add("--seed", type=_seed, default=0, metavar="N", help="of the splits (default: 0)")
+    add("--seed", type=at_least(0), default=0, metavar="N", help="of the splits (default: 0)")
     _options.add_layout(parser, "reading labels", ("node", "label"))
 
     parser = add_command(measures, "links", links)
@@ -84,7 +84,7 @@ def labels(args: Args) -> None:
         n_repeats=args.repeats,
         side=args.side,
         n_jobs=args.threads,
-        random_state=args.seed,
+        random_state=args.seed % 2**32,
     )
     _show(scores)
 
@@ -152,12 +152,6 @@ def _share(text: str) -> float:
     except ValueError:
         pass
     raise argparse.ArgumentTypeError(f"a share is above 0 and below 1, got {text!r}")
-
-
-def _seed(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"must be an integer from 0 up, got {text!r}")
-    return int(text) % 2**32
 
 
 def _show(table: Any) -> None:

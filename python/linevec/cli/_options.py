@@ -79,7 +79,7 @@ def add_training(parser: Parser) -> Any:
     add("--negative-sharing", help="samples that share their negatives (default: auto)")
     add("--depth", help="the reach of sampled neighbours; or a pair (default: auto)")
     add("--smoothing", help="passes of neighbour averaging; or a pair (default: auto)")
-    add("--random-state", "--seed", help="makes the result repeatable")
+    add("--random-state", "--seed", type=at_least(0), help="makes the result repeatable")
     group.add_argument(
         "--normalize", action=argparse.BooleanOptionalAction, help="to unit length (default: yes)"
     )
