@@ -1,0 +1,1 @@
+"""linevec's benchmarks. `python -m benchmarks --help` lists them."""
