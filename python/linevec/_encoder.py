@@ -154,7 +154,8 @@ class NodeEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Give vectors to vertices that arrived after `fit`, from their edges to the graph's own.
 
         Nothing is retrained, and no other vector, encoder or model changes. A vertex that was
-        added before is placed afresh, by these edges alone. `fit` forgets all additions.
+        added before is placed afresh, by these edges alone. One with no neighbour in the fitted
+        graph is named in a warning, and stays as it was. `fit` forgets all additions.
 
         Parameters
         ----------
@@ -166,7 +167,8 @@ class NodeEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         table = self._table
         for side in ("source", "target") if table.model.ids.left else (None,):
             new_ids, vectors = self.embedder_.embed_new(source, target, weight, side=side)
-            table = table.adding(new_ids, vectors, side)
+            placed = vectors.any(axis=1)
+            table = table.adding(new_ids[placed], vectors[placed], side)
         self._table = table
         return self
 

@@ -182,7 +182,7 @@ def test_beside_other_columns(library):
     frame = pytest.importorskip(library).DataFrame(USERS.to_dict("list"))
     expected = line().fit(GRAPH).vectors(range(60))
     alone = NodeEncoder(line(), GRAPH).set_output(transform=library).fit_transform(frame[["user"]])
-    np.testing.assert_array_equal(alone["user_7"], expected[:, 7])
+    np.testing.assert_array_equal(alone.to_numpy(), expected)
     columns = make_column_transformer(
         (NodeEncoder(line(), GRAPH), ["user"]),
         (StandardScaler(), ["age"]),
@@ -256,6 +256,16 @@ def test_added_nodes_reach_a_fitted_pipeline_and_nothing_else(trained):
     for unaware in other, pipe.fit(USERS[["user"]], USERS.label):
         with pytest.raises(KeyError, match="unknown id 'a'"):
             unaware.predict(asked)
+
+
+def test_an_edge_to_an_added_node_places_nothing_and_erases_nothing():
+    encoder = NodeEncoder(line(), GRAPH).fit([[0]]).add_nodes(["a"], [1])
+    before = encoder.transform([["a"]])
+    with pytest.warns(UserWarning, match="no known neighbour"):
+        encoder.add_nodes(["b"], ["a"])
+    np.testing.assert_array_equal(encoder.transform([["a"]]), before)
+    with pytest.raises(KeyError, match="unknown id 'b'"):
+        encoder.transform([["b"]])
 
 
 def test_added_nodes_keep_their_sides():
