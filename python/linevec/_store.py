@@ -1,4 +1,4 @@
-"""The container of graph, model and checkpoint files. docs/files.md specifies it."""
+"""The container of graph and model files. docs/files.md specifies it."""
 
 from __future__ import annotations
 

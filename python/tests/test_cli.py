@@ -86,6 +86,16 @@ def test_reading_flags_and_saved_graphs(run):
     assert Graph.load("g").n_edges == Graph.read("edges.csv", directed=True).densify(20).n_edges
 
 
+def test_warm_start_and_checkpoint(run):
+    run(f"embed edges.csv --save-model m --checkpoint c {QUICK}")
+    assert Path("c").exists()
+    run(f"embed edges.csv -o v --checkpoint c {QUICK}")
+    assert_array_equal(read_vectors("v")[1], LINE.load("m").embedding_)
+    run(f"embed edges.csv --warm-start m --save-model m {QUICK}")
+    twice = LINE(**SETTINGS, warm_start=True).fit("edges.csv").fit("edges.csv")
+    assert_array_equal(LINE.load("m").embedding_, twice.embedding_)
+
+
 def test_text_and_analogies(run):
     Path("corpus").write_text("the cat saw the dog\nthe dog saw the cat\nrare\n")
     run(f"embed corpus --text --window 1 --min-count 2 -o v.bin {QUICK}")

@@ -82,8 +82,6 @@ def _describe(path: str, args: Args) -> dict[str, object]:
     if kind == "model":
         model = Model.load(path)
         return _graph_facts(model.graph) | {"kind": kind} | model.options.parameters()
-    if kind not in (None, "graph"):
-        return {"kind": kind}
     complaint = ""
     if kind is None and os.path.isfile(path) and not _options.given(args):  # a pipe is read once
         try:
