@@ -269,8 +269,9 @@ def test_a_signal_stops_training(number):
 @posix
 @pytest.mark.parametrize(("stop", "status"), [("close", 141), ("interrupt", 130)])
 def test_a_pipe_that_is_no_longer_read(stop, status):
-    with start("embed edges.csv -o - --samples 0 -d 4096") as process:
-        assert process.stdout.readline() == "24 4096\n"
+    Path("net").write_text("".join(f"{n} {n + 1}\n" for n in range(999)))
+    with start("line -train net -output - -samples 0") as process:
+        assert process.stdout.readline() == "1000 100\n"
         if stop == "close":
             process.stdout.close()
         else:
