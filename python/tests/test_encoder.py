@@ -6,6 +6,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.exceptions import NotFittedError
@@ -183,12 +184,14 @@ def test_beside_other_columns(library):
     expected = line().fit(GRAPH).vectors(range(60))
     alone = NodeEncoder(line(), GRAPH).set_output(transform=library).fit_transform(frame[["user"]])
     np.testing.assert_array_equal(alone.to_numpy(), expected)
+    if sklearn.__version__.startswith("1.6.") and not hasattr(frame, "__dataframe__"):
+        pytest.skip("this ColumnTransformer does not recognise the frames of polars 2")
     columns = make_column_transformer(
         (NodeEncoder(line(), GRAPH), ["user"]),
         (StandardScaler(), ["age"]),
         verbose_feature_names_out=False,
     )
-    out = columns.set_output(transform=library).fit_transform(USERS)
+    out = columns.set_output(transform=library).fit_transform(frame)
     assert type(out) is type(frame)
     assert list(out.columns) == [*(f"user_{at}" for at in range(8)), "age"]
     np.testing.assert_array_equal(out.to_numpy()[:, :8], expected)
