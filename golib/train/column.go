@@ -50,11 +50,7 @@ func (t *trainer) loss() (loss Mean) {
 func (t *trainer) trainColumn(ctx context.Context, w *worker, round, c int) error {
 	self := &t.columns[c]
 	defer self.steps.Store(math.MaxInt32) // even after a failure, so that no one waits for ever
-	b := batcher{
-		trainer: t, pool: &t.pools[round%2], column: c, place: -1,
-		rand: sample.NewRand(t.seed, round, t.parts+c),
-		rate: t.Rate * max(rateFloor, t.plan.left((float64(round)+0.5)/float64(t.rounds))),
-	}
+	b := t.newBatcher(round, c)
 	now, next := &w.batches[0], &w.batches[1]
 	step, untilLoss := b.fill(now), 0
 	if c > 0 {
@@ -93,6 +89,14 @@ type batcher struct {
 	bucket    []pair
 	top       float64 // the largest share that one vertex has of the bucket's sources
 	negatives []int32
+}
+
+func (t *trainer) newBatcher(round, c int) *batcher {
+	return &batcher{
+		trainer: t, pool: &t.pools[round%2], column: c, place: -1,
+		rand: sample.NewRand(t.seed, round, t.parts+c),
+		rate: t.Rate * max(rateFloor, t.plan.left((float64(round)+0.5)/float64(t.rounds))),
+	}
 }
 
 // fill puts the next batch in b and returns its step, or the number of steps at the end.
