@@ -6,6 +6,17 @@
 // func avx2Shared1(f *frame)
 TEXT ·avx2Shared1(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done2
+loop1:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop1
+done2:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -15,34 +26,40 @@ TEXT ·avx2Shared1(SB), NOSPLIT, $0-8
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done2
-loop1:
+	JGE done4
+loop3:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done5
-loop4:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done7
+loop6:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched3
+	JGE fetched5
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done7
-loop6:
+	JGE done9
+loop8:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
+	JLT loop8
+done9:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
 	JLT loop6
 done7:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop4
-done5:
-fetched3:
+fetched5:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -54,8 +71,8 @@ fetched3:
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done9
-loop8:
+	JGE done11
+loop10:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -67,12 +84,12 @@ loop8:
 	VFMADD231PS Y14, Y13, Y3
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop8
-done9:
+	JLT loop10
+done11:
 	CMPQ CX, frame_width(AX)
-	JGE row10
+	JGE row12
 	TESTQ $16, frame_width(AX)
-	JEQ skip11
+	JEQ skip13
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -83,9 +100,9 @@ done9:
 	VFMADD231PS Y14, Y12, Y1
 	VFMADD231PS Y14, Y13, Y3
 	ADDQ $16, CX
-skip11:
+skip13:
 	TESTQ $8, frame_width(AX)
-	JEQ skip12
+	JEQ skip14
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -96,9 +113,9 @@ skip11:
 	VFMADD231PS Y14, Y12, Y1
 	VFMADD231PS Y14, Y13, Y3
 	ADDQ $8, CX
-skip12:
+skip14:
 	TESTQ $4, frame_width(AX)
-	JEQ skip13
+	JEQ skip15
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -109,8 +126,8 @@ skip12:
 	VFMADD231PS Y14, Y12, Y1
 	VFMADD231PS Y14, Y13, Y3
 	ADDQ $4, CX
-skip13:
-row10:
+skip15:
+row12:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y1, Y1, Y13
 	VHADDPS Y13, Y12, Y12
@@ -131,11 +148,11 @@ row10:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop1
-done2:
+	JLT loop3
+done4:
 	CMPQ BX, frame_end(AX)
-	JGE done15
-loop14:
+	JGE done17
+loop16:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -143,8 +160,8 @@ loop14:
 	VXORPS X1, X1, X1
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done17
-loop16:
+	JGE done19
+loop18:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -152,38 +169,38 @@ loop16:
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop16
-done17:
+	JLT loop18
+done19:
 	CMPQ CX, frame_width(AX)
-	JGE row18
+	JGE row20
 	TESTQ $16, frame_width(AX)
-	JEQ skip19
+	JEQ skip21
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVUPS 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $16, CX
-skip19:
+skip21:
 	TESTQ $8, frame_width(AX)
-	JEQ skip20
+	JEQ skip22
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVSD 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $8, CX
-skip20:
+skip22:
 	TESTQ $4, frame_width(AX)
-	JEQ skip21
+	JEQ skip23
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVSS 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $4, CX
-skip21:
-row18:
+skip23:
+row20:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y1, Y1, Y13
 	VHADDPS Y13, Y12, Y12
@@ -195,8 +212,8 @@ row18:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop14
-done15:
+	JLT loop16
+done17:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -212,8 +229,8 @@ done15:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done23
-loop22:
+	JGE done25
+loop24:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -236,45 +253,51 @@ loop22:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop22
-done23:
+	JLT loop24
+done25:
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done25
-loop24:
+	JGE done27
+loop26:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done28
-loop27:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done30
+loop29:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched26
+	JGE fetched28
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done30
-loop29:
+	JGE done32
+loop31:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
+	JLT loop31
+done32:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
 	JLT loop29
 done30:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop27
-done28:
-fetched26:
+fetched28:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), Y0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done32
-loop31:
+	JGE done34
+loop33:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), Y12
@@ -290,52 +313,58 @@ loop31:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop31
-done32:
+	JLT loop33
+done34:
 	VMOVUPS 0(R9)(CX*1), Y13
 	VADDPS Y1, Y13, Y13
 	VMOVUPS Y13, 0(R9)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop24
-done25:
+	JLT loop26
+done27:
 	CMPQ CX, frame_width(AX)
-	JGE row33
+	JGE row35
 	TESTQ $16, frame_width(AX)
-	JEQ skip34
+	JEQ skip36
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done37
-loop36:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done39
+loop38:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched35
+	JGE fetched37
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done39
-loop38:
+	JGE done41
+loop40:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
+	JLT loop40
+done41:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
 	JLT loop38
 done39:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop36
-done37:
-fetched35:
+fetched37:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), X0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done41
-loop40:
+	JGE done43
+loop42:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), X12
@@ -351,48 +380,54 @@ loop40:
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop40
-done41:
+	JLT loop42
+done43:
 	VMOVUPS 0(R9)(CX*1), X13
 	VADDPS Y1, Y13, Y13
 	VMOVUPS X13, 0(R9)(CX*1)
 	ADDQ $16, CX
-skip34:
+skip36:
 	TESTQ $8, frame_width(AX)
-	JEQ skip42
+	JEQ skip44
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done45
-loop44:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done47
+loop46:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched43
+	JGE fetched45
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done47
-loop46:
+	JGE done49
+loop48:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
+	JLT loop48
+done49:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
 	JLT loop46
 done47:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop44
-done45:
-fetched43:
+fetched45:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSD 0(R9)(CX*1), X0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done49
-loop48:
+	JGE done51
+loop50:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSD 0(DX)(CX*1), X12
@@ -408,48 +443,54 @@ loop48:
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop48
-done49:
+	JLT loop50
+done51:
 	VMOVSD 0(R9)(CX*1), X13
 	VADDPS Y1, Y13, Y13
 	VMOVSD X13, 0(R9)(CX*1)
 	ADDQ $8, CX
-skip42:
+skip44:
 	TESTQ $4, frame_width(AX)
-	JEQ skip50
+	JEQ skip52
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done53
-loop52:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done55
+loop54:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched51
+	JGE fetched53
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done55
-loop54:
+	JGE done57
+loop56:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
+	JLT loop56
+done57:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
 	JLT loop54
 done55:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop52
-done53:
-fetched51:
+fetched53:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSS 0(R9)(CX*1), X0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done57
-loop56:
+	JGE done59
+loop58:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSS 0(DX)(CX*1), X12
@@ -465,20 +506,31 @@ loop56:
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop56
-done57:
+	JLT loop58
+done59:
 	VMOVSS 0(R9)(CX*1), X13
 	VADDPS Y1, Y13, Y13
 	VMOVSS X13, 0(R9)(CX*1)
 	ADDQ $4, CX
-skip50:
-row33:
+skip52:
+row35:
 	VZEROUPPER
 	RET
 
 // func avx2Shared2(f *frame)
 TEXT ·avx2Shared2(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done61
+loop60:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop60
+done61:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -489,34 +541,40 @@ TEXT ·avx2Shared2(SB), NOSPLIT, $0-8
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done59
-loop58:
+	JGE done63
+loop62:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done62
-loop61:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done66
+loop65:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched60
+	JGE fetched64
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done64
-loop63:
+	JGE done68
+loop67:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop63
-done64:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop61
-done62:
-fetched60:
+	JLT loop67
+done68:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop65
+done66:
+fetched64:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -530,8 +588,8 @@ fetched60:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done66
-loop65:
+	JGE done70
+loop69:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -546,12 +604,12 @@ loop65:
 	VFMADD231PS Y14, Y13, Y5
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop65
-done66:
+	JLT loop69
+done70:
 	CMPQ CX, frame_width(AX)
-	JGE row67
+	JGE row71
 	TESTQ $16, frame_width(AX)
-	JEQ skip68
+	JEQ skip72
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -565,9 +623,9 @@ done66:
 	VFMADD231PS Y14, Y12, Y2
 	VFMADD231PS Y14, Y13, Y5
 	ADDQ $16, CX
-skip68:
+skip72:
 	TESTQ $8, frame_width(AX)
-	JEQ skip69
+	JEQ skip73
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -581,9 +639,9 @@ skip68:
 	VFMADD231PS Y14, Y12, Y2
 	VFMADD231PS Y14, Y13, Y5
 	ADDQ $8, CX
-skip69:
+skip73:
 	TESTQ $4, frame_width(AX)
-	JEQ skip70
+	JEQ skip74
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -597,8 +655,8 @@ skip69:
 	VFMADD231PS Y14, Y12, Y2
 	VFMADD231PS Y14, Y13, Y5
 	ADDQ $4, CX
-skip70:
-row67:
+skip74:
+row71:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y2, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -619,11 +677,11 @@ row67:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop58
-done59:
+	JLT loop62
+done63:
 	CMPQ BX, frame_end(AX)
-	JGE done72
-loop71:
+	JGE done76
+loop75:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -632,8 +690,8 @@ loop71:
 	VXORPS X2, X2, X2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done74
-loop73:
+	JGE done78
+loop77:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -643,12 +701,12 @@ loop73:
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop73
-done74:
+	JLT loop77
+done78:
 	CMPQ CX, frame_width(AX)
-	JGE row75
+	JGE row79
 	TESTQ $16, frame_width(AX)
-	JEQ skip76
+	JEQ skip80
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -657,9 +715,9 @@ done74:
 	VMOVUPS 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $16, CX
-skip76:
+skip80:
 	TESTQ $8, frame_width(AX)
-	JEQ skip77
+	JEQ skip81
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -668,9 +726,9 @@ skip76:
 	VMOVSD 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $8, CX
-skip77:
+skip81:
 	TESTQ $4, frame_width(AX)
-	JEQ skip78
+	JEQ skip82
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -679,8 +737,8 @@ skip77:
 	VMOVSS 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $4, CX
-skip78:
-row75:
+skip82:
+row79:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y2, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -692,8 +750,8 @@ row75:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop71
-done72:
+	JLT loop75
+done76:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -709,8 +767,8 @@ done72:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done80
-loop79:
+	JGE done84
+loop83:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -733,38 +791,44 @@ loop79:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop79
-done80:
+	JLT loop83
+done84:
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done82
-loop81:
+	JGE done86
+loop85:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done85
-loop84:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done89
+loop88:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched83
+	JGE fetched87
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done87
-loop86:
+	JGE done91
+loop90:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop86
-done87:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop84
-done85:
-fetched83:
+	JLT loop90
+done91:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop88
+done89:
+fetched87:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), Y0
 	VXORPS X2, X2, X2
 	VMOVUPS 0(R10)(CX*1), Y1
@@ -772,8 +836,8 @@ fetched83:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done89
-loop88:
+	JGE done93
+loop92:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), Y12
@@ -792,8 +856,8 @@ loop88:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop88
-done89:
+	JLT loop92
+done93:
 	VMOVUPS 0(R9)(CX*1), Y13
 	VADDPS Y2, Y13, Y13
 	VMOVUPS Y13, 0(R9)(CX*1)
@@ -802,38 +866,44 @@ done89:
 	VMOVUPS Y13, 0(R10)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop81
-done82:
+	JLT loop85
+done86:
 	CMPQ CX, frame_width(AX)
-	JGE row90
+	JGE row94
 	TESTQ $16, frame_width(AX)
-	JEQ skip91
+	JEQ skip95
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done94
-loop93:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done98
+loop97:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched92
+	JGE fetched96
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done96
-loop95:
+	JGE done100
+loop99:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop95
-done96:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop93
-done94:
-fetched92:
+	JLT loop99
+done100:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop97
+done98:
+fetched96:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), X0
 	VXORPS X2, X2, X2
 	VMOVUPS 0(R10)(CX*1), X1
@@ -841,8 +911,8 @@ fetched92:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done98
-loop97:
+	JGE done102
+loop101:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), X12
@@ -861,8 +931,8 @@ loop97:
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop97
-done98:
+	JLT loop101
+done102:
 	VMOVUPS 0(R9)(CX*1), X13
 	VADDPS Y2, Y13, Y13
 	VMOVUPS X13, 0(R9)(CX*1)
@@ -870,35 +940,41 @@ done98:
 	VADDPS Y3, Y13, Y13
 	VMOVUPS X13, 0(R10)(CX*1)
 	ADDQ $16, CX
-skip91:
+skip95:
 	TESTQ $8, frame_width(AX)
-	JEQ skip99
+	JEQ skip103
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done102
-loop101:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done106
+loop105:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched100
+	JGE fetched104
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done104
-loop103:
+	JGE done108
+loop107:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop103
-done104:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop101
-done102:
-fetched100:
+	JLT loop107
+done108:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop105
+done106:
+fetched104:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSD 0(R9)(CX*1), X0
 	VXORPS X2, X2, X2
 	VMOVSD 0(R10)(CX*1), X1
@@ -906,8 +982,8 @@ fetched100:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done106
-loop105:
+	JGE done110
+loop109:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSD 0(DX)(CX*1), X12
@@ -926,8 +1002,8 @@ loop105:
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop105
-done106:
+	JLT loop109
+done110:
 	VMOVSD 0(R9)(CX*1), X13
 	VADDPS Y2, Y13, Y13
 	VMOVSD X13, 0(R9)(CX*1)
@@ -935,35 +1011,41 @@ done106:
 	VADDPS Y3, Y13, Y13
 	VMOVSD X13, 0(R10)(CX*1)
 	ADDQ $8, CX
-skip99:
+skip103:
 	TESTQ $4, frame_width(AX)
-	JEQ skip107
+	JEQ skip111
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done110
-loop109:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done114
+loop113:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched108
+	JGE fetched112
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done112
-loop111:
+	JGE done116
+loop115:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop111
-done112:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop109
-done110:
-fetched108:
+	JLT loop115
+done116:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop113
+done114:
+fetched112:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSS 0(R9)(CX*1), X0
 	VXORPS X2, X2, X2
 	VMOVSS 0(R10)(CX*1), X1
@@ -971,8 +1053,8 @@ fetched108:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done114
-loop113:
+	JGE done118
+loop117:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSS 0(DX)(CX*1), X12
@@ -991,8 +1073,8 @@ loop113:
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop113
-done114:
+	JLT loop117
+done118:
 	VMOVSS 0(R9)(CX*1), X13
 	VADDPS Y2, Y13, Y13
 	VMOVSS X13, 0(R9)(CX*1)
@@ -1000,14 +1082,25 @@ done114:
 	VADDPS Y3, Y13, Y13
 	VMOVSS X13, 0(R10)(CX*1)
 	ADDQ $4, CX
-skip107:
-row90:
+skip111:
+row94:
 	VZEROUPPER
 	RET
 
 // func avx2Shared3(f *frame)
 TEXT ·avx2Shared3(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done120
+loop119:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop119
+done120:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -1019,34 +1112,40 @@ TEXT ·avx2Shared3(SB), NOSPLIT, $0-8
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done116
-loop115:
+	JGE done122
+loop121:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done119
-loop118:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done125
+loop124:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched117
+	JGE fetched123
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done121
-loop120:
+	JGE done127
+loop126:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop120
-done121:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop118
-done119:
-fetched117:
+	JLT loop126
+done127:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop124
+done125:
+fetched123:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -1062,8 +1161,8 @@ fetched117:
 	VXORPS X7, X7, X7
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done123
-loop122:
+	JGE done129
+loop128:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -1081,12 +1180,12 @@ loop122:
 	VFMADD231PS Y14, Y13, Y7
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop122
-done123:
+	JLT loop128
+done129:
 	CMPQ CX, frame_width(AX)
-	JGE row124
+	JGE row130
 	TESTQ $16, frame_width(AX)
-	JEQ skip125
+	JEQ skip131
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1103,9 +1202,9 @@ done123:
 	VFMADD231PS Y14, Y12, Y3
 	VFMADD231PS Y14, Y13, Y7
 	ADDQ $16, CX
-skip125:
+skip131:
 	TESTQ $8, frame_width(AX)
-	JEQ skip126
+	JEQ skip132
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1122,9 +1221,9 @@ skip125:
 	VFMADD231PS Y14, Y12, Y3
 	VFMADD231PS Y14, Y13, Y7
 	ADDQ $8, CX
-skip126:
+skip132:
 	TESTQ $4, frame_width(AX)
-	JEQ skip127
+	JEQ skip133
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1141,8 +1240,8 @@ skip126:
 	VFMADD231PS Y14, Y12, Y3
 	VFMADD231PS Y14, Y13, Y7
 	ADDQ $4, CX
-skip127:
-row124:
+skip133:
+row130:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -1163,11 +1262,11 @@ row124:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop115
-done116:
+	JLT loop121
+done122:
 	CMPQ BX, frame_end(AX)
-	JGE done129
-loop128:
+	JGE done135
+loop134:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -1177,8 +1276,8 @@ loop128:
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done131
-loop130:
+	JGE done137
+loop136:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -1190,12 +1289,12 @@ loop130:
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop130
-done131:
+	JLT loop136
+done137:
 	CMPQ CX, frame_width(AX)
-	JGE row132
+	JGE row138
 	TESTQ $16, frame_width(AX)
-	JEQ skip133
+	JEQ skip139
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1206,9 +1305,9 @@ done131:
 	VMOVUPS 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $16, CX
-skip133:
+skip139:
 	TESTQ $8, frame_width(AX)
-	JEQ skip134
+	JEQ skip140
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1219,9 +1318,9 @@ skip133:
 	VMOVSD 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $8, CX
-skip134:
+skip140:
 	TESTQ $4, frame_width(AX)
-	JEQ skip135
+	JEQ skip141
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1232,8 +1331,8 @@ skip134:
 	VMOVSS 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $4, CX
-skip135:
-row132:
+skip141:
+row138:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -1245,8 +1344,8 @@ row132:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop128
-done129:
+	JLT loop134
+done135:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -1262,8 +1361,8 @@ done129:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done137
-loop136:
+	JGE done143
+loop142:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -1286,38 +1385,44 @@ loop136:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop136
-done137:
+	JLT loop142
+done143:
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done139
-loop138:
+	JGE done145
+loop144:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done142
-loop141:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done148
+loop147:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched140
+	JGE fetched146
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done144
-loop143:
+	JGE done150
+loop149:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop143
-done144:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop141
-done142:
-fetched140:
+	JLT loop149
+done150:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop147
+done148:
+fetched146:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), Y0
 	VXORPS X3, X3, X3
 	VMOVUPS 0(R10)(CX*1), Y1
@@ -1327,8 +1432,8 @@ fetched140:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done146
-loop145:
+	JGE done152
+loop151:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), Y12
@@ -1350,8 +1455,8 @@ loop145:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop145
-done146:
+	JLT loop151
+done152:
 	VMOVUPS 0(R9)(CX*1), Y13
 	VADDPS Y3, Y13, Y13
 	VMOVUPS Y13, 0(R9)(CX*1)
@@ -1363,38 +1468,44 @@ done146:
 	VMOVUPS Y13, 0(R11)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop138
-done139:
+	JLT loop144
+done145:
 	CMPQ CX, frame_width(AX)
-	JGE row147
+	JGE row153
 	TESTQ $16, frame_width(AX)
-	JEQ skip148
+	JEQ skip154
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done151
-loop150:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done157
+loop156:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched149
+	JGE fetched155
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done153
-loop152:
+	JGE done159
+loop158:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop152
-done153:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop150
-done151:
-fetched149:
+	JLT loop158
+done159:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop156
+done157:
+fetched155:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), X0
 	VXORPS X3, X3, X3
 	VMOVUPS 0(R10)(CX*1), X1
@@ -1404,8 +1515,8 @@ fetched149:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done155
-loop154:
+	JGE done161
+loop160:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), X12
@@ -1427,8 +1538,8 @@ loop154:
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop154
-done155:
+	JLT loop160
+done161:
 	VMOVUPS 0(R9)(CX*1), X13
 	VADDPS Y3, Y13, Y13
 	VMOVUPS X13, 0(R9)(CX*1)
@@ -1439,35 +1550,41 @@ done155:
 	VADDPS Y5, Y13, Y13
 	VMOVUPS X13, 0(R11)(CX*1)
 	ADDQ $16, CX
-skip148:
+skip154:
 	TESTQ $8, frame_width(AX)
-	JEQ skip156
+	JEQ skip162
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done159
-loop158:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done165
+loop164:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched157
+	JGE fetched163
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done161
-loop160:
+	JGE done167
+loop166:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop160
-done161:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop158
-done159:
-fetched157:
+	JLT loop166
+done167:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop164
+done165:
+fetched163:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSD 0(R9)(CX*1), X0
 	VXORPS X3, X3, X3
 	VMOVSD 0(R10)(CX*1), X1
@@ -1477,8 +1594,8 @@ fetched157:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done163
-loop162:
+	JGE done169
+loop168:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSD 0(DX)(CX*1), X12
@@ -1500,8 +1617,8 @@ loop162:
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop162
-done163:
+	JLT loop168
+done169:
 	VMOVSD 0(R9)(CX*1), X13
 	VADDPS Y3, Y13, Y13
 	VMOVSD X13, 0(R9)(CX*1)
@@ -1512,35 +1629,41 @@ done163:
 	VADDPS Y5, Y13, Y13
 	VMOVSD X13, 0(R11)(CX*1)
 	ADDQ $8, CX
-skip156:
+skip162:
 	TESTQ $4, frame_width(AX)
-	JEQ skip164
+	JEQ skip170
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done167
-loop166:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done173
+loop172:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched165
+	JGE fetched171
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done169
-loop168:
+	JGE done175
+loop174:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop168
-done169:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop166
-done167:
-fetched165:
+	JLT loop174
+done175:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop172
+done173:
+fetched171:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSS 0(R9)(CX*1), X0
 	VXORPS X3, X3, X3
 	VMOVSS 0(R10)(CX*1), X1
@@ -1550,8 +1673,8 @@ fetched165:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done171
-loop170:
+	JGE done177
+loop176:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSS 0(DX)(CX*1), X12
@@ -1573,8 +1696,8 @@ loop170:
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop170
-done171:
+	JLT loop176
+done177:
 	VMOVSS 0(R9)(CX*1), X13
 	VADDPS Y3, Y13, Y13
 	VMOVSS X13, 0(R9)(CX*1)
@@ -1585,14 +1708,25 @@ done171:
 	VADDPS Y5, Y13, Y13
 	VMOVSS X13, 0(R11)(CX*1)
 	ADDQ $4, CX
-skip164:
-row147:
+skip170:
+row153:
 	VZEROUPPER
 	RET
 
 // func avx2Shared4(f *frame)
 TEXT ·avx2Shared4(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done179
+loop178:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop178
+done179:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -1605,34 +1739,40 @@ TEXT ·avx2Shared4(SB), NOSPLIT, $0-8
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done173
-loop172:
+	JGE done181
+loop180:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done176
-loop175:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done184
+loop183:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched174
+	JGE fetched182
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done178
-loop177:
+	JGE done186
+loop185:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop177
-done178:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop175
-done176:
-fetched174:
+	JLT loop185
+done186:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop183
+done184:
+fetched182:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -1650,8 +1790,8 @@ fetched174:
 	VXORPS X9, X9, X9
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done180
-loop179:
+	JGE done188
+loop187:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -1672,12 +1812,12 @@ loop179:
 	VFMADD231PS Y14, Y13, Y9
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop179
-done180:
+	JLT loop187
+done188:
 	CMPQ CX, frame_width(AX)
-	JGE row181
+	JGE row189
 	TESTQ $16, frame_width(AX)
-	JEQ skip182
+	JEQ skip190
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1697,9 +1837,9 @@ done180:
 	VFMADD231PS Y14, Y12, Y4
 	VFMADD231PS Y14, Y13, Y9
 	ADDQ $16, CX
-skip182:
+skip190:
 	TESTQ $8, frame_width(AX)
-	JEQ skip183
+	JEQ skip191
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1719,9 +1859,9 @@ skip182:
 	VFMADD231PS Y14, Y12, Y4
 	VFMADD231PS Y14, Y13, Y9
 	ADDQ $8, CX
-skip183:
+skip191:
 	TESTQ $4, frame_width(AX)
-	JEQ skip184
+	JEQ skip192
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1741,8 +1881,8 @@ skip183:
 	VFMADD231PS Y14, Y12, Y4
 	VFMADD231PS Y14, Y13, Y9
 	ADDQ $4, CX
-skip184:
-row181:
+skip192:
+row189:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -1763,11 +1903,11 @@ row181:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop172
-done173:
+	JLT loop180
+done181:
 	CMPQ BX, frame_end(AX)
-	JGE done186
-loop185:
+	JGE done194
+loop193:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -1778,8 +1918,8 @@ loop185:
 	VXORPS X4, X4, X4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done188
-loop187:
+	JGE done196
+loop195:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -1793,12 +1933,12 @@ loop187:
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop187
-done188:
+	JLT loop195
+done196:
 	CMPQ CX, frame_width(AX)
-	JGE row189
+	JGE row197
 	TESTQ $16, frame_width(AX)
-	JEQ skip190
+	JEQ skip198
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1811,9 +1951,9 @@ done188:
 	VMOVUPS 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $16, CX
-skip190:
+skip198:
 	TESTQ $8, frame_width(AX)
-	JEQ skip191
+	JEQ skip199
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1826,9 +1966,9 @@ skip190:
 	VMOVSD 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $8, CX
-skip191:
+skip199:
 	TESTQ $4, frame_width(AX)
-	JEQ skip192
+	JEQ skip200
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1841,8 +1981,8 @@ skip191:
 	VMOVSS 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $4, CX
-skip192:
-row189:
+skip200:
+row197:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -1854,8 +1994,8 @@ row189:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop185
-done186:
+	JLT loop193
+done194:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -1871,8 +2011,8 @@ done186:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done194
-loop193:
+	JGE done202
+loop201:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -1895,38 +2035,44 @@ loop193:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop193
-done194:
+	JLT loop201
+done202:
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done196
-loop195:
+	JGE done204
+loop203:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done199
-loop198:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done207
+loop206:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched197
+	JGE fetched205
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done201
-loop200:
+	JGE done209
+loop208:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop200
-done201:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop198
-done199:
-fetched197:
+	JLT loop208
+done209:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop206
+done207:
+fetched205:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), Y0
 	VXORPS X4, X4, X4
 	VMOVUPS 0(R10)(CX*1), Y1
@@ -1938,8 +2084,8 @@ fetched197:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done203
-loop202:
+	JGE done211
+loop210:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), Y12
@@ -1964,8 +2110,8 @@ loop202:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop202
-done203:
+	JLT loop210
+done211:
 	VMOVUPS 0(R9)(CX*1), Y13
 	VADDPS Y4, Y13, Y13
 	VMOVUPS Y13, 0(R9)(CX*1)
@@ -1980,38 +2126,44 @@ done203:
 	VMOVUPS Y13, 0(R12)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop195
-done196:
+	JLT loop203
+done204:
 	CMPQ CX, frame_width(AX)
-	JGE row204
+	JGE row212
 	TESTQ $16, frame_width(AX)
-	JEQ skip205
+	JEQ skip213
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done208
-loop207:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done216
+loop215:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched206
+	JGE fetched214
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done210
-loop209:
+	JGE done218
+loop217:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop209
-done210:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop207
-done208:
-fetched206:
+	JLT loop217
+done218:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop215
+done216:
+fetched214:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), X0
 	VXORPS X4, X4, X4
 	VMOVUPS 0(R10)(CX*1), X1
@@ -2023,8 +2175,8 @@ fetched206:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done212
-loop211:
+	JGE done220
+loop219:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), X12
@@ -2049,8 +2201,8 @@ loop211:
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop211
-done212:
+	JLT loop219
+done220:
 	VMOVUPS 0(R9)(CX*1), X13
 	VADDPS Y4, Y13, Y13
 	VMOVUPS X13, 0(R9)(CX*1)
@@ -2064,35 +2216,41 @@ done212:
 	VADDPS Y7, Y13, Y13
 	VMOVUPS X13, 0(R12)(CX*1)
 	ADDQ $16, CX
-skip205:
+skip213:
 	TESTQ $8, frame_width(AX)
-	JEQ skip213
+	JEQ skip221
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done216
-loop215:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done224
+loop223:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched214
+	JGE fetched222
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done218
-loop217:
+	JGE done226
+loop225:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop217
-done218:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop215
-done216:
-fetched214:
+	JLT loop225
+done226:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop223
+done224:
+fetched222:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSD 0(R9)(CX*1), X0
 	VXORPS X4, X4, X4
 	VMOVSD 0(R10)(CX*1), X1
@@ -2104,8 +2262,8 @@ fetched214:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done220
-loop219:
+	JGE done228
+loop227:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSD 0(DX)(CX*1), X12
@@ -2130,8 +2288,8 @@ loop219:
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop219
-done220:
+	JLT loop227
+done228:
 	VMOVSD 0(R9)(CX*1), X13
 	VADDPS Y4, Y13, Y13
 	VMOVSD X13, 0(R9)(CX*1)
@@ -2145,35 +2303,41 @@ done220:
 	VADDPS Y7, Y13, Y13
 	VMOVSD X13, 0(R12)(CX*1)
 	ADDQ $8, CX
-skip213:
+skip221:
 	TESTQ $4, frame_width(AX)
-	JEQ skip221
+	JEQ skip229
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done224
-loop223:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done232
+loop231:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched222
+	JGE fetched230
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done226
-loop225:
+	JGE done234
+loop233:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop225
-done226:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop223
-done224:
-fetched222:
+	JLT loop233
+done234:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop231
+done232:
+fetched230:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSS 0(R9)(CX*1), X0
 	VXORPS X4, X4, X4
 	VMOVSS 0(R10)(CX*1), X1
@@ -2185,8 +2349,8 @@ fetched222:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done228
-loop227:
+	JGE done236
+loop235:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSS 0(DX)(CX*1), X12
@@ -2211,8 +2375,8 @@ loop227:
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop227
-done228:
+	JLT loop235
+done236:
 	VMOVSS 0(R9)(CX*1), X13
 	VADDPS Y4, Y13, Y13
 	VMOVSS X13, 0(R9)(CX*1)
@@ -2226,14 +2390,25 @@ done228:
 	VADDPS Y7, Y13, Y13
 	VMOVSS X13, 0(R12)(CX*1)
 	ADDQ $4, CX
-skip221:
-row204:
+skip229:
+row212:
 	VZEROUPPER
 	RET
 
 // func avx2Shared5(f *frame)
 TEXT ·avx2Shared5(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done238
+loop237:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop237
+done238:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -2247,34 +2422,40 @@ TEXT ·avx2Shared5(SB), NOSPLIT, $0-8
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done230
-loop229:
+	JGE done240
+loop239:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done233
-loop232:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done243
+loop242:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched231
+	JGE fetched241
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done235
-loop234:
+	JGE done245
+loop244:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop234
-done235:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop232
-done233:
-fetched231:
+	JLT loop244
+done245:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop242
+done243:
+fetched241:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -2294,8 +2475,8 @@ fetched231:
 	VXORPS X11, X11, X11
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done237
-loop236:
+	JGE done247
+loop246:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -2319,12 +2500,12 @@ loop236:
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop236
-done237:
+	JLT loop246
+done247:
 	CMPQ CX, frame_width(AX)
-	JGE row238
+	JGE row248
 	TESTQ $16, frame_width(AX)
-	JEQ skip239
+	JEQ skip249
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -2347,9 +2528,9 @@ done237:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $16, CX
-skip239:
+skip249:
 	TESTQ $8, frame_width(AX)
-	JEQ skip240
+	JEQ skip250
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -2372,9 +2553,9 @@ skip239:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $8, CX
-skip240:
+skip250:
 	TESTQ $4, frame_width(AX)
-	JEQ skip241
+	JEQ skip251
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -2397,8 +2578,8 @@ skip240:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $4, CX
-skip241:
-row238:
+skip251:
+row248:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -2419,11 +2600,11 @@ row238:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop229
-done230:
+	JLT loop239
+done240:
 	CMPQ BX, frame_end(AX)
-	JGE done243
-loop242:
+	JGE done253
+loop252:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -2435,8 +2616,8 @@ loop242:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done245
-loop244:
+	JGE done255
+loop254:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -2452,12 +2633,12 @@ loop244:
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop244
-done245:
+	JLT loop254
+done255:
 	CMPQ CX, frame_width(AX)
-	JGE row246
+	JGE row256
 	TESTQ $16, frame_width(AX)
-	JEQ skip247
+	JEQ skip257
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -2472,9 +2653,9 @@ done245:
 	VMOVUPS 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $16, CX
-skip247:
+skip257:
 	TESTQ $8, frame_width(AX)
-	JEQ skip248
+	JEQ skip258
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -2489,9 +2670,9 @@ skip247:
 	VMOVSD 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $8, CX
-skip248:
+skip258:
 	TESTQ $4, frame_width(AX)
-	JEQ skip249
+	JEQ skip259
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -2506,8 +2687,8 @@ skip248:
 	VMOVSS 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $4, CX
-skip249:
-row246:
+skip259:
+row256:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -2519,8 +2700,8 @@ row246:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop242
-done243:
+	JLT loop252
+done253:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -2536,8 +2717,8 @@ done243:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done251
-loop250:
+	JGE done261
+loop260:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -2560,38 +2741,44 @@ loop250:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop250
-done251:
+	JLT loop260
+done261:
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done253
-loop252:
+	JGE done263
+loop262:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done256
-loop255:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done266
+loop265:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched254
+	JGE fetched264
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done258
-loop257:
+	JGE done268
+loop267:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop257
-done258:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop255
-done256:
-fetched254:
+	JLT loop267
+done268:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop265
+done266:
+fetched264:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), Y0
 	VXORPS X5, X5, X5
 	VMOVUPS 0(R10)(CX*1), Y1
@@ -2605,8 +2792,8 @@ fetched254:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done260
-loop259:
+	JGE done270
+loop269:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), Y12
@@ -2634,8 +2821,8 @@ loop259:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop259
-done260:
+	JLT loop269
+done270:
 	VMOVUPS 0(R9)(CX*1), Y13
 	VADDPS Y5, Y13, Y13
 	VMOVUPS Y13, 0(R9)(CX*1)
@@ -2653,38 +2840,44 @@ done260:
 	VMOVUPS Y13, 0(R13)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop252
-done253:
+	JLT loop262
+done263:
 	CMPQ CX, frame_width(AX)
-	JGE row261
+	JGE row271
 	TESTQ $16, frame_width(AX)
-	JEQ skip262
+	JEQ skip272
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done265
-loop264:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done275
+loop274:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched263
+	JGE fetched273
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done267
-loop266:
+	JGE done277
+loop276:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop266
-done267:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop264
-done265:
-fetched263:
+	JLT loop276
+done277:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop274
+done275:
+fetched273:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), X0
 	VXORPS X5, X5, X5
 	VMOVUPS 0(R10)(CX*1), X1
@@ -2698,8 +2891,8 @@ fetched263:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done269
-loop268:
+	JGE done279
+loop278:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), X12
@@ -2727,8 +2920,8 @@ loop268:
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop268
-done269:
+	JLT loop278
+done279:
 	VMOVUPS 0(R9)(CX*1), X13
 	VADDPS Y5, Y13, Y13
 	VMOVUPS X13, 0(R9)(CX*1)
@@ -2745,35 +2938,41 @@ done269:
 	VADDPS Y9, Y13, Y13
 	VMOVUPS X13, 0(R13)(CX*1)
 	ADDQ $16, CX
-skip262:
+skip272:
 	TESTQ $8, frame_width(AX)
-	JEQ skip270
+	JEQ skip280
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done273
-loop272:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done283
+loop282:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched271
+	JGE fetched281
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done275
-loop274:
+	JGE done285
+loop284:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop274
-done275:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop272
-done273:
-fetched271:
+	JLT loop284
+done285:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop282
+done283:
+fetched281:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSD 0(R9)(CX*1), X0
 	VXORPS X5, X5, X5
 	VMOVSD 0(R10)(CX*1), X1
@@ -2787,8 +2986,8 @@ fetched271:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done277
-loop276:
+	JGE done287
+loop286:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSD 0(DX)(CX*1), X12
@@ -2816,8 +3015,8 @@ loop276:
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop276
-done277:
+	JLT loop286
+done287:
 	VMOVSD 0(R9)(CX*1), X13
 	VADDPS Y5, Y13, Y13
 	VMOVSD X13, 0(R9)(CX*1)
@@ -2834,35 +3033,41 @@ done277:
 	VADDPS Y9, Y13, Y13
 	VMOVSD X13, 0(R13)(CX*1)
 	ADDQ $8, CX
-skip270:
+skip280:
 	TESTQ $4, frame_width(AX)
-	JEQ skip278
+	JEQ skip288
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done281
-loop280:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done291
+loop290:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched279
+	JGE fetched289
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done283
-loop282:
+	JGE done293
+loop292:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop282
-done283:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop280
-done281:
-fetched279:
+	JLT loop292
+done293:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop290
+done291:
+fetched289:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSS 0(R9)(CX*1), X0
 	VXORPS X5, X5, X5
 	VMOVSS 0(R10)(CX*1), X1
@@ -2876,8 +3081,8 @@ fetched279:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done285
-loop284:
+	JGE done295
+loop294:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSS 0(DX)(CX*1), X12
@@ -2905,8 +3110,8 @@ loop284:
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop284
-done285:
+	JLT loop294
+done295:
 	VMOVSS 0(R9)(CX*1), X13
 	VADDPS Y5, Y13, Y13
 	VMOVSS X13, 0(R9)(CX*1)
@@ -2923,46 +3128,63 @@ done285:
 	VADDPS Y9, Y13, Y13
 	VMOVSS X13, 0(R13)(CX*1)
 	ADDQ $4, CX
-skip278:
-row261:
+skip288:
+row271:
 	VZEROUPPER
 	RET
 
 // func avx2Fresh1(f *frame)
 TEXT ·avx2Fresh1(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done297
+loop296:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop296
+done297:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done287
-loop286:
+	JGE done299
+loop298:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done290
-loop289:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done302
+loop301:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched288
+	JGE fetched300
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done292
-loop291:
+	JGE done304
+loop303:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop291
-done292:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop289
-done290:
-fetched288:
+	JLT loop303
+done304:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop301
+done302:
+fetched300:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -2975,8 +3197,8 @@ fetched288:
 	VXORPS X1, X1, X1
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done294
-loop293:
+	JGE done306
+loop305:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -2984,38 +3206,38 @@ loop293:
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop293
-done294:
+	JLT loop305
+done306:
 	CMPQ CX, frame_width(AX)
-	JGE row295
+	JGE row307
 	TESTQ $16, frame_width(AX)
-	JEQ skip296
+	JEQ skip308
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVUPS 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $16, CX
-skip296:
+skip308:
 	TESTQ $8, frame_width(AX)
-	JEQ skip297
+	JEQ skip309
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVSD 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $8, CX
-skip297:
+skip309:
 	TESTQ $4, frame_width(AX)
-	JEQ skip298
+	JEQ skip310
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVSS 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $4, CX
-skip298:
-row295:
+skip310:
+row307:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y1, Y1, Y13
 	VHADDPS Y13, Y12, Y12
@@ -3027,8 +3249,8 @@ row295:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop286
-done287:
+	JLT loop298
+done299:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -3044,8 +3266,8 @@ done287:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done300
-loop299:
+	JGE done312
+loop311:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -3068,40 +3290,46 @@ loop299:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop299
-done300:
+	JLT loop311
+done312:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done302
-loop301:
+	JGE done314
+loop313:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done305
-loop304:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done317
+loop316:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched303
+	JGE fetched315
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done307
-loop306:
+	JGE done319
+loop318:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop306
-done307:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop304
-done305:
-fetched303:
+	JLT loop318
+done319:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop316
+done317:
+fetched315:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -3114,8 +3342,8 @@ fetched303:
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done309
-loop308:
+	JGE done321
+loop320:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y13
 	VMOVAPS Y12, Y14
@@ -3130,12 +3358,12 @@ loop308:
 	VMOVUPS Y15, 0(R9)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop308
-done309:
+	JLT loop320
+done321:
 	CMPQ CX, frame_width(AX)
-	JGE row310
+	JGE row322
 	TESTQ $16, frame_width(AX)
-	JEQ skip311
+	JEQ skip323
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X13
 	VMOVAPS Y12, Y14
@@ -3149,9 +3377,9 @@ done309:
 	VFMADD231PS Y12, Y1, Y15
 	VMOVUPS X15, 0(R9)(CX*1)
 	ADDQ $16, CX
-skip311:
+skip323:
 	TESTQ $8, frame_width(AX)
-	JEQ skip312
+	JEQ skip324
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X13
 	VMOVAPS Y12, Y14
@@ -3165,9 +3393,9 @@ skip311:
 	VFMADD231PS Y12, Y1, Y15
 	VMOVSD X15, 0(R9)(CX*1)
 	ADDQ $8, CX
-skip312:
+skip324:
 	TESTQ $4, frame_width(AX)
-	JEQ skip313
+	JEQ skip325
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X13
 	VMOVAPS Y12, Y14
@@ -3181,50 +3409,67 @@ skip312:
 	VFMADD231PS Y12, Y1, Y15
 	VMOVSS X15, 0(R9)(CX*1)
 	ADDQ $4, CX
-skip313:
-row310:
+skip325:
+row322:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop301
-done302:
+	JLT loop313
+done314:
 	VZEROUPPER
 	RET
 
 // func avx2Fresh2(f *frame)
 TEXT ·avx2Fresh2(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done327
+loop326:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop326
+done327:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done315
-loop314:
+	JGE done329
+loop328:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done318
-loop317:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done332
+loop331:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched316
+	JGE fetched330
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done320
-loop319:
+	JGE done334
+loop333:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop319
-done320:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop317
-done318:
-fetched316:
+	JLT loop333
+done334:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop331
+done332:
+fetched330:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -3239,8 +3484,8 @@ fetched316:
 	VXORPS X2, X2, X2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done322
-loop321:
+	JGE done336
+loop335:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -3250,12 +3495,12 @@ loop321:
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop321
-done322:
+	JLT loop335
+done336:
 	CMPQ CX, frame_width(AX)
-	JGE row323
+	JGE row337
 	TESTQ $16, frame_width(AX)
-	JEQ skip324
+	JEQ skip338
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3264,9 +3509,9 @@ done322:
 	VMOVUPS 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $16, CX
-skip324:
+skip338:
 	TESTQ $8, frame_width(AX)
-	JEQ skip325
+	JEQ skip339
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3275,9 +3520,9 @@ skip324:
 	VMOVSD 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $8, CX
-skip325:
+skip339:
 	TESTQ $4, frame_width(AX)
-	JEQ skip326
+	JEQ skip340
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3286,8 +3531,8 @@ skip325:
 	VMOVSS 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $4, CX
-skip326:
-row323:
+skip340:
+row337:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y2, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -3299,8 +3544,8 @@ row323:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop314
-done315:
+	JLT loop328
+done329:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -3316,8 +3561,8 @@ done315:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done328
-loop327:
+	JGE done342
+loop341:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -3340,40 +3585,46 @@ loop327:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop327
-done328:
+	JLT loop341
+done342:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done330
-loop329:
+	JGE done344
+loop343:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done333
-loop332:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done347
+loop346:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched331
+	JGE fetched345
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done335
-loop334:
+	JGE done349
+loop348:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop334
-done335:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop332
-done333:
-fetched331:
+	JLT loop348
+done349:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop346
+done347:
+fetched345:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -3388,8 +3639,8 @@ fetched331:
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done337
-loop336:
+	JGE done351
+loop350:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y13
 	VMOVAPS Y12, Y14
@@ -3409,12 +3660,12 @@ loop336:
 	VMOVUPS Y15, 0(R10)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop336
-done337:
+	JLT loop350
+done351:
 	CMPQ CX, frame_width(AX)
-	JGE row338
+	JGE row352
 	TESTQ $16, frame_width(AX)
-	JEQ skip339
+	JEQ skip353
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X13
 	VMOVAPS Y12, Y14
@@ -3433,9 +3684,9 @@ done337:
 	VFMADD231PS Y12, Y2, Y15
 	VMOVUPS X15, 0(R10)(CX*1)
 	ADDQ $16, CX
-skip339:
+skip353:
 	TESTQ $8, frame_width(AX)
-	JEQ skip340
+	JEQ skip354
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X13
 	VMOVAPS Y12, Y14
@@ -3454,9 +3705,9 @@ skip339:
 	VFMADD231PS Y12, Y2, Y15
 	VMOVSD X15, 0(R10)(CX*1)
 	ADDQ $8, CX
-skip340:
+skip354:
 	TESTQ $4, frame_width(AX)
-	JEQ skip341
+	JEQ skip355
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X13
 	VMOVAPS Y12, Y14
@@ -3475,50 +3726,67 @@ skip340:
 	VFMADD231PS Y12, Y2, Y15
 	VMOVSS X15, 0(R10)(CX*1)
 	ADDQ $4, CX
-skip341:
-row338:
+skip355:
+row352:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop329
-done330:
+	JLT loop343
+done344:
 	VZEROUPPER
 	RET
 
 // func avx2Fresh3(f *frame)
 TEXT ·avx2Fresh3(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done357
+loop356:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop356
+done357:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done343
-loop342:
+	JGE done359
+loop358:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done346
-loop345:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done362
+loop361:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched344
+	JGE fetched360
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done348
-loop347:
+	JGE done364
+loop363:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop347
-done348:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop345
-done346:
-fetched344:
+	JLT loop363
+done364:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop361
+done362:
+fetched360:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -3535,8 +3803,8 @@ fetched344:
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done350
-loop349:
+	JGE done366
+loop365:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -3548,12 +3816,12 @@ loop349:
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop349
-done350:
+	JLT loop365
+done366:
 	CMPQ CX, frame_width(AX)
-	JGE row351
+	JGE row367
 	TESTQ $16, frame_width(AX)
-	JEQ skip352
+	JEQ skip368
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3564,9 +3832,9 @@ done350:
 	VMOVUPS 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $16, CX
-skip352:
+skip368:
 	TESTQ $8, frame_width(AX)
-	JEQ skip353
+	JEQ skip369
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3577,9 +3845,9 @@ skip352:
 	VMOVSD 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $8, CX
-skip353:
+skip369:
 	TESTQ $4, frame_width(AX)
-	JEQ skip354
+	JEQ skip370
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3590,8 +3858,8 @@ skip353:
 	VMOVSS 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $4, CX
-skip354:
-row351:
+skip370:
+row367:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -3603,8 +3871,8 @@ row351:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop342
-done343:
+	JLT loop358
+done359:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -3620,8 +3888,8 @@ done343:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done356
-loop355:
+	JGE done372
+loop371:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -3644,40 +3912,46 @@ loop355:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop355
-done356:
+	JLT loop371
+done372:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done358
-loop357:
+	JGE done374
+loop373:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done361
-loop360:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done377
+loop376:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched359
+	JGE fetched375
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done363
-loop362:
+	JGE done379
+loop378:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop362
-done363:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop360
-done361:
-fetched359:
+	JLT loop378
+done379:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop376
+done377:
+fetched375:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -3694,8 +3968,8 @@ fetched359:
 	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done365
-loop364:
+	JGE done381
+loop380:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y13
 	VMOVAPS Y12, Y14
@@ -3720,12 +3994,12 @@ loop364:
 	VMOVUPS Y15, 0(R11)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop364
-done365:
+	JLT loop380
+done381:
 	CMPQ CX, frame_width(AX)
-	JGE row366
+	JGE row382
 	TESTQ $16, frame_width(AX)
-	JEQ skip367
+	JEQ skip383
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X13
 	VMOVAPS Y12, Y14
@@ -3749,9 +4023,9 @@ done365:
 	VFMADD231PS Y12, Y3, Y15
 	VMOVUPS X15, 0(R11)(CX*1)
 	ADDQ $16, CX
-skip367:
+skip383:
 	TESTQ $8, frame_width(AX)
-	JEQ skip368
+	JEQ skip384
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X13
 	VMOVAPS Y12, Y14
@@ -3775,9 +4049,9 @@ skip367:
 	VFMADD231PS Y12, Y3, Y15
 	VMOVSD X15, 0(R11)(CX*1)
 	ADDQ $8, CX
-skip368:
+skip384:
 	TESTQ $4, frame_width(AX)
-	JEQ skip369
+	JEQ skip385
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X13
 	VMOVAPS Y12, Y14
@@ -3801,50 +4075,67 @@ skip368:
 	VFMADD231PS Y12, Y3, Y15
 	VMOVSS X15, 0(R11)(CX*1)
 	ADDQ $4, CX
-skip369:
-row366:
+skip385:
+row382:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop357
-done358:
+	JLT loop373
+done374:
 	VZEROUPPER
 	RET
 
 // func avx2Fresh4(f *frame)
 TEXT ·avx2Fresh4(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done387
+loop386:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop386
+done387:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done371
-loop370:
+	JGE done389
+loop388:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done374
-loop373:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done392
+loop391:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched372
+	JGE fetched390
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done376
-loop375:
+	JGE done394
+loop393:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop375
-done376:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop373
-done374:
-fetched372:
+	JLT loop393
+done394:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop391
+done392:
+fetched390:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -3863,8 +4154,8 @@ fetched372:
 	VXORPS X4, X4, X4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done378
-loop377:
+	JGE done396
+loop395:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -3878,12 +4169,12 @@ loop377:
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop377
-done378:
+	JLT loop395
+done396:
 	CMPQ CX, frame_width(AX)
-	JGE row379
+	JGE row397
 	TESTQ $16, frame_width(AX)
-	JEQ skip380
+	JEQ skip398
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3896,9 +4187,9 @@ done378:
 	VMOVUPS 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $16, CX
-skip380:
+skip398:
 	TESTQ $8, frame_width(AX)
-	JEQ skip381
+	JEQ skip399
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3911,9 +4202,9 @@ skip380:
 	VMOVSD 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $8, CX
-skip381:
+skip399:
 	TESTQ $4, frame_width(AX)
-	JEQ skip382
+	JEQ skip400
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3926,8 +4217,8 @@ skip381:
 	VMOVSS 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $4, CX
-skip382:
-row379:
+skip400:
+row397:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -3939,8 +4230,8 @@ row379:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop370
-done371:
+	JLT loop388
+done389:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -3956,8 +4247,8 @@ done371:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done384
-loop383:
+	JGE done402
+loop401:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -3980,40 +4271,46 @@ loop383:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop383
-done384:
+	JLT loop401
+done402:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done386
-loop385:
+	JGE done404
+loop403:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done389
-loop388:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done407
+loop406:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched387
+	JGE fetched405
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done391
-loop390:
+	JGE done409
+loop408:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop390
-done391:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop388
-done389:
-fetched387:
+	JLT loop408
+done409:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop406
+done407:
+fetched405:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -4032,8 +4329,8 @@ fetched387:
 	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done393
-loop392:
+	JGE done411
+loop410:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y13
 	VMOVAPS Y12, Y14
@@ -4063,12 +4360,12 @@ loop392:
 	VMOVUPS Y15, 0(R12)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop392
-done393:
+	JLT loop410
+done411:
 	CMPQ CX, frame_width(AX)
-	JGE row394
+	JGE row412
 	TESTQ $16, frame_width(AX)
-	JEQ skip395
+	JEQ skip413
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X13
 	VMOVAPS Y12, Y14
@@ -4097,9 +4394,9 @@ done393:
 	VFMADD231PS Y12, Y4, Y15
 	VMOVUPS X15, 0(R12)(CX*1)
 	ADDQ $16, CX
-skip395:
+skip413:
 	TESTQ $8, frame_width(AX)
-	JEQ skip396
+	JEQ skip414
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X13
 	VMOVAPS Y12, Y14
@@ -4128,9 +4425,9 @@ skip395:
 	VFMADD231PS Y12, Y4, Y15
 	VMOVSD X15, 0(R12)(CX*1)
 	ADDQ $8, CX
-skip396:
+skip414:
 	TESTQ $4, frame_width(AX)
-	JEQ skip397
+	JEQ skip415
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X13
 	VMOVAPS Y12, Y14
@@ -4159,50 +4456,67 @@ skip396:
 	VFMADD231PS Y12, Y4, Y15
 	VMOVSS X15, 0(R12)(CX*1)
 	ADDQ $4, CX
-skip397:
-row394:
+skip415:
+row412:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop385
-done386:
+	JLT loop403
+done404:
 	VZEROUPPER
 	RET
 
 // func avx2Fresh5(f *frame)
 TEXT ·avx2Fresh5(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done417
+loop416:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop416
+done417:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done399
-loop398:
+	JGE done419
+loop418:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done402
-loop401:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done422
+loop421:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched400
+	JGE fetched420
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done404
-loop403:
+	JGE done424
+loop423:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop403
-done404:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop401
-done402:
-fetched400:
+	JLT loop423
+done424:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop421
+done422:
+fetched420:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -4223,8 +4537,8 @@ fetched400:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done406
-loop405:
+	JGE done426
+loop425:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -4240,12 +4554,12 @@ loop405:
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop405
-done406:
+	JLT loop425
+done426:
 	CMPQ CX, frame_width(AX)
-	JGE row407
+	JGE row427
 	TESTQ $16, frame_width(AX)
-	JEQ skip408
+	JEQ skip428
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -4260,9 +4574,9 @@ done406:
 	VMOVUPS 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $16, CX
-skip408:
+skip428:
 	TESTQ $8, frame_width(AX)
-	JEQ skip409
+	JEQ skip429
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -4277,9 +4591,9 @@ skip408:
 	VMOVSD 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $8, CX
-skip409:
+skip429:
 	TESTQ $4, frame_width(AX)
-	JEQ skip410
+	JEQ skip430
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -4294,8 +4608,8 @@ skip409:
 	VMOVSS 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $4, CX
-skip410:
-row407:
+skip430:
+row427:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -4307,8 +4621,8 @@ row407:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop398
-done399:
+	JLT loop418
+done419:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -4324,8 +4638,8 @@ done399:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done412
-loop411:
+	JGE done432
+loop431:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -4348,40 +4662,46 @@ loop411:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop411
-done412:
+	JLT loop431
+done432:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done414
-loop413:
+	JGE done434
+loop433:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done417
-loop416:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done437
+loop436:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched415
+	JGE fetched435
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done419
-loop418:
+	JGE done439
+loop438:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop418
-done419:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop416
-done417:
-fetched415:
+	JLT loop438
+done439:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop436
+done437:
+fetched435:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -4402,8 +4722,8 @@ fetched415:
 	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done421
-loop420:
+	JGE done441
+loop440:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y13
 	VMOVAPS Y12, Y14
@@ -4438,12 +4758,12 @@ loop420:
 	VMOVUPS Y15, 0(R13)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop420
-done421:
+	JLT loop440
+done441:
 	CMPQ CX, frame_width(AX)
-	JGE row422
+	JGE row442
 	TESTQ $16, frame_width(AX)
-	JEQ skip423
+	JEQ skip443
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X13
 	VMOVAPS Y12, Y14
@@ -4477,9 +4797,9 @@ done421:
 	VFMADD231PS Y12, Y5, Y15
 	VMOVUPS X15, 0(R13)(CX*1)
 	ADDQ $16, CX
-skip423:
+skip443:
 	TESTQ $8, frame_width(AX)
-	JEQ skip424
+	JEQ skip444
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X13
 	VMOVAPS Y12, Y14
@@ -4513,9 +4833,9 @@ skip423:
 	VFMADD231PS Y12, Y5, Y15
 	VMOVSD X15, 0(R13)(CX*1)
 	ADDQ $8, CX
-skip424:
+skip444:
 	TESTQ $4, frame_width(AX)
-	JEQ skip425
+	JEQ skip445
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X13
 	VMOVAPS Y12, Y14
@@ -4549,12 +4869,12 @@ skip424:
 	VFMADD231PS Y12, Y5, Y15
 	VMOVSS X15, 0(R13)(CX*1)
 	ADDQ $4, CX
-skip425:
-row422:
+skip445:
+row442:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop413
-done414:
+	JLT loop433
+done434:
 	VZEROUPPER
 	RET
 
@@ -4566,8 +4886,8 @@ TEXT ·avx2Sum(SB), NOSPLIT, $0-8
 	MOVQ frame_out(AX), DI
 	MOVQ $0, CX
 	CMPQ CX, frame_strips(AX)
-	JGE done427
-loop426:
+	JGE done447
+loop446:
 	VMOVUPS 0(DI)(CX*1), Y0
 	VMOVUPS 32(DI)(CX*1), Y1
 	VMOVUPS 64(DI)(CX*1), Y2
@@ -4578,8 +4898,8 @@ loop426:
 	VMOVUPS 224(DI)(CX*1), Y7
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done429
-loop428:
+	JGE done449
+loop448:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVUPS 0(R8)(CX*1), Y14
@@ -4600,8 +4920,8 @@ loop428:
 	VFMADD231PS Y14, Y15, Y7
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop428
-done429:
+	JLT loop448
+done449:
 	VMOVUPS Y0, 0(DI)(CX*1)
 	VMOVUPS Y1, 32(DI)(CX*1)
 	VMOVUPS Y2, 64(DI)(CX*1)
@@ -4612,86 +4932,86 @@ done429:
 	VMOVUPS Y7, 224(DI)(CX*1)
 	ADDQ $256, CX
 	CMPQ CX, frame_strips(AX)
-	JLT loop426
-done427:
+	JLT loop446
+done447:
 	CMPQ CX, frame_whole(AX)
-	JGE done431
-loop430:
+	JGE done451
+loop450:
 	VMOVUPS 0(DI)(CX*1), Y0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done433
-loop432:
+	JGE done453
+loop452:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVUPS 0(R8)(CX*1), Y14
 	VFMADD231PS Y14, Y15, Y0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop432
-done433:
+	JLT loop452
+done453:
 	VMOVUPS Y0, 0(DI)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop430
-done431:
+	JLT loop450
+done451:
 	CMPQ CX, frame_width(AX)
-	JGE row434
+	JGE row454
 	TESTQ $16, frame_width(AX)
-	JEQ skip435
+	JEQ skip455
 	VMOVUPS 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done437
-loop436:
+	JGE done457
+loop456:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVUPS 0(R8)(CX*1), X14
 	VFMADD231PS Y14, Y15, Y0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop436
-done437:
+	JLT loop456
+done457:
 	VMOVUPS X0, 0(DI)(CX*1)
 	ADDQ $16, CX
-skip435:
+skip455:
 	TESTQ $8, frame_width(AX)
-	JEQ skip438
+	JEQ skip458
 	VMOVSD 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done440
-loop439:
+	JGE done460
+loop459:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVSD 0(R8)(CX*1), X14
 	VFMADD231PS Y14, Y15, Y0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop439
-done440:
+	JLT loop459
+done460:
 	VMOVSD X0, 0(DI)(CX*1)
 	ADDQ $8, CX
-skip438:
+skip458:
 	TESTQ $4, frame_width(AX)
-	JEQ skip441
+	JEQ skip461
 	VMOVSS 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done443
-loop442:
+	JGE done463
+loop462:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVSS 0(R8)(CX*1), X14
 	VFMADD231PS Y14, Y15, Y0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop442
-done443:
+	JLT loop462
+done463:
 	VMOVSS X0, 0(DI)(CX*1)
 	ADDQ $4, CX
-skip441:
-row434:
+skip461:
+row454:
 	VZEROUPPER
 	RET
 
@@ -4701,8 +5021,8 @@ TEXT ·avx2Pairs(SB), NOSPLIT, $0-8
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done445
-loop444:
+	JGE done465
+loop464:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -4718,8 +5038,8 @@ loop444:
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done447
-loop446:
+	JGE done467
+loop466:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y13
 	VFMADD231PS Y13, Y12, Y0
@@ -4734,12 +5054,12 @@ loop446:
 	VFMADD231PS Y13, Y12, Y3
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop446
-done447:
+	JLT loop466
+done467:
 	CMPQ CX, frame_width(AX)
-	JGE row448
+	JGE row468
 	TESTQ $16, frame_width(AX)
-	JEQ skip449
+	JEQ skip469
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y0
@@ -4753,9 +5073,9 @@ done447:
 	VMOVUPS 0(R12)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y3
 	ADDQ $16, CX
-skip449:
+skip469:
 	TESTQ $8, frame_width(AX)
-	JEQ skip450
+	JEQ skip470
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y0
@@ -4769,9 +5089,9 @@ skip449:
 	VMOVSD 0(R12)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y3
 	ADDQ $8, CX
-skip450:
+skip470:
 	TESTQ $4, frame_width(AX)
-	JEQ skip451
+	JEQ skip471
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y0
@@ -4785,8 +5105,8 @@ skip450:
 	VMOVSS 0(R12)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y3
 	ADDQ $4, CX
-skip451:
-row448:
+skip471:
+row468:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -4798,8 +5118,8 @@ row448:
 	VMOVUPS Y12, frame_scores(AX)(BX*4)
 	ADDQ $4, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop444
-done445:
+	JLT loop464
+done465:
 	VZEROUPPER
 	RET
 
@@ -4808,15 +5128,15 @@ TEXT ·avx2Cross(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
 	MOVQ $1, BX
 	CMPQ BX, frame_last(AX)
-	JGE alone452
+	JGE alone472
 	MOVQ frame_negatives(AX), R14
 	MOVQ 0(R14), R12
 	MOVQ 8(R14), R13
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done455
-loop454:
+	JGE done475
+loop474:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -4838,8 +5158,8 @@ loop454:
 	VXORPS X11, X11, X11
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done457
-loop456:
+	JGE done477
+loop476:
 	VMOVUPS 0(R12)(CX*1), Y12
 	VMOVUPS 0(R13)(CX*1), Y13
 	VMOVUPS 0(DX)(CX*1), Y14
@@ -4862,12 +5182,12 @@ loop456:
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop456
-done457:
+	JLT loop476
+done477:
 	CMPQ CX, frame_width(AX)
-	JGE row458
+	JGE row478
 	TESTQ $16, frame_width(AX)
-	JEQ skip459
+	JEQ skip479
 	VMOVUPS 0(R12)(CX*1), X12
 	VMOVUPS 0(R13)(CX*1), X13
 	VMOVUPS 0(DX)(CX*1), X14
@@ -4889,9 +5209,9 @@ done457:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $16, CX
-skip459:
+skip479:
 	TESTQ $8, frame_width(AX)
-	JEQ skip460
+	JEQ skip480
 	VMOVSD 0(R12)(CX*1), X12
 	VMOVSD 0(R13)(CX*1), X13
 	VMOVSD 0(DX)(CX*1), X14
@@ -4913,9 +5233,9 @@ skip459:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $8, CX
-skip460:
+skip480:
 	TESTQ $4, frame_width(AX)
-	JEQ skip461
+	JEQ skip481
 	VMOVSS 0(R12)(CX*1), X12
 	VMOVSS 0(R13)(CX*1), X13
 	VMOVSS 0(DX)(CX*1), X14
@@ -4937,8 +5257,8 @@ skip460:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $4, CX
-skip461:
-row458:
+skip481:
+row478:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -4959,19 +5279,19 @@ row458:
 	VMOVUPS Y12, frame_gradients(AX)(BX*4)
 	ADDQ $6, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop454
-done455:
+	JLT loop474
+done475:
 	CMPQ BX, frame_end(AX)
-	JGE end453
-alone452:
+	JGE end473
+alone472:
 	MOVQ frame_negatives(AX), R14
 	MOVQ 0(R14), R12
 	MOVQ 8(R14), R13
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done463
-loop462:
+	JGE done483
+loop482:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -4987,8 +5307,8 @@ loop462:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done465
-loop464:
+	JGE done485
+loop484:
 	VMOVUPS 0(R12)(CX*1), Y12
 	VMOVUPS 0(DX)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -5010,12 +5330,12 @@ loop464:
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop464
-done465:
+	JLT loop484
+done485:
 	CMPQ CX, frame_width(AX)
-	JGE row466
+	JGE row486
 	TESTQ $16, frame_width(AX)
-	JEQ skip467
+	JEQ skip487
 	VMOVUPS 0(R12)(CX*1), X12
 	VMOVUPS 0(DX)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -5036,9 +5356,9 @@ done465:
 	VFMADD231PS Y14, Y12, Y5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $16, CX
-skip467:
+skip487:
 	TESTQ $8, frame_width(AX)
-	JEQ skip468
+	JEQ skip488
 	VMOVSD 0(R12)(CX*1), X12
 	VMOVSD 0(DX)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -5059,9 +5379,9 @@ skip467:
 	VFMADD231PS Y14, Y12, Y5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $8, CX
-skip468:
+skip488:
 	TESTQ $4, frame_width(AX)
-	JEQ skip469
+	JEQ skip489
 	VMOVSS 0(R12)(CX*1), X12
 	VMOVSS 0(DX)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -5082,8 +5402,8 @@ skip468:
 	VFMADD231PS Y14, Y12, Y5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $4, CX
-skip469:
-row466:
+skip489:
+row486:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -5095,8 +5415,8 @@ row466:
 	VMOVUPS Y12, frame_scores(AX)(BX*4)
 	ADDQ $6, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop462
-done463:
-end453:
+	JLT loop482
+done483:
+end473:
 	VZEROUPPER
 	RET

@@ -6,6 +6,17 @@
 // func avx512Shared1(f *frame)
 TEXT ·avx512Shared1(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done2
+loop1:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop1
+done2:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -15,34 +26,40 @@ TEXT ·avx512Shared1(SB), NOSPLIT, $0-8
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done2
-loop1:
+	JGE done4
+loop3:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done5
-loop4:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done7
+loop6:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched3
+	JGE fetched5
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done7
-loop6:
+	JGE done9
+loop8:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
+	JLT loop8
+done9:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
 	JLT loop6
 done7:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop4
-done5:
-fetched3:
+fetched5:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -54,8 +71,8 @@ fetched3:
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done9
-loop8:
+	JGE done11
+loop10:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -67,12 +84,12 @@ loop8:
 	VFMADD231PS Z14, Z13, Z3
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop8
-done9:
+	JLT loop10
+done11:
 	CMPQ CX, frame_width(AX)
-	JGE row10
+	JGE row12
 	TESTQ $32, frame_width(AX)
-	JEQ skip11
+	JEQ skip13
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -83,9 +100,9 @@ done9:
 	VFMADD231PS Z14, Z12, Z1
 	VFMADD231PS Z14, Z13, Z3
 	ADDQ $32, CX
-skip11:
+skip13:
 	TESTQ $16, frame_width(AX)
-	JEQ skip12
+	JEQ skip14
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -96,9 +113,9 @@ skip11:
 	VFMADD231PS Z14, Z12, Z1
 	VFMADD231PS Z14, Z13, Z3
 	ADDQ $16, CX
-skip12:
+skip14:
 	TESTQ $8, frame_width(AX)
-	JEQ skip13
+	JEQ skip15
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -109,9 +126,9 @@ skip12:
 	VFMADD231PS Z14, Z12, Z1
 	VFMADD231PS Z14, Z13, Z3
 	ADDQ $8, CX
-skip13:
+skip15:
 	TESTQ $4, frame_width(AX)
-	JEQ skip14
+	JEQ skip16
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -122,8 +139,8 @@ skip13:
 	VFMADD231PS Z14, Z12, Z1
 	VFMADD231PS Z14, Z13, Z3
 	ADDQ $4, CX
-skip14:
-row10:
+skip16:
+row12:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -152,11 +169,11 @@ row10:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop1
-done2:
+	JLT loop3
+done4:
 	CMPQ BX, frame_end(AX)
-	JGE done16
-loop15:
+	JGE done18
+loop17:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -164,8 +181,8 @@ loop15:
 	VXORPS X1, X1, X1
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done18
-loop17:
+	JGE done20
+loop19:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -173,47 +190,47 @@ loop17:
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop17
-done18:
+	JLT loop19
+done20:
 	CMPQ CX, frame_width(AX)
-	JGE row19
+	JGE row21
 	TESTQ $32, frame_width(AX)
-	JEQ skip20
+	JEQ skip22
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVUPS 0(R9)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $32, CX
-skip20:
+skip22:
 	TESTQ $16, frame_width(AX)
-	JEQ skip21
+	JEQ skip23
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVUPS 0(R9)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $16, CX
-skip21:
+skip23:
 	TESTQ $8, frame_width(AX)
-	JEQ skip22
+	JEQ skip24
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVSD 0(R9)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $8, CX
-skip22:
+skip24:
 	TESTQ $4, frame_width(AX)
-	JEQ skip23
+	JEQ skip25
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVSS 0(R9)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $4, CX
-skip23:
-row19:
+skip25:
+row21:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -229,8 +246,8 @@ row19:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop15
-done16:
+	JLT loop17
+done18:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -246,8 +263,8 @@ done16:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done25
-loop24:
+	JGE done27
+loop26:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -270,45 +287,51 @@ loop24:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop24
-done25:
+	JLT loop26
+done27:
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done27
-loop26:
+	JGE done29
+loop28:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done30
-loop29:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done32
+loop31:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched28
+	JGE fetched30
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done32
-loop31:
+	JGE done34
+loop33:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
+	JLT loop33
+done34:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
 	JLT loop31
 done32:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop29
-done30:
-fetched28:
+fetched30:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), Z0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done34
-loop33:
+	JGE done36
+loop35:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), Z12
@@ -324,52 +347,58 @@ loop33:
 	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop33
-done34:
+	JLT loop35
+done36:
 	VMOVUPS 0(R9)(CX*1), Z13
 	VADDPS Z1, Z13, Z13
 	VMOVUPS Z13, 0(R9)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop26
-done27:
+	JLT loop28
+done29:
 	CMPQ CX, frame_width(AX)
-	JGE row35
+	JGE row37
 	TESTQ $32, frame_width(AX)
-	JEQ skip36
+	JEQ skip38
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done39
-loop38:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done41
+loop40:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched37
+	JGE fetched39
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done41
-loop40:
+	JGE done43
+loop42:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
+	JLT loop42
+done43:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
 	JLT loop40
 done41:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop38
-done39:
-fetched37:
+fetched39:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), Y0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done43
-loop42:
+	JGE done45
+loop44:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), Y12
@@ -385,48 +414,54 @@ loop42:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop42
-done43:
+	JLT loop44
+done45:
 	VMOVUPS 0(R9)(CX*1), Y13
 	VADDPS Z1, Z13, Z13
 	VMOVUPS Y13, 0(R9)(CX*1)
 	ADDQ $32, CX
-skip36:
+skip38:
 	TESTQ $16, frame_width(AX)
-	JEQ skip44
+	JEQ skip46
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done47
-loop46:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done49
+loop48:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched45
+	JGE fetched47
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done49
-loop48:
+	JGE done51
+loop50:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
+	JLT loop50
+done51:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
 	JLT loop48
 done49:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop46
-done47:
-fetched45:
+fetched47:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), X0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done51
-loop50:
+	JGE done53
+loop52:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), X12
@@ -442,48 +477,54 @@ loop50:
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop50
-done51:
+	JLT loop52
+done53:
 	VMOVUPS 0(R9)(CX*1), X13
 	VADDPS Z1, Z13, Z13
 	VMOVUPS X13, 0(R9)(CX*1)
 	ADDQ $16, CX
-skip44:
+skip46:
 	TESTQ $8, frame_width(AX)
-	JEQ skip52
+	JEQ skip54
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done55
-loop54:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done57
+loop56:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched53
+	JGE fetched55
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done57
-loop56:
+	JGE done59
+loop58:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
+	JLT loop58
+done59:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
 	JLT loop56
 done57:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop54
-done55:
-fetched53:
+fetched55:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSD 0(R9)(CX*1), X0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done59
-loop58:
+	JGE done61
+loop60:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSD 0(DX)(CX*1), X12
@@ -499,48 +540,54 @@ loop58:
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop58
-done59:
+	JLT loop60
+done61:
 	VMOVSD 0(R9)(CX*1), X13
 	VADDPS Z1, Z13, Z13
 	VMOVSD X13, 0(R9)(CX*1)
 	ADDQ $8, CX
-skip52:
+skip54:
 	TESTQ $4, frame_width(AX)
-	JEQ skip60
+	JEQ skip62
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done63
-loop62:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done65
+loop64:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched61
+	JGE fetched63
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done65
-loop64:
+	JGE done67
+loop66:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
+	JLT loop66
+done67:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
 	JLT loop64
 done65:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop62
-done63:
-fetched61:
+fetched63:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSS 0(R9)(CX*1), X0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done67
-loop66:
+	JGE done69
+loop68:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSS 0(DX)(CX*1), X12
@@ -556,20 +603,31 @@ loop66:
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop66
-done67:
+	JLT loop68
+done69:
 	VMOVSS 0(R9)(CX*1), X13
 	VADDPS Z1, Z13, Z13
 	VMOVSS X13, 0(R9)(CX*1)
 	ADDQ $4, CX
-skip60:
-row35:
+skip62:
+row37:
 	VZEROUPPER
 	RET
 
 // func avx512Shared2(f *frame)
 TEXT ·avx512Shared2(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done71
+loop70:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop70
+done71:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -580,34 +638,40 @@ TEXT ·avx512Shared2(SB), NOSPLIT, $0-8
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done69
-loop68:
+	JGE done73
+loop72:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done72
-loop71:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done76
+loop75:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched70
+	JGE fetched74
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done74
-loop73:
+	JGE done78
+loop77:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop73
-done74:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop71
-done72:
-fetched70:
+	JLT loop77
+done78:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop75
+done76:
+fetched74:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -621,8 +685,8 @@ fetched70:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done76
-loop75:
+	JGE done80
+loop79:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -637,12 +701,12 @@ loop75:
 	VFMADD231PS Z14, Z13, Z5
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop75
-done76:
+	JLT loop79
+done80:
 	CMPQ CX, frame_width(AX)
-	JGE row77
+	JGE row81
 	TESTQ $32, frame_width(AX)
-	JEQ skip78
+	JEQ skip82
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -656,9 +720,9 @@ done76:
 	VFMADD231PS Z14, Z12, Z2
 	VFMADD231PS Z14, Z13, Z5
 	ADDQ $32, CX
-skip78:
+skip82:
 	TESTQ $16, frame_width(AX)
-	JEQ skip79
+	JEQ skip83
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -672,9 +736,9 @@ skip78:
 	VFMADD231PS Z14, Z12, Z2
 	VFMADD231PS Z14, Z13, Z5
 	ADDQ $16, CX
-skip79:
+skip83:
 	TESTQ $8, frame_width(AX)
-	JEQ skip80
+	JEQ skip84
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -688,9 +752,9 @@ skip79:
 	VFMADD231PS Z14, Z12, Z2
 	VFMADD231PS Z14, Z13, Z5
 	ADDQ $8, CX
-skip80:
+skip84:
 	TESTQ $4, frame_width(AX)
-	JEQ skip81
+	JEQ skip85
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -704,8 +768,8 @@ skip80:
 	VFMADD231PS Z14, Z12, Z2
 	VFMADD231PS Z14, Z13, Z5
 	ADDQ $4, CX
-skip81:
-row77:
+skip85:
+row81:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -738,11 +802,11 @@ row77:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop68
-done69:
+	JLT loop72
+done73:
 	CMPQ BX, frame_end(AX)
-	JGE done83
-loop82:
+	JGE done87
+loop86:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -751,8 +815,8 @@ loop82:
 	VXORPS X2, X2, X2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done85
-loop84:
+	JGE done89
+loop88:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -762,12 +826,12 @@ loop84:
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop84
-done85:
+	JLT loop88
+done89:
 	CMPQ CX, frame_width(AX)
-	JGE row86
+	JGE row90
 	TESTQ $32, frame_width(AX)
-	JEQ skip87
+	JEQ skip91
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -776,9 +840,9 @@ done85:
 	VMOVUPS 0(R10)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $32, CX
-skip87:
+skip91:
 	TESTQ $16, frame_width(AX)
-	JEQ skip88
+	JEQ skip92
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -787,9 +851,9 @@ skip87:
 	VMOVUPS 0(R10)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $16, CX
-skip88:
+skip92:
 	TESTQ $8, frame_width(AX)
-	JEQ skip89
+	JEQ skip93
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -798,9 +862,9 @@ skip88:
 	VMOVSD 0(R10)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $8, CX
-skip89:
+skip93:
 	TESTQ $4, frame_width(AX)
-	JEQ skip90
+	JEQ skip94
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -809,8 +873,8 @@ skip89:
 	VMOVSS 0(R10)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $4, CX
-skip90:
-row86:
+skip94:
+row90:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -828,8 +892,8 @@ row86:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop82
-done83:
+	JLT loop86
+done87:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -845,8 +909,8 @@ done83:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done92
-loop91:
+	JGE done96
+loop95:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -869,38 +933,44 @@ loop91:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop91
-done92:
+	JLT loop95
+done96:
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done94
-loop93:
+	JGE done98
+loop97:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done97
-loop96:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done101
+loop100:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched95
+	JGE fetched99
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done99
-loop98:
+	JGE done103
+loop102:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop98
-done99:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop96
-done97:
-fetched95:
+	JLT loop102
+done103:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop100
+done101:
+fetched99:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), Z0
 	VXORPS X2, X2, X2
 	VMOVUPS 0(R10)(CX*1), Z1
@@ -908,8 +978,8 @@ fetched95:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done101
-loop100:
+	JGE done105
+loop104:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), Z12
@@ -928,8 +998,8 @@ loop100:
 	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop100
-done101:
+	JLT loop104
+done105:
 	VMOVUPS 0(R9)(CX*1), Z13
 	VADDPS Z2, Z13, Z13
 	VMOVUPS Z13, 0(R9)(CX*1)
@@ -938,38 +1008,44 @@ done101:
 	VMOVUPS Z13, 0(R10)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop93
-done94:
+	JLT loop97
+done98:
 	CMPQ CX, frame_width(AX)
-	JGE row102
+	JGE row106
 	TESTQ $32, frame_width(AX)
-	JEQ skip103
+	JEQ skip107
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done106
-loop105:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done110
+loop109:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched104
+	JGE fetched108
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done108
-loop107:
+	JGE done112
+loop111:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop107
-done108:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop105
-done106:
-fetched104:
+	JLT loop111
+done112:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop109
+done110:
+fetched108:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), Y0
 	VXORPS X2, X2, X2
 	VMOVUPS 0(R10)(CX*1), Y1
@@ -977,8 +1053,8 @@ fetched104:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done110
-loop109:
+	JGE done114
+loop113:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), Y12
@@ -997,8 +1073,8 @@ loop109:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop109
-done110:
+	JLT loop113
+done114:
 	VMOVUPS 0(R9)(CX*1), Y13
 	VADDPS Z2, Z13, Z13
 	VMOVUPS Y13, 0(R9)(CX*1)
@@ -1006,35 +1082,41 @@ done110:
 	VADDPS Z3, Z13, Z13
 	VMOVUPS Y13, 0(R10)(CX*1)
 	ADDQ $32, CX
-skip103:
+skip107:
 	TESTQ $16, frame_width(AX)
-	JEQ skip111
+	JEQ skip115
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done114
-loop113:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done118
+loop117:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched112
+	JGE fetched116
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done116
-loop115:
+	JGE done120
+loop119:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop115
-done116:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop113
-done114:
-fetched112:
+	JLT loop119
+done120:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop117
+done118:
+fetched116:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), X0
 	VXORPS X2, X2, X2
 	VMOVUPS 0(R10)(CX*1), X1
@@ -1042,8 +1124,8 @@ fetched112:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done118
-loop117:
+	JGE done122
+loop121:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), X12
@@ -1062,8 +1144,8 @@ loop117:
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop117
-done118:
+	JLT loop121
+done122:
 	VMOVUPS 0(R9)(CX*1), X13
 	VADDPS Z2, Z13, Z13
 	VMOVUPS X13, 0(R9)(CX*1)
@@ -1071,35 +1153,41 @@ done118:
 	VADDPS Z3, Z13, Z13
 	VMOVUPS X13, 0(R10)(CX*1)
 	ADDQ $16, CX
-skip111:
+skip115:
 	TESTQ $8, frame_width(AX)
-	JEQ skip119
+	JEQ skip123
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done122
-loop121:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done126
+loop125:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched120
+	JGE fetched124
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done124
-loop123:
+	JGE done128
+loop127:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop123
-done124:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop121
-done122:
-fetched120:
+	JLT loop127
+done128:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop125
+done126:
+fetched124:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSD 0(R9)(CX*1), X0
 	VXORPS X2, X2, X2
 	VMOVSD 0(R10)(CX*1), X1
@@ -1107,8 +1195,8 @@ fetched120:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done126
-loop125:
+	JGE done130
+loop129:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSD 0(DX)(CX*1), X12
@@ -1127,8 +1215,8 @@ loop125:
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop125
-done126:
+	JLT loop129
+done130:
 	VMOVSD 0(R9)(CX*1), X13
 	VADDPS Z2, Z13, Z13
 	VMOVSD X13, 0(R9)(CX*1)
@@ -1136,35 +1224,41 @@ done126:
 	VADDPS Z3, Z13, Z13
 	VMOVSD X13, 0(R10)(CX*1)
 	ADDQ $8, CX
-skip119:
+skip123:
 	TESTQ $4, frame_width(AX)
-	JEQ skip127
+	JEQ skip131
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done130
-loop129:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done134
+loop133:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched128
+	JGE fetched132
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done132
-loop131:
+	JGE done136
+loop135:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop131
-done132:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop129
-done130:
-fetched128:
+	JLT loop135
+done136:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop133
+done134:
+fetched132:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSS 0(R9)(CX*1), X0
 	VXORPS X2, X2, X2
 	VMOVSS 0(R10)(CX*1), X1
@@ -1172,8 +1266,8 @@ fetched128:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done134
-loop133:
+	JGE done138
+loop137:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSS 0(DX)(CX*1), X12
@@ -1192,8 +1286,8 @@ loop133:
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop133
-done134:
+	JLT loop137
+done138:
 	VMOVSS 0(R9)(CX*1), X13
 	VADDPS Z2, Z13, Z13
 	VMOVSS X13, 0(R9)(CX*1)
@@ -1201,14 +1295,25 @@ done134:
 	VADDPS Z3, Z13, Z13
 	VMOVSS X13, 0(R10)(CX*1)
 	ADDQ $4, CX
-skip127:
-row102:
+skip131:
+row106:
 	VZEROUPPER
 	RET
 
 // func avx512Shared3(f *frame)
 TEXT ·avx512Shared3(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done140
+loop139:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop139
+done140:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -1220,34 +1325,40 @@ TEXT ·avx512Shared3(SB), NOSPLIT, $0-8
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done136
-loop135:
+	JGE done142
+loop141:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done139
-loop138:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done145
+loop144:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched137
+	JGE fetched143
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done141
-loop140:
+	JGE done147
+loop146:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop140
-done141:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop138
-done139:
-fetched137:
+	JLT loop146
+done147:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop144
+done145:
+fetched143:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -1263,8 +1374,8 @@ fetched137:
 	VXORPS X7, X7, X7
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done143
-loop142:
+	JGE done149
+loop148:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -1282,12 +1393,12 @@ loop142:
 	VFMADD231PS Z14, Z13, Z7
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop142
-done143:
+	JLT loop148
+done149:
 	CMPQ CX, frame_width(AX)
-	JGE row144
+	JGE row150
 	TESTQ $32, frame_width(AX)
-	JEQ skip145
+	JEQ skip151
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -1304,9 +1415,9 @@ done143:
 	VFMADD231PS Z14, Z12, Z3
 	VFMADD231PS Z14, Z13, Z7
 	ADDQ $32, CX
-skip145:
+skip151:
 	TESTQ $16, frame_width(AX)
-	JEQ skip146
+	JEQ skip152
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -1323,9 +1434,9 @@ skip145:
 	VFMADD231PS Z14, Z12, Z3
 	VFMADD231PS Z14, Z13, Z7
 	ADDQ $16, CX
-skip146:
+skip152:
 	TESTQ $8, frame_width(AX)
-	JEQ skip147
+	JEQ skip153
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -1342,9 +1453,9 @@ skip146:
 	VFMADD231PS Z14, Z12, Z3
 	VFMADD231PS Z14, Z13, Z7
 	ADDQ $8, CX
-skip147:
+skip153:
 	TESTQ $4, frame_width(AX)
-	JEQ skip148
+	JEQ skip154
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -1361,8 +1472,8 @@ skip147:
 	VFMADD231PS Z14, Z12, Z3
 	VFMADD231PS Z14, Z13, Z7
 	ADDQ $4, CX
-skip148:
-row144:
+skip154:
+row150:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -1399,11 +1510,11 @@ row144:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop135
-done136:
+	JLT loop141
+done142:
 	CMPQ BX, frame_end(AX)
-	JGE done150
-loop149:
+	JGE done156
+loop155:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -1413,8 +1524,8 @@ loop149:
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done152
-loop151:
+	JGE done158
+loop157:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -1426,12 +1537,12 @@ loop151:
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop151
-done152:
+	JLT loop157
+done158:
 	CMPQ CX, frame_width(AX)
-	JGE row153
+	JGE row159
 	TESTQ $32, frame_width(AX)
-	JEQ skip154
+	JEQ skip160
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -1442,9 +1553,9 @@ done152:
 	VMOVUPS 0(R11)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $32, CX
-skip154:
+skip160:
 	TESTQ $16, frame_width(AX)
-	JEQ skip155
+	JEQ skip161
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -1455,9 +1566,9 @@ skip154:
 	VMOVUPS 0(R11)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $16, CX
-skip155:
+skip161:
 	TESTQ $8, frame_width(AX)
-	JEQ skip156
+	JEQ skip162
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -1468,9 +1579,9 @@ skip155:
 	VMOVSD 0(R11)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $8, CX
-skip156:
+skip162:
 	TESTQ $4, frame_width(AX)
-	JEQ skip157
+	JEQ skip163
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -1481,8 +1592,8 @@ skip156:
 	VMOVSS 0(R11)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $4, CX
-skip157:
-row153:
+skip163:
+row159:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -1502,8 +1613,8 @@ row153:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop149
-done150:
+	JLT loop155
+done156:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -1519,8 +1630,8 @@ done150:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done159
-loop158:
+	JGE done165
+loop164:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -1543,38 +1654,44 @@ loop158:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop158
-done159:
+	JLT loop164
+done165:
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done161
-loop160:
+	JGE done167
+loop166:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done164
-loop163:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done170
+loop169:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched162
+	JGE fetched168
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done166
-loop165:
+	JGE done172
+loop171:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop165
-done166:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop163
-done164:
-fetched162:
+	JLT loop171
+done172:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop169
+done170:
+fetched168:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), Z0
 	VXORPS X3, X3, X3
 	VMOVUPS 0(R10)(CX*1), Z1
@@ -1584,8 +1701,8 @@ fetched162:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done168
-loop167:
+	JGE done174
+loop173:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), Z12
@@ -1607,8 +1724,8 @@ loop167:
 	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop167
-done168:
+	JLT loop173
+done174:
 	VMOVUPS 0(R9)(CX*1), Z13
 	VADDPS Z3, Z13, Z13
 	VMOVUPS Z13, 0(R9)(CX*1)
@@ -1620,38 +1737,44 @@ done168:
 	VMOVUPS Z13, 0(R11)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop160
-done161:
+	JLT loop166
+done167:
 	CMPQ CX, frame_width(AX)
-	JGE row169
+	JGE row175
 	TESTQ $32, frame_width(AX)
-	JEQ skip170
+	JEQ skip176
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done173
-loop172:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done179
+loop178:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched171
+	JGE fetched177
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done175
-loop174:
+	JGE done181
+loop180:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop174
-done175:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop172
-done173:
-fetched171:
+	JLT loop180
+done181:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop178
+done179:
+fetched177:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), Y0
 	VXORPS X3, X3, X3
 	VMOVUPS 0(R10)(CX*1), Y1
@@ -1661,8 +1784,8 @@ fetched171:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done177
-loop176:
+	JGE done183
+loop182:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), Y12
@@ -1684,8 +1807,8 @@ loop176:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop176
-done177:
+	JLT loop182
+done183:
 	VMOVUPS 0(R9)(CX*1), Y13
 	VADDPS Z3, Z13, Z13
 	VMOVUPS Y13, 0(R9)(CX*1)
@@ -1696,35 +1819,41 @@ done177:
 	VADDPS Z5, Z13, Z13
 	VMOVUPS Y13, 0(R11)(CX*1)
 	ADDQ $32, CX
-skip170:
+skip176:
 	TESTQ $16, frame_width(AX)
-	JEQ skip178
+	JEQ skip184
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done181
-loop180:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done187
+loop186:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched179
+	JGE fetched185
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done183
-loop182:
+	JGE done189
+loop188:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop182
-done183:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop180
-done181:
-fetched179:
+	JLT loop188
+done189:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop186
+done187:
+fetched185:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), X0
 	VXORPS X3, X3, X3
 	VMOVUPS 0(R10)(CX*1), X1
@@ -1734,8 +1863,8 @@ fetched179:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done185
-loop184:
+	JGE done191
+loop190:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), X12
@@ -1757,8 +1886,8 @@ loop184:
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop184
-done185:
+	JLT loop190
+done191:
 	VMOVUPS 0(R9)(CX*1), X13
 	VADDPS Z3, Z13, Z13
 	VMOVUPS X13, 0(R9)(CX*1)
@@ -1769,35 +1898,41 @@ done185:
 	VADDPS Z5, Z13, Z13
 	VMOVUPS X13, 0(R11)(CX*1)
 	ADDQ $16, CX
-skip178:
+skip184:
 	TESTQ $8, frame_width(AX)
-	JEQ skip186
+	JEQ skip192
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done189
-loop188:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done195
+loop194:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched187
+	JGE fetched193
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done191
-loop190:
+	JGE done197
+loop196:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop190
-done191:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop188
-done189:
-fetched187:
+	JLT loop196
+done197:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop194
+done195:
+fetched193:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSD 0(R9)(CX*1), X0
 	VXORPS X3, X3, X3
 	VMOVSD 0(R10)(CX*1), X1
@@ -1807,8 +1942,8 @@ fetched187:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done193
-loop192:
+	JGE done199
+loop198:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSD 0(DX)(CX*1), X12
@@ -1830,8 +1965,8 @@ loop192:
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop192
-done193:
+	JLT loop198
+done199:
 	VMOVSD 0(R9)(CX*1), X13
 	VADDPS Z3, Z13, Z13
 	VMOVSD X13, 0(R9)(CX*1)
@@ -1842,35 +1977,41 @@ done193:
 	VADDPS Z5, Z13, Z13
 	VMOVSD X13, 0(R11)(CX*1)
 	ADDQ $8, CX
-skip186:
+skip192:
 	TESTQ $4, frame_width(AX)
-	JEQ skip194
+	JEQ skip200
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done197
-loop196:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done203
+loop202:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched195
+	JGE fetched201
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done199
-loop198:
+	JGE done205
+loop204:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop198
-done199:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop196
-done197:
-fetched195:
+	JLT loop204
+done205:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop202
+done203:
+fetched201:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSS 0(R9)(CX*1), X0
 	VXORPS X3, X3, X3
 	VMOVSS 0(R10)(CX*1), X1
@@ -1880,8 +2021,8 @@ fetched195:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done201
-loop200:
+	JGE done207
+loop206:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSS 0(DX)(CX*1), X12
@@ -1903,8 +2044,8 @@ loop200:
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop200
-done201:
+	JLT loop206
+done207:
 	VMOVSS 0(R9)(CX*1), X13
 	VADDPS Z3, Z13, Z13
 	VMOVSS X13, 0(R9)(CX*1)
@@ -1915,14 +2056,25 @@ done201:
 	VADDPS Z5, Z13, Z13
 	VMOVSS X13, 0(R11)(CX*1)
 	ADDQ $4, CX
-skip194:
-row169:
+skip200:
+row175:
 	VZEROUPPER
 	RET
 
 // func avx512Shared4(f *frame)
 TEXT ·avx512Shared4(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done209
+loop208:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop208
+done209:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -1935,34 +2087,40 @@ TEXT ·avx512Shared4(SB), NOSPLIT, $0-8
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done203
-loop202:
+	JGE done211
+loop210:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done206
-loop205:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done214
+loop213:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched204
+	JGE fetched212
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done208
-loop207:
+	JGE done216
+loop215:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop207
-done208:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop205
-done206:
-fetched204:
+	JLT loop215
+done216:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop213
+done214:
+fetched212:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -1980,8 +2138,8 @@ fetched204:
 	VXORPS X9, X9, X9
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done210
-loop209:
+	JGE done218
+loop217:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -2002,12 +2160,12 @@ loop209:
 	VFMADD231PS Z14, Z13, Z9
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop209
-done210:
+	JLT loop217
+done218:
 	CMPQ CX, frame_width(AX)
-	JGE row211
+	JGE row219
 	TESTQ $32, frame_width(AX)
-	JEQ skip212
+	JEQ skip220
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -2027,9 +2185,9 @@ done210:
 	VFMADD231PS Z14, Z12, Z4
 	VFMADD231PS Z14, Z13, Z9
 	ADDQ $32, CX
-skip212:
+skip220:
 	TESTQ $16, frame_width(AX)
-	JEQ skip213
+	JEQ skip221
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2049,9 +2207,9 @@ skip212:
 	VFMADD231PS Z14, Z12, Z4
 	VFMADD231PS Z14, Z13, Z9
 	ADDQ $16, CX
-skip213:
+skip221:
 	TESTQ $8, frame_width(AX)
-	JEQ skip214
+	JEQ skip222
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2071,9 +2229,9 @@ skip213:
 	VFMADD231PS Z14, Z12, Z4
 	VFMADD231PS Z14, Z13, Z9
 	ADDQ $8, CX
-skip214:
+skip222:
 	TESTQ $4, frame_width(AX)
-	JEQ skip215
+	JEQ skip223
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2093,8 +2251,8 @@ skip214:
 	VFMADD231PS Z14, Z12, Z4
 	VFMADD231PS Z14, Z13, Z9
 	ADDQ $4, CX
-skip215:
-row211:
+skip223:
+row219:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -2135,11 +2293,11 @@ row211:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop202
-done203:
+	JLT loop210
+done211:
 	CMPQ BX, frame_end(AX)
-	JGE done217
-loop216:
+	JGE done225
+loop224:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -2150,8 +2308,8 @@ loop216:
 	VXORPS X4, X4, X4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done219
-loop218:
+	JGE done227
+loop226:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -2165,12 +2323,12 @@ loop218:
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop218
-done219:
+	JLT loop226
+done227:
 	CMPQ CX, frame_width(AX)
-	JGE row220
+	JGE row228
 	TESTQ $32, frame_width(AX)
-	JEQ skip221
+	JEQ skip229
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -2183,9 +2341,9 @@ done219:
 	VMOVUPS 0(R12)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $32, CX
-skip221:
+skip229:
 	TESTQ $16, frame_width(AX)
-	JEQ skip222
+	JEQ skip230
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2198,9 +2356,9 @@ skip221:
 	VMOVUPS 0(R12)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $16, CX
-skip222:
+skip230:
 	TESTQ $8, frame_width(AX)
-	JEQ skip223
+	JEQ skip231
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2213,9 +2371,9 @@ skip222:
 	VMOVSD 0(R12)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $8, CX
-skip223:
+skip231:
 	TESTQ $4, frame_width(AX)
-	JEQ skip224
+	JEQ skip232
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2228,8 +2386,8 @@ skip223:
 	VMOVSS 0(R12)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $4, CX
-skip224:
-row220:
+skip232:
+row228:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -2251,8 +2409,8 @@ row220:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop216
-done217:
+	JLT loop224
+done225:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -2268,8 +2426,8 @@ done217:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done226
-loop225:
+	JGE done234
+loop233:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -2292,38 +2450,44 @@ loop225:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop225
-done226:
+	JLT loop233
+done234:
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done228
-loop227:
+	JGE done236
+loop235:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done231
-loop230:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done239
+loop238:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched229
+	JGE fetched237
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done233
-loop232:
+	JGE done241
+loop240:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop232
-done233:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop230
-done231:
-fetched229:
+	JLT loop240
+done241:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop238
+done239:
+fetched237:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), Z0
 	VXORPS X4, X4, X4
 	VMOVUPS 0(R10)(CX*1), Z1
@@ -2335,8 +2499,8 @@ fetched229:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done235
-loop234:
+	JGE done243
+loop242:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), Z12
@@ -2361,8 +2525,8 @@ loop234:
 	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop234
-done235:
+	JLT loop242
+done243:
 	VMOVUPS 0(R9)(CX*1), Z13
 	VADDPS Z4, Z13, Z13
 	VMOVUPS Z13, 0(R9)(CX*1)
@@ -2377,38 +2541,44 @@ done235:
 	VMOVUPS Z13, 0(R12)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop227
-done228:
+	JLT loop235
+done236:
 	CMPQ CX, frame_width(AX)
-	JGE row236
+	JGE row244
 	TESTQ $32, frame_width(AX)
-	JEQ skip237
+	JEQ skip245
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done240
-loop239:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done248
+loop247:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched238
+	JGE fetched246
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done242
-loop241:
+	JGE done250
+loop249:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop241
-done242:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop239
-done240:
-fetched238:
+	JLT loop249
+done250:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop247
+done248:
+fetched246:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), Y0
 	VXORPS X4, X4, X4
 	VMOVUPS 0(R10)(CX*1), Y1
@@ -2420,8 +2590,8 @@ fetched238:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done244
-loop243:
+	JGE done252
+loop251:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), Y12
@@ -2446,8 +2616,8 @@ loop243:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop243
-done244:
+	JLT loop251
+done252:
 	VMOVUPS 0(R9)(CX*1), Y13
 	VADDPS Z4, Z13, Z13
 	VMOVUPS Y13, 0(R9)(CX*1)
@@ -2461,35 +2631,41 @@ done244:
 	VADDPS Z7, Z13, Z13
 	VMOVUPS Y13, 0(R12)(CX*1)
 	ADDQ $32, CX
-skip237:
+skip245:
 	TESTQ $16, frame_width(AX)
-	JEQ skip245
+	JEQ skip253
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done248
-loop247:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done256
+loop255:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched246
+	JGE fetched254
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done250
-loop249:
+	JGE done258
+loop257:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop249
-done250:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop247
-done248:
-fetched246:
+	JLT loop257
+done258:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop255
+done256:
+fetched254:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), X0
 	VXORPS X4, X4, X4
 	VMOVUPS 0(R10)(CX*1), X1
@@ -2501,8 +2677,8 @@ fetched246:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done252
-loop251:
+	JGE done260
+loop259:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), X12
@@ -2527,8 +2703,8 @@ loop251:
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop251
-done252:
+	JLT loop259
+done260:
 	VMOVUPS 0(R9)(CX*1), X13
 	VADDPS Z4, Z13, Z13
 	VMOVUPS X13, 0(R9)(CX*1)
@@ -2542,35 +2718,41 @@ done252:
 	VADDPS Z7, Z13, Z13
 	VMOVUPS X13, 0(R12)(CX*1)
 	ADDQ $16, CX
-skip245:
+skip253:
 	TESTQ $8, frame_width(AX)
-	JEQ skip253
+	JEQ skip261
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done256
-loop255:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done264
+loop263:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched254
+	JGE fetched262
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done258
-loop257:
+	JGE done266
+loop265:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop257
-done258:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop255
-done256:
-fetched254:
+	JLT loop265
+done266:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop263
+done264:
+fetched262:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSD 0(R9)(CX*1), X0
 	VXORPS X4, X4, X4
 	VMOVSD 0(R10)(CX*1), X1
@@ -2582,8 +2764,8 @@ fetched254:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done260
-loop259:
+	JGE done268
+loop267:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSD 0(DX)(CX*1), X12
@@ -2608,8 +2790,8 @@ loop259:
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop259
-done260:
+	JLT loop267
+done268:
 	VMOVSD 0(R9)(CX*1), X13
 	VADDPS Z4, Z13, Z13
 	VMOVSD X13, 0(R9)(CX*1)
@@ -2623,35 +2805,41 @@ done260:
 	VADDPS Z7, Z13, Z13
 	VMOVSD X13, 0(R12)(CX*1)
 	ADDQ $8, CX
-skip253:
+skip261:
 	TESTQ $4, frame_width(AX)
-	JEQ skip261
+	JEQ skip269
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done264
-loop263:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done272
+loop271:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched262
+	JGE fetched270
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done266
-loop265:
+	JGE done274
+loop273:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop265
-done266:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop263
-done264:
-fetched262:
+	JLT loop273
+done274:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop271
+done272:
+fetched270:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSS 0(R9)(CX*1), X0
 	VXORPS X4, X4, X4
 	VMOVSS 0(R10)(CX*1), X1
@@ -2663,8 +2851,8 @@ fetched262:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done268
-loop267:
+	JGE done276
+loop275:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSS 0(DX)(CX*1), X12
@@ -2689,8 +2877,8 @@ loop267:
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop267
-done268:
+	JLT loop275
+done276:
 	VMOVSS 0(R9)(CX*1), X13
 	VADDPS Z4, Z13, Z13
 	VMOVSS X13, 0(R9)(CX*1)
@@ -2704,14 +2892,25 @@ done268:
 	VADDPS Z7, Z13, Z13
 	VMOVSS X13, 0(R12)(CX*1)
 	ADDQ $4, CX
-skip261:
-row236:
+skip269:
+row244:
 	VZEROUPPER
 	RET
 
 // func avx512Shared5(f *frame)
 TEXT ·avx512Shared5(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done278
+loop277:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop277
+done278:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -2725,34 +2924,40 @@ TEXT ·avx512Shared5(SB), NOSPLIT, $0-8
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done270
-loop269:
+	JGE done280
+loop279:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done273
-loop272:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done283
+loop282:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched271
+	JGE fetched281
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done275
-loop274:
+	JGE done285
+loop284:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop274
-done275:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop272
-done273:
-fetched271:
+	JLT loop284
+done285:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop282
+done283:
+fetched281:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -2772,8 +2977,8 @@ fetched271:
 	VXORPS X11, X11, X11
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done277
-loop276:
+	JGE done287
+loop286:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -2797,12 +3002,12 @@ loop276:
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop276
-done277:
+	JLT loop286
+done287:
 	CMPQ CX, frame_width(AX)
-	JGE row278
+	JGE row288
 	TESTQ $32, frame_width(AX)
-	JEQ skip279
+	JEQ skip289
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -2825,9 +3030,9 @@ done277:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $32, CX
-skip279:
+skip289:
 	TESTQ $16, frame_width(AX)
-	JEQ skip280
+	JEQ skip290
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2850,9 +3055,9 @@ skip279:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $16, CX
-skip280:
+skip290:
 	TESTQ $8, frame_width(AX)
-	JEQ skip281
+	JEQ skip291
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2875,9 +3080,9 @@ skip280:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $8, CX
-skip281:
+skip291:
 	TESTQ $4, frame_width(AX)
-	JEQ skip282
+	JEQ skip292
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2900,8 +3105,8 @@ skip281:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $4, CX
-skip282:
-row278:
+skip292:
+row288:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -2946,11 +3151,11 @@ row278:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop269
-done270:
+	JLT loop279
+done280:
 	CMPQ BX, frame_end(AX)
-	JGE done284
-loop283:
+	JGE done294
+loop293:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -2962,8 +3167,8 @@ loop283:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done286
-loop285:
+	JGE done296
+loop295:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -2979,12 +3184,12 @@ loop285:
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop285
-done286:
+	JLT loop295
+done296:
 	CMPQ CX, frame_width(AX)
-	JGE row287
+	JGE row297
 	TESTQ $32, frame_width(AX)
-	JEQ skip288
+	JEQ skip298
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -2999,9 +3204,9 @@ done286:
 	VMOVUPS 0(R13)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $32, CX
-skip288:
+skip298:
 	TESTQ $16, frame_width(AX)
-	JEQ skip289
+	JEQ skip299
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -3016,9 +3221,9 @@ skip288:
 	VMOVUPS 0(R13)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $16, CX
-skip289:
+skip299:
 	TESTQ $8, frame_width(AX)
-	JEQ skip290
+	JEQ skip300
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -3033,9 +3238,9 @@ skip289:
 	VMOVSD 0(R13)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $8, CX
-skip290:
+skip300:
 	TESTQ $4, frame_width(AX)
-	JEQ skip291
+	JEQ skip301
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -3050,8 +3255,8 @@ skip290:
 	VMOVSS 0(R13)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $4, CX
-skip291:
-row287:
+skip301:
+row297:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -3075,8 +3280,8 @@ row287:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop283
-done284:
+	JLT loop293
+done294:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -3092,8 +3297,8 @@ done284:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done293
-loop292:
+	JGE done303
+loop302:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -3116,38 +3321,44 @@ loop292:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop292
-done293:
+	JLT loop302
+done303:
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done295
-loop294:
+	JGE done305
+loop304:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done298
-loop297:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done308
+loop307:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched296
+	JGE fetched306
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done300
-loop299:
+	JGE done310
+loop309:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop299
-done300:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop297
-done298:
-fetched296:
+	JLT loop309
+done310:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop307
+done308:
+fetched306:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), Z0
 	VXORPS X5, X5, X5
 	VMOVUPS 0(R10)(CX*1), Z1
@@ -3161,8 +3372,8 @@ fetched296:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done302
-loop301:
+	JGE done312
+loop311:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), Z12
@@ -3190,8 +3401,8 @@ loop301:
 	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop301
-done302:
+	JLT loop311
+done312:
 	VMOVUPS 0(R9)(CX*1), Z13
 	VADDPS Z5, Z13, Z13
 	VMOVUPS Z13, 0(R9)(CX*1)
@@ -3209,38 +3420,44 @@ done302:
 	VMOVUPS Z13, 0(R13)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop294
-done295:
+	JLT loop304
+done305:
 	CMPQ CX, frame_width(AX)
-	JGE row303
+	JGE row313
 	TESTQ $32, frame_width(AX)
-	JEQ skip304
+	JEQ skip314
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done307
-loop306:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done317
+loop316:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched305
+	JGE fetched315
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done309
-loop308:
+	JGE done319
+loop318:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop308
-done309:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop306
-done307:
-fetched305:
+	JLT loop318
+done319:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop316
+done317:
+fetched315:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), Y0
 	VXORPS X5, X5, X5
 	VMOVUPS 0(R10)(CX*1), Y1
@@ -3254,8 +3471,8 @@ fetched305:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done311
-loop310:
+	JGE done321
+loop320:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), Y12
@@ -3283,8 +3500,8 @@ loop310:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop310
-done311:
+	JLT loop320
+done321:
 	VMOVUPS 0(R9)(CX*1), Y13
 	VADDPS Z5, Z13, Z13
 	VMOVUPS Y13, 0(R9)(CX*1)
@@ -3301,35 +3518,41 @@ done311:
 	VADDPS Z9, Z13, Z13
 	VMOVUPS Y13, 0(R13)(CX*1)
 	ADDQ $32, CX
-skip304:
+skip314:
 	TESTQ $16, frame_width(AX)
-	JEQ skip312
+	JEQ skip322
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done315
-loop314:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done325
+loop324:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched313
+	JGE fetched323
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done317
-loop316:
+	JGE done327
+loop326:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop316
-done317:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop314
-done315:
-fetched313:
+	JLT loop326
+done327:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop324
+done325:
+fetched323:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVUPS 0(R9)(CX*1), X0
 	VXORPS X5, X5, X5
 	VMOVUPS 0(R10)(CX*1), X1
@@ -3343,8 +3566,8 @@ fetched313:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done319
-loop318:
+	JGE done329
+loop328:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), X12
@@ -3372,8 +3595,8 @@ loop318:
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop318
-done319:
+	JLT loop328
+done329:
 	VMOVUPS 0(R9)(CX*1), X13
 	VADDPS Z5, Z13, Z13
 	VMOVUPS X13, 0(R9)(CX*1)
@@ -3390,35 +3613,41 @@ done319:
 	VADDPS Z9, Z13, Z13
 	VMOVUPS X13, 0(R13)(CX*1)
 	ADDQ $16, CX
-skip312:
+skip322:
 	TESTQ $8, frame_width(AX)
-	JEQ skip320
+	JEQ skip330
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done323
-loop322:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done333
+loop332:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched321
+	JGE fetched331
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done325
-loop324:
+	JGE done335
+loop334:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop324
-done325:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop322
-done323:
-fetched321:
+	JLT loop334
+done335:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop332
+done333:
+fetched331:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSD 0(R9)(CX*1), X0
 	VXORPS X5, X5, X5
 	VMOVSD 0(R10)(CX*1), X1
@@ -3432,8 +3661,8 @@ fetched321:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done327
-loop326:
+	JGE done337
+loop336:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSD 0(DX)(CX*1), X12
@@ -3461,8 +3690,8 @@ loop326:
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop326
-done327:
+	JLT loop336
+done337:
 	VMOVSD 0(R9)(CX*1), X13
 	VADDPS Z5, Z13, Z13
 	VMOVSD X13, 0(R9)(CX*1)
@@ -3479,35 +3708,41 @@ done327:
 	VADDPS Z9, Z13, Z13
 	VMOVSD X13, 0(R13)(CX*1)
 	ADDQ $8, CX
-skip320:
+skip330:
 	TESTQ $4, frame_width(AX)
-	JEQ skip328
+	JEQ skip338
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done331
-loop330:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done341
+loop340:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched329
+	JGE fetched339
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done333
-loop332:
+	JGE done343
+loop342:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop332
-done333:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop330
-done331:
-fetched329:
+	JLT loop342
+done343:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop340
+done341:
+fetched339:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	VMOVSS 0(R9)(CX*1), X0
 	VXORPS X5, X5, X5
 	VMOVSS 0(R10)(CX*1), X1
@@ -3521,8 +3756,8 @@ fetched329:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done335
-loop334:
+	JGE done345
+loop344:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VMOVSS 0(DX)(CX*1), X12
@@ -3550,8 +3785,8 @@ loop334:
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop334
-done335:
+	JLT loop344
+done345:
 	VMOVSS 0(R9)(CX*1), X13
 	VADDPS Z5, Z13, Z13
 	VMOVSS X13, 0(R9)(CX*1)
@@ -3568,46 +3803,63 @@ done335:
 	VADDPS Z9, Z13, Z13
 	VMOVSS X13, 0(R13)(CX*1)
 	ADDQ $4, CX
-skip328:
-row303:
+skip338:
+row313:
 	VZEROUPPER
 	RET
 
 // func avx512Fresh1(f *frame)
 TEXT ·avx512Fresh1(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done347
+loop346:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop346
+done347:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done337
-loop336:
+	JGE done349
+loop348:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done340
-loop339:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done352
+loop351:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched338
+	JGE fetched350
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done342
-loop341:
+	JGE done354
+loop353:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop341
-done342:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop339
-done340:
-fetched338:
+	JLT loop353
+done354:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop351
+done352:
+fetched350:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -3620,8 +3872,8 @@ fetched338:
 	VXORPS X1, X1, X1
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done344
-loop343:
+	JGE done356
+loop355:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -3629,47 +3881,47 @@ loop343:
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop343
-done344:
+	JLT loop355
+done356:
 	CMPQ CX, frame_width(AX)
-	JGE row345
+	JGE row357
 	TESTQ $32, frame_width(AX)
-	JEQ skip346
+	JEQ skip358
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVUPS 0(R9)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $32, CX
-skip346:
+skip358:
 	TESTQ $16, frame_width(AX)
-	JEQ skip347
+	JEQ skip359
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVUPS 0(R9)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $16, CX
-skip347:
+skip359:
 	TESTQ $8, frame_width(AX)
-	JEQ skip348
+	JEQ skip360
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVSD 0(R9)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $8, CX
-skip348:
+skip360:
 	TESTQ $4, frame_width(AX)
-	JEQ skip349
+	JEQ skip361
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVSS 0(R9)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $4, CX
-skip349:
-row345:
+skip361:
+row357:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -3685,8 +3937,8 @@ row345:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop336
-done337:
+	JLT loop348
+done349:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -3702,8 +3954,8 @@ done337:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done351
-loop350:
+	JGE done363
+loop362:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -3726,40 +3978,46 @@ loop350:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop350
-done351:
+	JLT loop362
+done363:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done353
-loop352:
+	JGE done365
+loop364:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done356
-loop355:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done368
+loop367:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched354
+	JGE fetched366
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done358
-loop357:
+	JGE done370
+loop369:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop357
-done358:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop355
-done356:
-fetched354:
+	JLT loop369
+done370:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop367
+done368:
+fetched366:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -3772,8 +4030,8 @@ fetched354:
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done360
-loop359:
+	JGE done372
+loop371:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z13
 	VMOVAPS Z12, Z14
@@ -3788,12 +4046,12 @@ loop359:
 	VMOVUPS Z15, 0(R9)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop359
-done360:
+	JLT loop371
+done372:
 	CMPQ CX, frame_width(AX)
-	JGE row361
+	JGE row373
 	TESTQ $32, frame_width(AX)
-	JEQ skip362
+	JEQ skip374
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y13
 	VMOVAPS Z12, Z14
@@ -3807,9 +4065,9 @@ done360:
 	VFMADD231PS Z12, Z1, Z15
 	VMOVUPS Y15, 0(R9)(CX*1)
 	ADDQ $32, CX
-skip362:
+skip374:
 	TESTQ $16, frame_width(AX)
-	JEQ skip363
+	JEQ skip375
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X13
 	VMOVAPS Z12, Z14
@@ -3823,9 +4081,9 @@ skip362:
 	VFMADD231PS Z12, Z1, Z15
 	VMOVUPS X15, 0(R9)(CX*1)
 	ADDQ $16, CX
-skip363:
+skip375:
 	TESTQ $8, frame_width(AX)
-	JEQ skip364
+	JEQ skip376
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X13
 	VMOVAPS Z12, Z14
@@ -3839,9 +4097,9 @@ skip363:
 	VFMADD231PS Z12, Z1, Z15
 	VMOVSD X15, 0(R9)(CX*1)
 	ADDQ $8, CX
-skip364:
+skip376:
 	TESTQ $4, frame_width(AX)
-	JEQ skip365
+	JEQ skip377
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X13
 	VMOVAPS Z12, Z14
@@ -3855,50 +4113,67 @@ skip364:
 	VFMADD231PS Z12, Z1, Z15
 	VMOVSS X15, 0(R9)(CX*1)
 	ADDQ $4, CX
-skip365:
-row361:
+skip377:
+row373:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop352
-done353:
+	JLT loop364
+done365:
 	VZEROUPPER
 	RET
 
 // func avx512Fresh2(f *frame)
 TEXT ·avx512Fresh2(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done379
+loop378:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop378
+done379:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done367
-loop366:
+	JGE done381
+loop380:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done370
-loop369:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done384
+loop383:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched368
+	JGE fetched382
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done372
-loop371:
+	JGE done386
+loop385:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop371
-done372:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop369
-done370:
-fetched368:
+	JLT loop385
+done386:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop383
+done384:
+fetched382:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -3913,8 +4188,8 @@ fetched368:
 	VXORPS X2, X2, X2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done374
-loop373:
+	JGE done388
+loop387:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -3924,12 +4199,12 @@ loop373:
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop373
-done374:
+	JLT loop387
+done388:
 	CMPQ CX, frame_width(AX)
-	JGE row375
+	JGE row389
 	TESTQ $32, frame_width(AX)
-	JEQ skip376
+	JEQ skip390
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -3938,9 +4213,9 @@ done374:
 	VMOVUPS 0(R10)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $32, CX
-skip376:
+skip390:
 	TESTQ $16, frame_width(AX)
-	JEQ skip377
+	JEQ skip391
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -3949,9 +4224,9 @@ skip376:
 	VMOVUPS 0(R10)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $16, CX
-skip377:
+skip391:
 	TESTQ $8, frame_width(AX)
-	JEQ skip378
+	JEQ skip392
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -3960,9 +4235,9 @@ skip377:
 	VMOVSD 0(R10)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $8, CX
-skip378:
+skip392:
 	TESTQ $4, frame_width(AX)
-	JEQ skip379
+	JEQ skip393
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -3971,8 +4246,8 @@ skip378:
 	VMOVSS 0(R10)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $4, CX
-skip379:
-row375:
+skip393:
+row389:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -3990,8 +4265,8 @@ row375:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop366
-done367:
+	JLT loop380
+done381:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -4007,8 +4282,8 @@ done367:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done381
-loop380:
+	JGE done395
+loop394:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -4031,40 +4306,46 @@ loop380:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop380
-done381:
+	JLT loop394
+done395:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done383
-loop382:
+	JGE done397
+loop396:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done386
-loop385:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done400
+loop399:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched384
+	JGE fetched398
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done388
-loop387:
+	JGE done402
+loop401:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop387
-done388:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop385
-done386:
-fetched384:
+	JLT loop401
+done402:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop399
+done400:
+fetched398:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -4079,8 +4360,8 @@ fetched384:
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done390
-loop389:
+	JGE done404
+loop403:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z13
 	VMOVAPS Z12, Z14
@@ -4100,12 +4381,12 @@ loop389:
 	VMOVUPS Z15, 0(R10)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop389
-done390:
+	JLT loop403
+done404:
 	CMPQ CX, frame_width(AX)
-	JGE row391
+	JGE row405
 	TESTQ $32, frame_width(AX)
-	JEQ skip392
+	JEQ skip406
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y13
 	VMOVAPS Z12, Z14
@@ -4124,9 +4405,9 @@ done390:
 	VFMADD231PS Z12, Z2, Z15
 	VMOVUPS Y15, 0(R10)(CX*1)
 	ADDQ $32, CX
-skip392:
+skip406:
 	TESTQ $16, frame_width(AX)
-	JEQ skip393
+	JEQ skip407
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X13
 	VMOVAPS Z12, Z14
@@ -4145,9 +4426,9 @@ skip392:
 	VFMADD231PS Z12, Z2, Z15
 	VMOVUPS X15, 0(R10)(CX*1)
 	ADDQ $16, CX
-skip393:
+skip407:
 	TESTQ $8, frame_width(AX)
-	JEQ skip394
+	JEQ skip408
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X13
 	VMOVAPS Z12, Z14
@@ -4166,9 +4447,9 @@ skip393:
 	VFMADD231PS Z12, Z2, Z15
 	VMOVSD X15, 0(R10)(CX*1)
 	ADDQ $8, CX
-skip394:
+skip408:
 	TESTQ $4, frame_width(AX)
-	JEQ skip395
+	JEQ skip409
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X13
 	VMOVAPS Z12, Z14
@@ -4187,50 +4468,67 @@ skip394:
 	VFMADD231PS Z12, Z2, Z15
 	VMOVSS X15, 0(R10)(CX*1)
 	ADDQ $4, CX
-skip395:
-row391:
+skip409:
+row405:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop382
-done383:
+	JLT loop396
+done397:
 	VZEROUPPER
 	RET
 
 // func avx512Fresh3(f *frame)
 TEXT ·avx512Fresh3(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done411
+loop410:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop410
+done411:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done397
-loop396:
+	JGE done413
+loop412:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done400
-loop399:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done416
+loop415:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched398
+	JGE fetched414
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done402
-loop401:
+	JGE done418
+loop417:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop401
-done402:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop399
-done400:
-fetched398:
+	JLT loop417
+done418:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop415
+done416:
+fetched414:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -4247,8 +4545,8 @@ fetched398:
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done404
-loop403:
+	JGE done420
+loop419:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -4260,12 +4558,12 @@ loop403:
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop403
-done404:
+	JLT loop419
+done420:
 	CMPQ CX, frame_width(AX)
-	JGE row405
+	JGE row421
 	TESTQ $32, frame_width(AX)
-	JEQ skip406
+	JEQ skip422
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -4276,9 +4574,9 @@ done404:
 	VMOVUPS 0(R11)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $32, CX
-skip406:
+skip422:
 	TESTQ $16, frame_width(AX)
-	JEQ skip407
+	JEQ skip423
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -4289,9 +4587,9 @@ skip406:
 	VMOVUPS 0(R11)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $16, CX
-skip407:
+skip423:
 	TESTQ $8, frame_width(AX)
-	JEQ skip408
+	JEQ skip424
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -4302,9 +4600,9 @@ skip407:
 	VMOVSD 0(R11)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $8, CX
-skip408:
+skip424:
 	TESTQ $4, frame_width(AX)
-	JEQ skip409
+	JEQ skip425
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -4315,8 +4613,8 @@ skip408:
 	VMOVSS 0(R11)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $4, CX
-skip409:
-row405:
+skip425:
+row421:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -4336,8 +4634,8 @@ row405:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop396
-done397:
+	JLT loop412
+done413:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -4353,8 +4651,8 @@ done397:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done411
-loop410:
+	JGE done427
+loop426:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -4377,40 +4675,46 @@ loop410:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop410
-done411:
+	JLT loop426
+done427:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done413
-loop412:
+	JGE done429
+loop428:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done416
-loop415:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done432
+loop431:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched414
+	JGE fetched430
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done418
-loop417:
+	JGE done434
+loop433:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop417
-done418:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop415
-done416:
-fetched414:
+	JLT loop433
+done434:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop431
+done432:
+fetched430:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -4427,8 +4731,8 @@ fetched414:
 	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done420
-loop419:
+	JGE done436
+loop435:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z13
 	VMOVAPS Z12, Z14
@@ -4453,12 +4757,12 @@ loop419:
 	VMOVUPS Z15, 0(R11)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop419
-done420:
+	JLT loop435
+done436:
 	CMPQ CX, frame_width(AX)
-	JGE row421
+	JGE row437
 	TESTQ $32, frame_width(AX)
-	JEQ skip422
+	JEQ skip438
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y13
 	VMOVAPS Z12, Z14
@@ -4482,9 +4786,9 @@ done420:
 	VFMADD231PS Z12, Z3, Z15
 	VMOVUPS Y15, 0(R11)(CX*1)
 	ADDQ $32, CX
-skip422:
+skip438:
 	TESTQ $16, frame_width(AX)
-	JEQ skip423
+	JEQ skip439
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X13
 	VMOVAPS Z12, Z14
@@ -4508,9 +4812,9 @@ skip422:
 	VFMADD231PS Z12, Z3, Z15
 	VMOVUPS X15, 0(R11)(CX*1)
 	ADDQ $16, CX
-skip423:
+skip439:
 	TESTQ $8, frame_width(AX)
-	JEQ skip424
+	JEQ skip440
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X13
 	VMOVAPS Z12, Z14
@@ -4534,9 +4838,9 @@ skip423:
 	VFMADD231PS Z12, Z3, Z15
 	VMOVSD X15, 0(R11)(CX*1)
 	ADDQ $8, CX
-skip424:
+skip440:
 	TESTQ $4, frame_width(AX)
-	JEQ skip425
+	JEQ skip441
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X13
 	VMOVAPS Z12, Z14
@@ -4560,50 +4864,67 @@ skip424:
 	VFMADD231PS Z12, Z3, Z15
 	VMOVSS X15, 0(R11)(CX*1)
 	ADDQ $4, CX
-skip425:
-row421:
+skip441:
+row437:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop412
-done413:
+	JLT loop428
+done429:
 	VZEROUPPER
 	RET
 
 // func avx512Fresh4(f *frame)
 TEXT ·avx512Fresh4(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done443
+loop442:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop442
+done443:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done427
-loop426:
+	JGE done445
+loop444:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done430
-loop429:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done448
+loop447:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched428
+	JGE fetched446
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done432
-loop431:
+	JGE done450
+loop449:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop431
-done432:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop429
-done430:
-fetched428:
+	JLT loop449
+done450:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop447
+done448:
+fetched446:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -4622,8 +4943,8 @@ fetched428:
 	VXORPS X4, X4, X4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done434
-loop433:
+	JGE done452
+loop451:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -4637,12 +4958,12 @@ loop433:
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop433
-done434:
+	JLT loop451
+done452:
 	CMPQ CX, frame_width(AX)
-	JGE row435
+	JGE row453
 	TESTQ $32, frame_width(AX)
-	JEQ skip436
+	JEQ skip454
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -4655,9 +4976,9 @@ done434:
 	VMOVUPS 0(R12)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $32, CX
-skip436:
+skip454:
 	TESTQ $16, frame_width(AX)
-	JEQ skip437
+	JEQ skip455
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -4670,9 +4991,9 @@ skip436:
 	VMOVUPS 0(R12)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $16, CX
-skip437:
+skip455:
 	TESTQ $8, frame_width(AX)
-	JEQ skip438
+	JEQ skip456
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -4685,9 +5006,9 @@ skip437:
 	VMOVSD 0(R12)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $8, CX
-skip438:
+skip456:
 	TESTQ $4, frame_width(AX)
-	JEQ skip439
+	JEQ skip457
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -4700,8 +5021,8 @@ skip438:
 	VMOVSS 0(R12)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $4, CX
-skip439:
-row435:
+skip457:
+row453:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -4723,8 +5044,8 @@ row435:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop426
-done427:
+	JLT loop444
+done445:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -4740,8 +5061,8 @@ done427:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done441
-loop440:
+	JGE done459
+loop458:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -4764,40 +5085,46 @@ loop440:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop440
-done441:
+	JLT loop458
+done459:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done443
-loop442:
+	JGE done461
+loop460:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done446
-loop445:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done464
+loop463:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched444
+	JGE fetched462
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done448
-loop447:
+	JGE done466
+loop465:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop447
-done448:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop445
-done446:
-fetched444:
+	JLT loop465
+done466:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop463
+done464:
+fetched462:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -4816,8 +5143,8 @@ fetched444:
 	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done450
-loop449:
+	JGE done468
+loop467:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z13
 	VMOVAPS Z12, Z14
@@ -4847,12 +5174,12 @@ loop449:
 	VMOVUPS Z15, 0(R12)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop449
-done450:
+	JLT loop467
+done468:
 	CMPQ CX, frame_width(AX)
-	JGE row451
+	JGE row469
 	TESTQ $32, frame_width(AX)
-	JEQ skip452
+	JEQ skip470
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y13
 	VMOVAPS Z12, Z14
@@ -4881,9 +5208,9 @@ done450:
 	VFMADD231PS Z12, Z4, Z15
 	VMOVUPS Y15, 0(R12)(CX*1)
 	ADDQ $32, CX
-skip452:
+skip470:
 	TESTQ $16, frame_width(AX)
-	JEQ skip453
+	JEQ skip471
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X13
 	VMOVAPS Z12, Z14
@@ -4912,9 +5239,9 @@ skip452:
 	VFMADD231PS Z12, Z4, Z15
 	VMOVUPS X15, 0(R12)(CX*1)
 	ADDQ $16, CX
-skip453:
+skip471:
 	TESTQ $8, frame_width(AX)
-	JEQ skip454
+	JEQ skip472
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X13
 	VMOVAPS Z12, Z14
@@ -4943,9 +5270,9 @@ skip453:
 	VFMADD231PS Z12, Z4, Z15
 	VMOVSD X15, 0(R12)(CX*1)
 	ADDQ $8, CX
-skip454:
+skip472:
 	TESTQ $4, frame_width(AX)
-	JEQ skip455
+	JEQ skip473
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X13
 	VMOVAPS Z12, Z14
@@ -4974,50 +5301,67 @@ skip454:
 	VFMADD231PS Z12, Z4, Z15
 	VMOVSS X15, 0(R12)(CX*1)
 	ADDQ $4, CX
-skip455:
-row451:
+skip473:
+row469:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop442
-done443:
+	JLT loop460
+done461:
 	VZEROUPPER
 	RET
 
 // func avx512Fresh5(f *frame)
 TEXT ·avx512Fresh5(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done475
+loop474:
+	MOVQ 0(R14)(DX*8), SI
+	PREFETCHT0 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop474
+done475:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done457
-loop456:
+	JGE done477
+loop476:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done460
-loop459:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done480
+loop479:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched458
+	JGE fetched478
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done462
-loop461:
+	JGE done482
+loop481:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop461
-done462:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop459
-done460:
-fetched458:
+	JLT loop481
+done482:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop479
+done480:
+fetched478:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -5038,8 +5382,8 @@ fetched458:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done464
-loop463:
+	JGE done484
+loop483:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -5055,12 +5399,12 @@ loop463:
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop463
-done464:
+	JLT loop483
+done484:
 	CMPQ CX, frame_width(AX)
-	JGE row465
+	JGE row485
 	TESTQ $32, frame_width(AX)
-	JEQ skip466
+	JEQ skip486
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -5075,9 +5419,9 @@ done464:
 	VMOVUPS 0(R13)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $32, CX
-skip466:
+skip486:
 	TESTQ $16, frame_width(AX)
-	JEQ skip467
+	JEQ skip487
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -5092,9 +5436,9 @@ skip466:
 	VMOVUPS 0(R13)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $16, CX
-skip467:
+skip487:
 	TESTQ $8, frame_width(AX)
-	JEQ skip468
+	JEQ skip488
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -5109,9 +5453,9 @@ skip467:
 	VMOVSD 0(R13)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $8, CX
-skip468:
+skip488:
 	TESTQ $4, frame_width(AX)
-	JEQ skip469
+	JEQ skip489
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -5126,8 +5470,8 @@ skip468:
 	VMOVSS 0(R13)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $4, CX
-skip469:
-row465:
+skip489:
+row485:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -5151,8 +5495,8 @@ row465:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop456
-done457:
+	JLT loop476
+done477:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -5168,8 +5512,8 @@ done457:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done471
-loop470:
+	JGE done491
+loop490:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -5192,40 +5536,46 @@ loop470:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop470
-done471:
+	JLT loop490
+done491:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done473
-loop472:
+	JGE done493
+loop492:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
-	MOVQ $0, DI
-	CMPQ DI, frame_quota(AX)
-	JGE done476
-loop475:
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done496
+loop495:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched474
+	JGE fetched494
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done478
-loop477:
+	JGE done498
+loop497:
 	PREFETCHT0 0(SI)(R8*1)
 	PREFETCHT0 64(SI)(R8*1)
-	ADDQ $128, R8
+	PREFETCHT0 128(SI)(R8*1)
+	PREFETCHT0 192(SI)(R8*1)
+	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop477
-done478:
-	ADDQ $1, DI
-	CMPQ DI, frame_quota(AX)
-	JLT loop475
-done476:
-fetched474:
+	JLT loop497
+done498:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop495
+done496:
+fetched494:
 	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
 	MOVQ frame_cursor(AX), CX
 	MOVQ 0(R14)(CX*1), R9
@@ -5246,8 +5596,8 @@ fetched474:
 	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Z5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done480
-loop479:
+	JGE done500
+loop499:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z13
 	VMOVAPS Z12, Z14
@@ -5282,12 +5632,12 @@ loop479:
 	VMOVUPS Z15, 0(R13)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop479
-done480:
+	JLT loop499
+done500:
 	CMPQ CX, frame_width(AX)
-	JGE row481
+	JGE row501
 	TESTQ $32, frame_width(AX)
-	JEQ skip482
+	JEQ skip502
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y13
 	VMOVAPS Z12, Z14
@@ -5321,9 +5671,9 @@ done480:
 	VFMADD231PS Z12, Z5, Z15
 	VMOVUPS Y15, 0(R13)(CX*1)
 	ADDQ $32, CX
-skip482:
+skip502:
 	TESTQ $16, frame_width(AX)
-	JEQ skip483
+	JEQ skip503
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X13
 	VMOVAPS Z12, Z14
@@ -5357,9 +5707,9 @@ skip482:
 	VFMADD231PS Z12, Z5, Z15
 	VMOVUPS X15, 0(R13)(CX*1)
 	ADDQ $16, CX
-skip483:
+skip503:
 	TESTQ $8, frame_width(AX)
-	JEQ skip484
+	JEQ skip504
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X13
 	VMOVAPS Z12, Z14
@@ -5393,9 +5743,9 @@ skip483:
 	VFMADD231PS Z12, Z5, Z15
 	VMOVSD X15, 0(R13)(CX*1)
 	ADDQ $8, CX
-skip484:
+skip504:
 	TESTQ $4, frame_width(AX)
-	JEQ skip485
+	JEQ skip505
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X13
 	VMOVAPS Z12, Z14
@@ -5429,12 +5779,12 @@ skip484:
 	VFMADD231PS Z12, Z5, Z15
 	VMOVSS X15, 0(R13)(CX*1)
 	ADDQ $4, CX
-skip485:
-row481:
+skip505:
+row501:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop472
-done473:
+	JLT loop492
+done493:
 	VZEROUPPER
 	RET
 
@@ -5446,16 +5796,16 @@ TEXT ·avx512Sum(SB), NOSPLIT, $0-8
 	MOVQ frame_out(AX), DI
 	MOVQ $0, CX
 	CMPQ CX, frame_strips(AX)
-	JGE done487
-loop486:
+	JGE done507
+loop506:
 	VMOVUPS 0(DI)(CX*1), Z0
 	VMOVUPS 64(DI)(CX*1), Z1
 	VMOVUPS 128(DI)(CX*1), Z2
 	VMOVUPS 192(DI)(CX*1), Z3
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done489
-loop488:
+	JGE done509
+loop508:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Z15
 	VMOVUPS 0(R8)(CX*1), Z14
@@ -5468,112 +5818,112 @@ loop488:
 	VFMADD231PS Z14, Z15, Z3
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop488
-done489:
+	JLT loop508
+done509:
 	VMOVUPS Z0, 0(DI)(CX*1)
 	VMOVUPS Z1, 64(DI)(CX*1)
 	VMOVUPS Z2, 128(DI)(CX*1)
 	VMOVUPS Z3, 192(DI)(CX*1)
 	ADDQ $256, CX
 	CMPQ CX, frame_strips(AX)
-	JLT loop486
-done487:
+	JLT loop506
+done507:
 	CMPQ CX, frame_whole(AX)
-	JGE done491
-loop490:
+	JGE done511
+loop510:
 	VMOVUPS 0(DI)(CX*1), Z0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done493
-loop492:
+	JGE done513
+loop512:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Z15
 	VMOVUPS 0(R8)(CX*1), Z14
 	VFMADD231PS Z14, Z15, Z0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop492
-done493:
+	JLT loop512
+done513:
 	VMOVUPS Z0, 0(DI)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop490
-done491:
+	JLT loop510
+done511:
 	CMPQ CX, frame_width(AX)
-	JGE row494
+	JGE row514
 	TESTQ $32, frame_width(AX)
-	JEQ skip495
+	JEQ skip515
 	VMOVUPS 0(DI)(CX*1), Y0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done497
-loop496:
+	JGE done517
+loop516:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Z15
 	VMOVUPS 0(R8)(CX*1), Y14
 	VFMADD231PS Z14, Z15, Z0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop496
-done497:
+	JLT loop516
+done517:
 	VMOVUPS Y0, 0(DI)(CX*1)
 	ADDQ $32, CX
-skip495:
+skip515:
 	TESTQ $16, frame_width(AX)
-	JEQ skip498
+	JEQ skip518
 	VMOVUPS 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done500
-loop499:
+	JGE done520
+loop519:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Z15
 	VMOVUPS 0(R8)(CX*1), X14
 	VFMADD231PS Z14, Z15, Z0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop499
-done500:
+	JLT loop519
+done520:
 	VMOVUPS X0, 0(DI)(CX*1)
 	ADDQ $16, CX
-skip498:
+skip518:
 	TESTQ $8, frame_width(AX)
-	JEQ skip501
+	JEQ skip521
 	VMOVSD 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done503
-loop502:
+	JGE done523
+loop522:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Z15
 	VMOVSD 0(R8)(CX*1), X14
 	VFMADD231PS Z14, Z15, Z0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop502
-done503:
+	JLT loop522
+done523:
 	VMOVSD X0, 0(DI)(CX*1)
 	ADDQ $8, CX
-skip501:
+skip521:
 	TESTQ $4, frame_width(AX)
-	JEQ skip504
+	JEQ skip524
 	VMOVSS 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done506
-loop505:
+	JGE done526
+loop525:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Z15
 	VMOVSS 0(R8)(CX*1), X14
 	VFMADD231PS Z14, Z15, Z0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop505
-done506:
+	JLT loop525
+done526:
 	VMOVSS X0, 0(DI)(CX*1)
 	ADDQ $4, CX
-skip504:
-row494:
+skip524:
+row514:
 	VZEROUPPER
 	RET
 
@@ -5583,8 +5933,8 @@ TEXT ·avx512Pairs(SB), NOSPLIT, $0-8
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done508
-loop507:
+	JGE done528
+loop527:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -5600,8 +5950,8 @@ loop507:
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done510
-loop509:
+	JGE done530
+loop529:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z13
 	VFMADD231PS Z13, Z12, Z0
@@ -5616,12 +5966,12 @@ loop509:
 	VFMADD231PS Z13, Z12, Z3
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop509
-done510:
+	JLT loop529
+done530:
 	CMPQ CX, frame_width(AX)
-	JGE row511
+	JGE row531
 	TESTQ $32, frame_width(AX)
-	JEQ skip512
+	JEQ skip532
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y13
 	VFMADD231PS Z13, Z12, Z0
@@ -5635,9 +5985,9 @@ done510:
 	VMOVUPS 0(R12)(CX*1), Y13
 	VFMADD231PS Z13, Z12, Z3
 	ADDQ $32, CX
-skip512:
+skip532:
 	TESTQ $16, frame_width(AX)
-	JEQ skip513
+	JEQ skip533
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X13
 	VFMADD231PS Z13, Z12, Z0
@@ -5651,9 +6001,9 @@ skip512:
 	VMOVUPS 0(R12)(CX*1), X13
 	VFMADD231PS Z13, Z12, Z3
 	ADDQ $16, CX
-skip513:
+skip533:
 	TESTQ $8, frame_width(AX)
-	JEQ skip514
+	JEQ skip534
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X13
 	VFMADD231PS Z13, Z12, Z0
@@ -5667,9 +6017,9 @@ skip513:
 	VMOVSD 0(R12)(CX*1), X13
 	VFMADD231PS Z13, Z12, Z3
 	ADDQ $8, CX
-skip514:
+skip534:
 	TESTQ $4, frame_width(AX)
-	JEQ skip515
+	JEQ skip535
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X13
 	VFMADD231PS Z13, Z12, Z0
@@ -5683,8 +6033,8 @@ skip514:
 	VMOVSS 0(R12)(CX*1), X13
 	VFMADD231PS Z13, Z12, Z3
 	ADDQ $4, CX
-skip515:
-row511:
+skip535:
+row531:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -5704,8 +6054,8 @@ row511:
 	VMOVUPS Y12, frame_scores(AX)(BX*4)
 	ADDQ $4, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop507
-done508:
+	JLT loop527
+done528:
 	VZEROUPPER
 	RET
 
@@ -5714,15 +6064,15 @@ TEXT ·avx512Cross(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
 	MOVQ $1, BX
 	CMPQ BX, frame_last(AX)
-	JGE alone516
+	JGE alone536
 	MOVQ frame_negatives(AX), R14
 	MOVQ 0(R14), R12
 	MOVQ 8(R14), R13
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done519
-loop518:
+	JGE done539
+loop538:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -5744,8 +6094,8 @@ loop518:
 	VXORPS X11, X11, X11
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done521
-loop520:
+	JGE done541
+loop540:
 	VMOVUPS 0(R12)(CX*1), Z12
 	VMOVUPS 0(R13)(CX*1), Z13
 	VMOVUPS 0(DX)(CX*1), Z14
@@ -5768,12 +6118,12 @@ loop520:
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop520
-done521:
+	JLT loop540
+done541:
 	CMPQ CX, frame_width(AX)
-	JGE row522
+	JGE row542
 	TESTQ $32, frame_width(AX)
-	JEQ skip523
+	JEQ skip543
 	VMOVUPS 0(R12)(CX*1), Y12
 	VMOVUPS 0(R13)(CX*1), Y13
 	VMOVUPS 0(DX)(CX*1), Y14
@@ -5795,9 +6145,9 @@ done521:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $32, CX
-skip523:
+skip543:
 	TESTQ $16, frame_width(AX)
-	JEQ skip524
+	JEQ skip544
 	VMOVUPS 0(R12)(CX*1), X12
 	VMOVUPS 0(R13)(CX*1), X13
 	VMOVUPS 0(DX)(CX*1), X14
@@ -5819,9 +6169,9 @@ skip523:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $16, CX
-skip524:
+skip544:
 	TESTQ $8, frame_width(AX)
-	JEQ skip525
+	JEQ skip545
 	VMOVSD 0(R12)(CX*1), X12
 	VMOVSD 0(R13)(CX*1), X13
 	VMOVSD 0(DX)(CX*1), X14
@@ -5843,9 +6193,9 @@ skip524:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $8, CX
-skip525:
+skip545:
 	TESTQ $4, frame_width(AX)
-	JEQ skip526
+	JEQ skip546
 	VMOVSS 0(R12)(CX*1), X12
 	VMOVSS 0(R13)(CX*1), X13
 	VMOVSS 0(DX)(CX*1), X14
@@ -5867,8 +6217,8 @@ skip525:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $4, CX
-skip526:
-row522:
+skip546:
+row542:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -5913,19 +6263,19 @@ row522:
 	VMOVUPS Y12, frame_gradients(AX)(BX*4)
 	ADDQ $6, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop518
-done519:
+	JLT loop538
+done539:
 	CMPQ BX, frame_end(AX)
-	JGE end517
-alone516:
+	JGE end537
+alone536:
 	MOVQ frame_negatives(AX), R14
 	MOVQ 0(R14), R12
 	MOVQ 8(R14), R13
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done528
-loop527:
+	JGE done548
+loop547:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -5941,8 +6291,8 @@ loop527:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done530
-loop529:
+	JGE done550
+loop549:
 	VMOVUPS 0(R12)(CX*1), Z12
 	VMOVUPS 0(DX)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -5964,12 +6314,12 @@ loop529:
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop529
-done530:
+	JLT loop549
+done550:
 	CMPQ CX, frame_width(AX)
-	JGE row531
+	JGE row551
 	TESTQ $32, frame_width(AX)
-	JEQ skip532
+	JEQ skip552
 	VMOVUPS 0(R12)(CX*1), Y12
 	VMOVUPS 0(DX)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -5990,9 +6340,9 @@ done530:
 	VFMADD231PS Z14, Z12, Z5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $32, CX
-skip532:
+skip552:
 	TESTQ $16, frame_width(AX)
-	JEQ skip533
+	JEQ skip553
 	VMOVUPS 0(R12)(CX*1), X12
 	VMOVUPS 0(DX)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -6013,9 +6363,9 @@ skip532:
 	VFMADD231PS Z14, Z12, Z5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $16, CX
-skip533:
+skip553:
 	TESTQ $8, frame_width(AX)
-	JEQ skip534
+	JEQ skip554
 	VMOVSD 0(R12)(CX*1), X12
 	VMOVSD 0(DX)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -6036,9 +6386,9 @@ skip533:
 	VFMADD231PS Z14, Z12, Z5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $8, CX
-skip534:
+skip554:
 	TESTQ $4, frame_width(AX)
-	JEQ skip535
+	JEQ skip555
 	VMOVSS 0(R12)(CX*1), X12
 	VMOVSS 0(DX)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -6059,8 +6409,8 @@ skip534:
 	VFMADD231PS Z14, Z12, Z5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $4, CX
-skip535:
-row531:
+skip555:
+row551:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -6084,8 +6434,8 @@ row531:
 	VMOVUPS Y12, frame_scores(AX)(BX*4)
 	ADDQ $6, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop527
-done528:
-end517:
+	JLT loop547
+done548:
+end537:
 	VZEROUPPER
 	RET

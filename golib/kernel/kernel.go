@@ -40,8 +40,9 @@ type frame struct {
 	width, whole, strips int // bytes of a row: all, in whole vectors, and in whole strips
 	pull, push           float32
 
-	next                          **float32 // the rows to prefetch
-	ahead, aheadEnd, quota, reach int
+	next                   **float32 // the rows to prefetch
+	ahead, aheadEnd, reach int
+	quota, due, taken      int // rows to prefetch at each stop, by now, and so far, times 2¹⁶
 
 	weights, out *float32
 }

@@ -6,6 +6,20 @@
 // func neonShared1(f *frame)
 TEXT ·neonShared1(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
+	MOVD frame_next(R0), R12
+	MOVD $0, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE done2
+loop1:
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	PRFM 0(R4), PLDL1KEEP
+	ADD $1, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BLT loop1
+done2:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD frame_negatives(R0), R12
@@ -18,17 +32,21 @@ TEXT ·neonShared1(SB), NOSPLIT, $0-8
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done2
-loop1:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done4
+loop3:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done5
-loop4:
+	BGE done7
+loop6:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched3
+	BGE fetched5
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -36,24 +54,29 @@ loop4:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done7
-loop6:
+	BGE done9
+loop8:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
+	BLT loop8
+done9:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
+	CMP R15, R5
 	BLT loop6
 done7:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
-	CMP R15, R5
-	BLT loop4
-done5:
-fetched3:
+fetched5:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
@@ -70,8 +93,8 @@ fetched3:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done9
-loop8:
+	BGE done11
+loop10:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -89,13 +112,13 @@ loop8:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop8
-done9:
+	BLT loop10
+done11:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row10
+	BGE row12
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip11
+	TBZ $3, R15, skip13
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -111,9 +134,9 @@ done9:
 	VFMLA V14.S4, V12.S4, V1.S4
 	VFMLA V14.S4, V13.S4, V3.S4
 	ADD $8, R2
-skip11:
+skip13:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip12
+	TBZ $2, R15, skip14
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -129,8 +152,8 @@ skip11:
 	VFMLA V14.S4, V12.S4, V1.S4
 	VFMLA V14.S4, V13.S4, V3.S4
 	ADD $4, R2
-skip12:
-row10:
+skip14:
+row12:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e21d42d // fADDP v13.4s, v1.4s, v1.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -152,12 +175,12 @@ row10:
 	ADD $32, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop1
-done2:
+	BLT loop3
+done4:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done14
-loop13:
+	BGE done16
+loop15:
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
@@ -168,8 +191,8 @@ loop13:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done16
-loop15:
+	BGE done18
+loop17:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -181,13 +204,13 @@ loop15:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop15
-done16:
+	BLT loop17
+done18:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row17
+	BGE row19
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip18
+	TBZ $3, R15, skip20
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -197,9 +220,9 @@ done16:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V1.S4
 	ADD $8, R2
-skip18:
+skip20:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip19
+	TBZ $2, R15, skip21
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -209,8 +232,8 @@ skip18:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V1.S4
 	ADD $4, R2
-skip19:
-row17:
+skip21:
+row19:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e21d42d // fADDP v13.4s, v1.4s, v1.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -223,8 +246,8 @@ row17:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop13
-done14:
+	BLT loop15
+done16:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -254,8 +277,8 @@ done14:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done21
-loop20:
+	BGE done23
+loop22:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -303,22 +326,26 @@ loop20:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop20
-done21:
+	BLT loop22
+done23:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done23
-loop22:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done25
+loop24:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done26
-loop25:
+	BGE done28
+loop27:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched24
+	BGE fetched26
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -326,24 +353,29 @@ loop25:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done28
-loop27:
+	BGE done30
+loop29:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
+	BLT loop29
+done30:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
+	CMP R15, R5
 	BLT loop27
 done28:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
-	CMP R15, R5
-	BLT loop25
-done26:
-fetched24:
+fetched26:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F0
 	VMOVI $0, V1.B16
@@ -351,8 +383,8 @@ fetched24:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done30
-loop29:
+	BGE done32
+loop31:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
@@ -379,8 +411,8 @@ loop29:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop29
-done30:
+	BLT loop31
+done32:
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F13
 	WORD $0x4e21d5ad // fADD v13.4s, v13.4s, v1.4s
@@ -389,22 +421,26 @@ done30:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop22
-done23:
+	BLT loop24
+done25:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row31
+	BGE row33
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip32
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	TBZ $3, R15, skip34
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done35
-loop34:
+	BGE done37
+loop36:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched33
+	BGE fetched35
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -412,24 +448,29 @@ loop34:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done37
-loop36:
+	BGE done39
+loop38:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
+	BLT loop38
+done39:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
+	CMP R15, R5
 	BLT loop36
 done37:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
-	CMP R15, R5
-	BLT loop34
-done35:
-fetched33:
+fetched35:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F0
 	VMOVI $0, V1.B16
@@ -437,8 +478,8 @@ fetched33:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done39
-loop38:
+	BGE done41
+loop40:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
@@ -465,26 +506,30 @@ loop38:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop38
-done39:
+	BLT loop40
+done41:
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F13
 	WORD $0x4e21d5ad // fADD v13.4s, v13.4s, v1.4s
 	ADD R2<<0, R7, R14
 	FMOVD F13, 0(R14)
 	ADD $8, R2
-skip32:
+skip34:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip40
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	TBZ $2, R15, skip42
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done43
-loop42:
+	BGE done45
+loop44:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched41
+	BGE fetched43
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -492,24 +537,29 @@ loop42:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done45
-loop44:
+	BGE done47
+loop46:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
+	BLT loop46
+done47:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
+	CMP R15, R5
 	BLT loop44
 done45:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
-	CMP R15, R5
-	BLT loop42
-done43:
-fetched41:
+fetched43:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F0
 	VMOVI $0, V1.B16
@@ -517,8 +567,8 @@ fetched41:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done47
-loop46:
+	BGE done49
+loop48:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
@@ -545,21 +595,35 @@ loop46:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop46
-done47:
+	BLT loop48
+done49:
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F13
 	WORD $0x4e21d5ad // fADD v13.4s, v13.4s, v1.4s
 	ADD R2<<0, R7, R14
 	FMOVS F13, 0(R14)
 	ADD $4, R2
-skip40:
-row31:
+skip42:
+row33:
 	RET
 
 // func neonShared2(f *frame)
 TEXT ·neonShared2(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
+	MOVD frame_next(R0), R12
+	MOVD $0, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE done51
+loop50:
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	PRFM 0(R4), PLDL1KEEP
+	ADD $1, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BLT loop50
+done51:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD frame_negatives(R0), R12
@@ -574,17 +638,21 @@ TEXT ·neonShared2(SB), NOSPLIT, $0-8
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done49
-loop48:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done53
+loop52:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done52
-loop51:
+	BGE done56
+loop55:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched50
+	BGE fetched54
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -592,24 +660,29 @@ loop51:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done54
-loop53:
+	BGE done58
+loop57:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop53
-done54:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop57
+done58:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop51
-done52:
-fetched50:
+	BLT loop55
+done56:
+fetched54:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
@@ -628,8 +701,8 @@ fetched50:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done56
-loop55:
+	BGE done60
+loop59:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -651,13 +724,13 @@ loop55:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop55
-done56:
+	BLT loop59
+done60:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row57
+	BGE row61
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip58
+	TBZ $3, R15, skip62
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -677,9 +750,9 @@ done56:
 	VFMLA V14.S4, V12.S4, V2.S4
 	VFMLA V14.S4, V13.S4, V5.S4
 	ADD $8, R2
-skip58:
+skip62:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip59
+	TBZ $2, R15, skip63
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -699,8 +772,8 @@ skip58:
 	VFMLA V14.S4, V12.S4, V2.S4
 	VFMLA V14.S4, V13.S4, V5.S4
 	ADD $4, R2
-skip59:
-row57:
+skip63:
+row61:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e22d44d // fADDP v13.4s, v2.4s, v2.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -722,12 +795,12 @@ row57:
 	ADD $32, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop48
-done49:
+	BLT loop52
+done53:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done61
-loop60:
+	BGE done65
+loop64:
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
@@ -739,8 +812,8 @@ loop60:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done63
-loop62:
+	BGE done67
+loop66:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -755,13 +828,13 @@ loop62:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop62
-done63:
+	BLT loop66
+done67:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row64
+	BGE row68
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip65
+	TBZ $3, R15, skip69
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -774,9 +847,9 @@ done63:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V2.S4
 	ADD $8, R2
-skip65:
+skip69:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip66
+	TBZ $2, R15, skip70
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -789,8 +862,8 @@ skip65:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V2.S4
 	ADD $4, R2
-skip66:
-row64:
+skip70:
+row68:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e22d44d // fADDP v13.4s, v2.4s, v2.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -803,8 +876,8 @@ row64:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop60
-done61:
+	BLT loop64
+done65:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -834,8 +907,8 @@ done61:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done68
-loop67:
+	BGE done72
+loop71:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -883,22 +956,26 @@ loop67:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop67
-done68:
+	BLT loop71
+done72:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done70
-loop69:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done74
+loop73:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done73
-loop72:
+	BGE done77
+loop76:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched71
+	BGE fetched75
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -906,24 +983,29 @@ loop72:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done75
-loop74:
+	BGE done79
+loop78:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop74
-done75:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop78
+done79:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop72
-done73:
-fetched71:
+	BLT loop76
+done77:
+fetched75:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F0
 	VMOVI $0, V2.B16
@@ -934,8 +1016,8 @@ fetched71:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done77
-loop76:
+	BGE done81
+loop80:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
@@ -967,8 +1049,8 @@ loop76:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop76
-done77:
+	BLT loop80
+done81:
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F13
 	WORD $0x4e22d5ad // fADD v13.4s, v13.4s, v2.4s
@@ -982,22 +1064,26 @@ done77:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop69
-done70:
+	BLT loop73
+done74:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row78
+	BGE row82
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip79
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	TBZ $3, R15, skip83
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done82
-loop81:
+	BGE done86
+loop85:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched80
+	BGE fetched84
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -1005,24 +1091,29 @@ loop81:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done84
-loop83:
+	BGE done88
+loop87:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop83
-done84:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop87
+done88:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop81
-done82:
-fetched80:
+	BLT loop85
+done86:
+fetched84:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F0
 	VMOVI $0, V2.B16
@@ -1033,8 +1124,8 @@ fetched80:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done86
-loop85:
+	BGE done90
+loop89:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
@@ -1066,8 +1157,8 @@ loop85:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop85
-done86:
+	BLT loop89
+done90:
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F13
 	WORD $0x4e22d5ad // fADD v13.4s, v13.4s, v2.4s
@@ -1079,18 +1170,22 @@ done86:
 	ADD R2<<0, R8, R14
 	FMOVD F13, 0(R14)
 	ADD $8, R2
-skip79:
+skip83:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip87
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	TBZ $2, R15, skip91
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done90
-loop89:
+	BGE done94
+loop93:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched88
+	BGE fetched92
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -1098,24 +1193,29 @@ loop89:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done92
-loop91:
+	BGE done96
+loop95:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop91
-done92:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop95
+done96:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop89
-done90:
-fetched88:
+	BLT loop93
+done94:
+fetched92:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F0
 	VMOVI $0, V2.B16
@@ -1126,8 +1226,8 @@ fetched88:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done94
-loop93:
+	BGE done98
+loop97:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
@@ -1159,8 +1259,8 @@ loop93:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop93
-done94:
+	BLT loop97
+done98:
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F13
 	WORD $0x4e22d5ad // fADD v13.4s, v13.4s, v2.4s
@@ -1172,13 +1272,27 @@ done94:
 	ADD R2<<0, R8, R14
 	FMOVS F13, 0(R14)
 	ADD $4, R2
-skip87:
-row78:
+skip91:
+row82:
 	RET
 
 // func neonShared3(f *frame)
 TEXT ·neonShared3(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
+	MOVD frame_next(R0), R12
+	MOVD $0, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE done100
+loop99:
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	PRFM 0(R4), PLDL1KEEP
+	ADD $1, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BLT loop99
+done100:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD frame_negatives(R0), R12
@@ -1195,17 +1309,21 @@ TEXT ·neonShared3(SB), NOSPLIT, $0-8
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done96
-loop95:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done102
+loop101:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done99
-loop98:
+	BGE done105
+loop104:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched97
+	BGE fetched103
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -1213,24 +1331,29 @@ loop98:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done101
-loop100:
+	BGE done107
+loop106:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop100
-done101:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop106
+done107:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop98
-done99:
-fetched97:
+	BLT loop104
+done105:
+fetched103:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
@@ -1251,8 +1374,8 @@ fetched97:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done103
-loop102:
+	BGE done109
+loop108:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1278,13 +1401,13 @@ loop102:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop102
-done103:
+	BLT loop108
+done109:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row104
+	BGE row110
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip105
+	TBZ $3, R15, skip111
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1308,9 +1431,9 @@ done103:
 	VFMLA V14.S4, V12.S4, V3.S4
 	VFMLA V14.S4, V13.S4, V7.S4
 	ADD $8, R2
-skip105:
+skip111:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip106
+	TBZ $2, R15, skip112
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1334,8 +1457,8 @@ skip105:
 	VFMLA V14.S4, V12.S4, V3.S4
 	VFMLA V14.S4, V13.S4, V7.S4
 	ADD $4, R2
-skip106:
-row104:
+skip112:
+row110:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -1357,12 +1480,12 @@ row104:
 	ADD $32, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop95
-done96:
+	BLT loop101
+done102:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done108
-loop107:
+	BGE done114
+loop113:
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
@@ -1375,8 +1498,8 @@ loop107:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done110
-loop109:
+	BGE done116
+loop115:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1394,13 +1517,13 @@ loop109:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop109
-done110:
+	BLT loop115
+done116:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row111
+	BGE row117
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip112
+	TBZ $3, R15, skip118
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1416,9 +1539,9 @@ done110:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V3.S4
 	ADD $8, R2
-skip112:
+skip118:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip113
+	TBZ $2, R15, skip119
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1434,8 +1557,8 @@ skip112:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V3.S4
 	ADD $4, R2
-skip113:
-row111:
+skip119:
+row117:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -1448,8 +1571,8 @@ row111:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop107
-done108:
+	BLT loop113
+done114:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -1479,8 +1602,8 @@ done108:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done115
-loop114:
+	BGE done121
+loop120:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -1528,22 +1651,26 @@ loop114:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop114
-done115:
+	BLT loop120
+done121:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done117
-loop116:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done123
+loop122:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done120
-loop119:
+	BGE done126
+loop125:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched118
+	BGE fetched124
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -1551,24 +1678,29 @@ loop119:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done122
-loop121:
+	BGE done128
+loop127:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop121
-done122:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop127
+done128:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop119
-done120:
-fetched118:
+	BLT loop125
+done126:
+fetched124:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F0
 	VMOVI $0, V3.B16
@@ -1582,8 +1714,8 @@ fetched118:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done124
-loop123:
+	BGE done130
+loop129:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
@@ -1620,8 +1752,8 @@ loop123:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop123
-done124:
+	BLT loop129
+done130:
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F13
 	WORD $0x4e23d5ad // fADD v13.4s, v13.4s, v3.4s
@@ -1640,22 +1772,26 @@ done124:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop116
-done117:
+	BLT loop122
+done123:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row125
+	BGE row131
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip126
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	TBZ $3, R15, skip132
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done129
-loop128:
+	BGE done135
+loop134:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched127
+	BGE fetched133
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -1663,24 +1799,29 @@ loop128:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done131
-loop130:
+	BGE done137
+loop136:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop130
-done131:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop136
+done137:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop128
-done129:
-fetched127:
+	BLT loop134
+done135:
+fetched133:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F0
 	VMOVI $0, V3.B16
@@ -1694,8 +1835,8 @@ fetched127:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done133
-loop132:
+	BGE done139
+loop138:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
@@ -1732,8 +1873,8 @@ loop132:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop132
-done133:
+	BLT loop138
+done139:
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F13
 	WORD $0x4e23d5ad // fADD v13.4s, v13.4s, v3.4s
@@ -1750,18 +1891,22 @@ done133:
 	ADD R2<<0, R9, R14
 	FMOVD F13, 0(R14)
 	ADD $8, R2
-skip126:
+skip132:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip134
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	TBZ $2, R15, skip140
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done137
-loop136:
+	BGE done143
+loop142:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched135
+	BGE fetched141
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -1769,24 +1914,29 @@ loop136:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done139
-loop138:
+	BGE done145
+loop144:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop138
-done139:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop144
+done145:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop136
-done137:
-fetched135:
+	BLT loop142
+done143:
+fetched141:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F0
 	VMOVI $0, V3.B16
@@ -1800,8 +1950,8 @@ fetched135:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done141
-loop140:
+	BGE done147
+loop146:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
@@ -1838,8 +1988,8 @@ loop140:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop140
-done141:
+	BLT loop146
+done147:
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F13
 	WORD $0x4e23d5ad // fADD v13.4s, v13.4s, v3.4s
@@ -1856,13 +2006,27 @@ done141:
 	ADD R2<<0, R9, R14
 	FMOVS F13, 0(R14)
 	ADD $4, R2
-skip134:
-row125:
+skip140:
+row131:
 	RET
 
 // func neonShared4(f *frame)
 TEXT ·neonShared4(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
+	MOVD frame_next(R0), R12
+	MOVD $0, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE done149
+loop148:
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	PRFM 0(R4), PLDL1KEEP
+	ADD $1, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BLT loop148
+done149:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD frame_negatives(R0), R12
@@ -1881,17 +2045,21 @@ TEXT ·neonShared4(SB), NOSPLIT, $0-8
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done143
-loop142:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done151
+loop150:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done146
-loop145:
+	BGE done154
+loop153:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched144
+	BGE fetched152
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -1899,24 +2067,29 @@ loop145:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done148
-loop147:
+	BGE done156
+loop155:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop147
-done148:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop155
+done156:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop145
-done146:
-fetched144:
+	BLT loop153
+done154:
+fetched152:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
@@ -1939,8 +2112,8 @@ fetched144:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done150
-loop149:
+	BGE done158
+loop157:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1970,13 +2143,13 @@ loop149:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop149
-done150:
+	BLT loop157
+done158:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row151
+	BGE row159
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip152
+	TBZ $3, R15, skip160
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2004,9 +2177,9 @@ done150:
 	VFMLA V14.S4, V12.S4, V4.S4
 	VFMLA V14.S4, V13.S4, V9.S4
 	ADD $8, R2
-skip152:
+skip160:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip153
+	TBZ $2, R15, skip161
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2034,8 +2207,8 @@ skip152:
 	VFMLA V14.S4, V12.S4, V4.S4
 	VFMLA V14.S4, V13.S4, V9.S4
 	ADD $4, R2
-skip153:
-row151:
+skip161:
+row159:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -2057,12 +2230,12 @@ row151:
 	ADD $32, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop142
-done143:
+	BLT loop150
+done151:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done155
-loop154:
+	BGE done163
+loop162:
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
@@ -2076,8 +2249,8 @@ loop154:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done157
-loop156:
+	BGE done165
+loop164:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2098,13 +2271,13 @@ loop156:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop156
-done157:
+	BLT loop164
+done165:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row158
+	BGE row166
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip159
+	TBZ $3, R15, skip167
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2123,9 +2296,9 @@ done157:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V4.S4
 	ADD $8, R2
-skip159:
+skip167:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip160
+	TBZ $2, R15, skip168
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2144,8 +2317,8 @@ skip159:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V4.S4
 	ADD $4, R2
-skip160:
-row158:
+skip168:
+row166:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -2158,8 +2331,8 @@ row158:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop154
-done155:
+	BLT loop162
+done163:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -2189,8 +2362,8 @@ done155:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done162
-loop161:
+	BGE done170
+loop169:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -2238,22 +2411,26 @@ loop161:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop161
-done162:
+	BLT loop169
+done170:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done164
-loop163:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done172
+loop171:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done167
-loop166:
+	BGE done175
+loop174:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched165
+	BGE fetched173
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -2261,24 +2438,29 @@ loop166:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done169
-loop168:
+	BGE done177
+loop176:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop168
-done169:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop176
+done177:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop166
-done167:
-fetched165:
+	BLT loop174
+done175:
+fetched173:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F0
 	VMOVI $0, V4.B16
@@ -2295,8 +2477,8 @@ fetched165:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done171
-loop170:
+	BGE done179
+loop178:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
@@ -2338,8 +2520,8 @@ loop170:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop170
-done171:
+	BLT loop178
+done179:
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F13
 	WORD $0x4e24d5ad // fADD v13.4s, v13.4s, v4.4s
@@ -2363,22 +2545,26 @@ done171:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop163
-done164:
+	BLT loop171
+done172:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row172
+	BGE row180
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip173
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	TBZ $3, R15, skip181
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done176
-loop175:
+	BGE done184
+loop183:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched174
+	BGE fetched182
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -2386,24 +2572,29 @@ loop175:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done178
-loop177:
+	BGE done186
+loop185:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop177
-done178:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop185
+done186:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop175
-done176:
-fetched174:
+	BLT loop183
+done184:
+fetched182:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F0
 	VMOVI $0, V4.B16
@@ -2420,8 +2611,8 @@ fetched174:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done180
-loop179:
+	BGE done188
+loop187:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
@@ -2463,8 +2654,8 @@ loop179:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop179
-done180:
+	BLT loop187
+done188:
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F13
 	WORD $0x4e24d5ad // fADD v13.4s, v13.4s, v4.4s
@@ -2486,18 +2677,22 @@ done180:
 	ADD R2<<0, R10, R14
 	FMOVD F13, 0(R14)
 	ADD $8, R2
-skip173:
+skip181:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip181
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	TBZ $2, R15, skip189
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done184
-loop183:
+	BGE done192
+loop191:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched182
+	BGE fetched190
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -2505,24 +2700,29 @@ loop183:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done186
-loop185:
+	BGE done194
+loop193:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop185
-done186:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop193
+done194:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop183
-done184:
-fetched182:
+	BLT loop191
+done192:
+fetched190:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F0
 	VMOVI $0, V4.B16
@@ -2539,8 +2739,8 @@ fetched182:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done188
-loop187:
+	BGE done196
+loop195:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
@@ -2582,8 +2782,8 @@ loop187:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop187
-done188:
+	BLT loop195
+done196:
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F13
 	WORD $0x4e24d5ad // fADD v13.4s, v13.4s, v4.4s
@@ -2605,13 +2805,27 @@ done188:
 	ADD R2<<0, R10, R14
 	FMOVS F13, 0(R14)
 	ADD $4, R2
-skip181:
-row172:
+skip189:
+row180:
 	RET
 
 // func neonShared5(f *frame)
 TEXT ·neonShared5(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
+	MOVD frame_next(R0), R12
+	MOVD $0, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE done198
+loop197:
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	PRFM 0(R4), PLDL1KEEP
+	ADD $1, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BLT loop197
+done198:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD frame_negatives(R0), R12
@@ -2632,17 +2846,21 @@ TEXT ·neonShared5(SB), NOSPLIT, $0-8
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done190
-loop189:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done200
+loop199:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done193
-loop192:
+	BGE done203
+loop202:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched191
+	BGE fetched201
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -2650,24 +2868,29 @@ loop192:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done195
-loop194:
+	BGE done205
+loop204:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop194
-done195:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop204
+done205:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop192
-done193:
-fetched191:
+	BLT loop202
+done203:
+fetched201:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
@@ -2692,8 +2915,8 @@ fetched191:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done197
-loop196:
+	BGE done207
+loop206:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2727,13 +2950,13 @@ loop196:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop196
-done197:
+	BLT loop206
+done207:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row198
+	BGE row208
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip199
+	TBZ $3, R15, skip209
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2765,9 +2988,9 @@ done197:
 	VFMLA V14.S4, V12.S4, V5.S4
 	VFMLA V14.S4, V13.S4, V11.S4
 	ADD $8, R2
-skip199:
+skip209:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip200
+	TBZ $2, R15, skip210
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2799,8 +3022,8 @@ skip199:
 	VFMLA V14.S4, V12.S4, V5.S4
 	VFMLA V14.S4, V13.S4, V11.S4
 	ADD $4, R2
-skip200:
-row198:
+skip210:
+row208:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -2822,12 +3045,12 @@ row198:
 	ADD $32, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop189
-done190:
+	BLT loop199
+done200:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done202
-loop201:
+	BGE done212
+loop211:
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
@@ -2842,8 +3065,8 @@ loop201:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done204
-loop203:
+	BGE done214
+loop213:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2867,13 +3090,13 @@ loop203:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop203
-done204:
+	BLT loop213
+done214:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row205
+	BGE row215
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip206
+	TBZ $3, R15, skip216
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2895,9 +3118,9 @@ done204:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V5.S4
 	ADD $8, R2
-skip206:
+skip216:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip207
+	TBZ $2, R15, skip217
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2919,8 +3142,8 @@ skip206:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V5.S4
 	ADD $4, R2
-skip207:
-row205:
+skip217:
+row215:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -2933,8 +3156,8 @@ row205:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop201
-done202:
+	BLT loop211
+done212:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -2964,8 +3187,8 @@ done202:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done209
-loop208:
+	BGE done219
+loop218:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -3013,22 +3236,26 @@ loop208:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop208
-done209:
+	BLT loop218
+done219:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done211
-loop210:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done221
+loop220:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done214
-loop213:
+	BGE done224
+loop223:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched212
+	BGE fetched222
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -3036,24 +3263,29 @@ loop213:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done216
-loop215:
+	BGE done226
+loop225:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop215
-done216:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop225
+done226:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop213
-done214:
-fetched212:
+	BLT loop223
+done224:
+fetched222:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F0
 	VMOVI $0, V5.B16
@@ -3073,8 +3305,8 @@ fetched212:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done218
-loop217:
+	BGE done228
+loop227:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
@@ -3121,8 +3353,8 @@ loop217:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop217
-done218:
+	BLT loop227
+done228:
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F13
 	WORD $0x4e25d5ad // fADD v13.4s, v13.4s, v5.4s
@@ -3151,22 +3383,26 @@ done218:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop210
-done211:
+	BLT loop220
+done221:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row219
+	BGE row229
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip220
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	TBZ $3, R15, skip230
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done223
-loop222:
+	BGE done233
+loop232:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched221
+	BGE fetched231
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -3174,24 +3410,29 @@ loop222:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done225
-loop224:
+	BGE done235
+loop234:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop224
-done225:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop234
+done235:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop222
-done223:
-fetched221:
+	BLT loop232
+done233:
+fetched231:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F0
 	VMOVI $0, V5.B16
@@ -3211,8 +3452,8 @@ fetched221:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done227
-loop226:
+	BGE done237
+loop236:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
@@ -3259,8 +3500,8 @@ loop226:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop226
-done227:
+	BLT loop236
+done237:
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F13
 	WORD $0x4e25d5ad // fADD v13.4s, v13.4s, v5.4s
@@ -3287,18 +3528,22 @@ done227:
 	ADD R2<<0, R11, R14
 	FMOVD F13, 0(R14)
 	ADD $8, R2
-skip220:
+skip230:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip228
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	TBZ $2, R15, skip238
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done231
-loop230:
+	BGE done241
+loop240:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched229
+	BGE fetched239
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -3306,24 +3551,29 @@ loop230:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done233
-loop232:
+	BGE done243
+loop242:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop232
-done233:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop242
+done243:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop230
-done231:
-fetched229:
+	BLT loop240
+done241:
+fetched239:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F0
 	VMOVI $0, V5.B16
@@ -3343,8 +3593,8 @@ fetched229:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done235
-loop234:
+	BGE done245
+loop244:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
@@ -3391,8 +3641,8 @@ loop234:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop234
-done235:
+	BLT loop244
+done245:
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F13
 	WORD $0x4e25d5ad // fADD v13.4s, v13.4s, v5.4s
@@ -3419,29 +3669,47 @@ done235:
 	ADD R2<<0, R11, R14
 	FMOVS F13, 0(R14)
 	ADD $4, R2
-skip228:
-row219:
+skip238:
+row229:
 	RET
 
 // func neonFresh1(f *frame)
 TEXT ·neonFresh1(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
+	MOVD frame_next(R0), R12
+	MOVD $0, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE done247
+loop246:
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	PRFM 0(R4), PLDL1KEEP
+	ADD $1, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BLT loop246
+done247:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done237
-loop236:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done249
+loop248:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done240
-loop239:
+	BGE done252
+loop251:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched238
+	BGE fetched250
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -3449,24 +3717,29 @@ loop239:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done242
-loop241:
+	BGE done254
+loop253:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop241
-done242:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop253
+done254:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop239
-done240:
-fetched238:
+	BLT loop251
+done252:
+fetched250:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
 	MOVD frame_cursor(R0), R2
 	ADD R2<<0, R12, R14
@@ -3484,8 +3757,8 @@ fetched238:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done244
-loop243:
+	BGE done256
+loop255:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3497,13 +3770,13 @@ loop243:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop243
-done244:
+	BLT loop255
+done256:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row245
+	BGE row257
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip246
+	TBZ $3, R15, skip258
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3513,9 +3786,9 @@ done244:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V1.S4
 	ADD $8, R2
-skip246:
+skip258:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip247
+	TBZ $2, R15, skip259
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3525,8 +3798,8 @@ skip246:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V1.S4
 	ADD $4, R2
-skip247:
-row245:
+skip259:
+row257:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e21d42d // fADDP v13.4s, v1.4s, v1.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -3539,8 +3812,8 @@ row245:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop236
-done237:
+	BLT loop248
+done249:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -3570,8 +3843,8 @@ done237:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done249
-loop248:
+	BGE done261
+loop260:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -3619,24 +3892,28 @@ loop248:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop248
-done249:
+	BLT loop260
+done261:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done251
-loop250:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done263
+loop262:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done254
-loop253:
+	BGE done266
+loop265:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched252
+	BGE fetched264
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -3644,24 +3921,29 @@ loop253:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done256
-loop255:
+	BGE done268
+loop267:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop255
-done256:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop267
+done268:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop253
-done254:
-fetched252:
+	BLT loop265
+done266:
+fetched264:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
 	MOVD frame_cursor(R0), R2
 	ADD R2<<0, R12, R14
@@ -3683,8 +3965,8 @@ fetched252:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done258
-loop257:
+	BGE done270
+loop269:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3707,13 +3989,13 @@ loop257:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop257
-done258:
+	BLT loop269
+done270:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row259
+	BGE row271
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip260
+	TBZ $3, R15, skip272
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3734,9 +4016,9 @@ done258:
 	ADD R2<<0, R7, R14
 	FMOVD F15, 0(R14)
 	ADD $8, R2
-skip260:
+skip272:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip261
+	TBZ $2, R15, skip273
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3757,34 +4039,52 @@ skip260:
 	ADD R2<<0, R7, R14
 	FMOVS F15, 0(R14)
 	ADD $4, R2
-skip261:
-row259:
+skip273:
+row271:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop250
-done251:
+	BLT loop262
+done263:
 	RET
 
 // func neonFresh2(f *frame)
 TEXT ·neonFresh2(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
+	MOVD frame_next(R0), R12
+	MOVD $0, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE done275
+loop274:
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	PRFM 0(R4), PLDL1KEEP
+	ADD $1, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BLT loop274
+done275:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done263
-loop262:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done277
+loop276:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done266
-loop265:
+	BGE done280
+loop279:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched264
+	BGE fetched278
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -3792,24 +4092,29 @@ loop265:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done268
-loop267:
+	BGE done282
+loop281:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop267
-done268:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop281
+done282:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop265
-done266:
-fetched264:
+	BLT loop279
+done280:
+fetched278:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
 	MOVD frame_cursor(R0), R2
 	ADD R2<<0, R12, R14
@@ -3830,8 +4135,8 @@ fetched264:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done270
-loop269:
+	BGE done284
+loop283:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3846,13 +4151,13 @@ loop269:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop269
-done270:
+	BLT loop283
+done284:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row271
+	BGE row285
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip272
+	TBZ $3, R15, skip286
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3865,9 +4170,9 @@ done270:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V2.S4
 	ADD $8, R2
-skip272:
+skip286:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip273
+	TBZ $2, R15, skip287
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3880,8 +4185,8 @@ skip272:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V2.S4
 	ADD $4, R2
-skip273:
-row271:
+skip287:
+row285:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e22d44d // fADDP v13.4s, v2.4s, v2.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -3894,8 +4199,8 @@ row271:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop262
-done263:
+	BLT loop276
+done277:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -3925,8 +4230,8 @@ done263:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done275
-loop274:
+	BGE done289
+loop288:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -3974,24 +4279,28 @@ loop274:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop274
-done275:
+	BLT loop288
+done289:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done277
-loop276:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done291
+loop290:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done280
-loop279:
+	BGE done294
+loop293:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched278
+	BGE fetched292
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -3999,24 +4308,29 @@ loop279:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done282
-loop281:
+	BGE done296
+loop295:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop281
-done282:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop295
+done296:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop279
-done280:
-fetched278:
+	BLT loop293
+done294:
+fetched292:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
 	MOVD frame_cursor(R0), R2
 	ADD R2<<0, R12, R14
@@ -4043,8 +4357,8 @@ fetched278:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done284
-loop283:
+	BGE done298
+loop297:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4075,13 +4389,13 @@ loop283:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop283
-done284:
+	BLT loop297
+done298:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row285
+	BGE row299
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip286
+	TBZ $3, R15, skip300
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4110,9 +4424,9 @@ done284:
 	ADD R2<<0, R8, R14
 	FMOVD F15, 0(R14)
 	ADD $8, R2
-skip286:
+skip300:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip287
+	TBZ $2, R15, skip301
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4141,34 +4455,52 @@ skip286:
 	ADD R2<<0, R8, R14
 	FMOVS F15, 0(R14)
 	ADD $4, R2
-skip287:
-row285:
+skip301:
+row299:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop276
-done277:
+	BLT loop290
+done291:
 	RET
 
 // func neonFresh3(f *frame)
 TEXT ·neonFresh3(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
+	MOVD frame_next(R0), R12
+	MOVD $0, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE done303
+loop302:
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	PRFM 0(R4), PLDL1KEEP
+	ADD $1, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BLT loop302
+done303:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done289
-loop288:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done305
+loop304:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done292
-loop291:
+	BGE done308
+loop307:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched290
+	BGE fetched306
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -4176,24 +4508,29 @@ loop291:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done294
-loop293:
+	BGE done310
+loop309:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop293
-done294:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop309
+done310:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop291
-done292:
-fetched290:
+	BLT loop307
+done308:
+fetched306:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
 	MOVD frame_cursor(R0), R2
 	ADD R2<<0, R12, R14
@@ -4217,8 +4554,8 @@ fetched290:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done296
-loop295:
+	BGE done312
+loop311:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4236,13 +4573,13 @@ loop295:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop295
-done296:
+	BLT loop311
+done312:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row297
+	BGE row313
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip298
+	TBZ $3, R15, skip314
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4258,9 +4595,9 @@ done296:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V3.S4
 	ADD $8, R2
-skip298:
+skip314:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip299
+	TBZ $2, R15, skip315
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4276,8 +4613,8 @@ skip298:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V3.S4
 	ADD $4, R2
-skip299:
-row297:
+skip315:
+row313:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -4290,8 +4627,8 @@ row297:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop288
-done289:
+	BLT loop304
+done305:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -4321,8 +4658,8 @@ done289:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done301
-loop300:
+	BGE done317
+loop316:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -4370,24 +4707,28 @@ loop300:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop300
-done301:
+	BLT loop316
+done317:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done303
-loop302:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done319
+loop318:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done306
-loop305:
+	BGE done322
+loop321:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched304
+	BGE fetched320
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -4395,24 +4736,29 @@ loop305:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done308
-loop307:
+	BGE done324
+loop323:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop307
-done308:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop323
+done324:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop305
-done306:
-fetched304:
+	BLT loop321
+done322:
+fetched320:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
 	MOVD frame_cursor(R0), R2
 	ADD R2<<0, R12, R14
@@ -4444,8 +4790,8 @@ fetched304:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done310
-loop309:
+	BGE done326
+loop325:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4484,13 +4830,13 @@ loop309:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop309
-done310:
+	BLT loop325
+done326:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row311
+	BGE row327
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip312
+	TBZ $3, R15, skip328
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4527,9 +4873,9 @@ done310:
 	ADD R2<<0, R9, R14
 	FMOVD F15, 0(R14)
 	ADD $8, R2
-skip312:
+skip328:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip313
+	TBZ $2, R15, skip329
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4566,34 +4912,52 @@ skip312:
 	ADD R2<<0, R9, R14
 	FMOVS F15, 0(R14)
 	ADD $4, R2
-skip313:
-row311:
+skip329:
+row327:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop302
-done303:
+	BLT loop318
+done319:
 	RET
 
 // func neonFresh4(f *frame)
 TEXT ·neonFresh4(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
+	MOVD frame_next(R0), R12
+	MOVD $0, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE done331
+loop330:
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	PRFM 0(R4), PLDL1KEEP
+	ADD $1, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BLT loop330
+done331:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done315
-loop314:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done333
+loop332:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done318
-loop317:
+	BGE done336
+loop335:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched316
+	BGE fetched334
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -4601,24 +4965,29 @@ loop317:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done320
-loop319:
+	BGE done338
+loop337:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop319
-done320:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop337
+done338:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop317
-done318:
-fetched316:
+	BLT loop335
+done336:
+fetched334:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
 	MOVD frame_cursor(R0), R2
 	ADD R2<<0, R12, R14
@@ -4645,8 +5014,8 @@ fetched316:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done322
-loop321:
+	BGE done340
+loop339:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4667,13 +5036,13 @@ loop321:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop321
-done322:
+	BLT loop339
+done340:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row323
+	BGE row341
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip324
+	TBZ $3, R15, skip342
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4692,9 +5061,9 @@ done322:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V4.S4
 	ADD $8, R2
-skip324:
+skip342:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip325
+	TBZ $2, R15, skip343
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4713,8 +5082,8 @@ skip324:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V4.S4
 	ADD $4, R2
-skip325:
-row323:
+skip343:
+row341:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -4727,8 +5096,8 @@ row323:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop314
-done315:
+	BLT loop332
+done333:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -4758,8 +5127,8 @@ done315:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done327
-loop326:
+	BGE done345
+loop344:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -4807,24 +5176,28 @@ loop326:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop326
-done327:
+	BLT loop344
+done345:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done329
-loop328:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done347
+loop346:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done332
-loop331:
+	BGE done350
+loop349:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched330
+	BGE fetched348
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -4832,24 +5205,29 @@ loop331:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done334
-loop333:
+	BGE done352
+loop351:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop333
-done334:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop351
+done352:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop331
-done332:
-fetched330:
+	BLT loop349
+done350:
+fetched348:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
 	MOVD frame_cursor(R0), R2
 	ADD R2<<0, R12, R14
@@ -4886,8 +5264,8 @@ fetched330:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done336
-loop335:
+	BGE done354
+loop353:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4934,13 +5312,13 @@ loop335:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop335
-done336:
+	BLT loop353
+done354:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row337
+	BGE row355
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip338
+	TBZ $3, R15, skip356
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4985,9 +5363,9 @@ done336:
 	ADD R2<<0, R10, R14
 	FMOVD F15, 0(R14)
 	ADD $8, R2
-skip338:
+skip356:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip339
+	TBZ $2, R15, skip357
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -5032,34 +5410,52 @@ skip338:
 	ADD R2<<0, R10, R14
 	FMOVS F15, 0(R14)
 	ADD $4, R2
-skip339:
-row337:
+skip357:
+row355:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop328
-done329:
+	BLT loop346
+done347:
 	RET
 
 // func neonFresh5(f *frame)
 TEXT ·neonFresh5(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
+	MOVD frame_next(R0), R12
+	MOVD $0, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE done359
+loop358:
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	PRFM 0(R4), PLDL1KEEP
+	ADD $1, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BLT loop358
+done359:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done341
-loop340:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done361
+loop360:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done344
-loop343:
+	BGE done364
+loop363:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched342
+	BGE fetched362
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -5067,24 +5463,29 @@ loop343:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done346
-loop345:
+	BGE done366
+loop365:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop345
-done346:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop365
+done366:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop343
-done344:
-fetched342:
+	BLT loop363
+done364:
+fetched362:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
 	MOVD frame_cursor(R0), R2
 	ADD R2<<0, R12, R14
@@ -5114,8 +5515,8 @@ fetched342:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done348
-loop347:
+	BGE done368
+loop367:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -5139,13 +5540,13 @@ loop347:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop347
-done348:
+	BLT loop367
+done368:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row349
+	BGE row369
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip350
+	TBZ $3, R15, skip370
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -5167,9 +5568,9 @@ done348:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V5.S4
 	ADD $8, R2
-skip350:
+skip370:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip351
+	TBZ $2, R15, skip371
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -5191,8 +5592,8 @@ skip350:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V5.S4
 	ADD $4, R2
-skip351:
-row349:
+skip371:
+row369:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -5205,8 +5606,8 @@ row349:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop340
-done341:
+	BLT loop360
+done361:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -5236,8 +5637,8 @@ done341:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done353
-loop352:
+	BGE done373
+loop372:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -5285,24 +5686,28 @@ loop352:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop352
-done353:
+	BLT loop372
+done373:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done355
-loop354:
-	MOVD frame_ahead(R0), R3
-	MOVD $0, R5
+	BGE done375
+loop374:
+	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done358
-loop357:
+	BGE done378
+loop377:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched356
+	BGE fetched376
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -5310,24 +5715,29 @@ loop357:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done360
-loop359:
+	BGE done380
+loop379:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PLDL1KEEP
 	ADD R6<<0, R4, R14
 	PRFM 64(R14), PLDL1KEEP
-	ADD $128, R6
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PLDL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PLDL1KEEP
+	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop359
-done360:
-	ADD $1, R5
-	MOVD frame_quota(R0), R15
+	BLT loop379
+done380:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop357
-done358:
-fetched356:
+	BLT loop377
+done378:
+fetched376:
 	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
 	MOVD frame_cursor(R0), R2
 	ADD R2<<0, R12, R14
@@ -5369,8 +5779,8 @@ fetched356:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done362
-loop361:
+	BGE done382
+loop381:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -5425,13 +5835,13 @@ loop361:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop361
-done362:
+	BLT loop381
+done382:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row363
+	BGE row383
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip364
+	TBZ $3, R15, skip384
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -5484,9 +5894,9 @@ done362:
 	ADD R2<<0, R11, R14
 	FMOVD F15, 0(R14)
 	ADD $8, R2
-skip364:
+skip384:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip365
+	TBZ $2, R15, skip385
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -5539,13 +5949,13 @@ skip364:
 	ADD R2<<0, R11, R14
 	FMOVS F15, 0(R14)
 	ADD $4, R2
-skip365:
-row363:
+skip385:
+row383:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop354
-done355:
+	BLT loop374
+done375:
 	RET
 
 // func neonSum(f *frame)
@@ -5557,8 +5967,8 @@ TEXT ·neonSum(SB), NOSPLIT, $0-8
 	MOVD $0, R2
 	MOVD frame_strips(R0), R15
 	CMP R15, R2
-	BGE done367
-loop366:
+	BGE done387
+loop386:
 	ADD R2<<0, R5, R14
 	FMOVQ 0(R14), F0
 	ADD R2<<0, R5, R14
@@ -5578,8 +5988,8 @@ loop366:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done369
-loop368:
+	BGE done389
+loop388:
 	ADD R1<<3, R3, R14
 	MOVD 0(R14), R6
 	ADD R1<<2, R4, R14
@@ -5612,8 +6022,8 @@ loop368:
 	ADD $1, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop368
-done369:
+	BLT loop388
+done389:
 	ADD R2<<0, R5, R14
 	FMOVQ F0, 0(R14)
 	ADD R2<<0, R5, R14
@@ -5633,19 +6043,19 @@ done369:
 	ADD $128, R2
 	MOVD frame_strips(R0), R15
 	CMP R15, R2
-	BLT loop366
-done367:
+	BLT loop386
+done387:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done371
-loop370:
+	BGE done391
+loop390:
 	ADD R2<<0, R5, R14
 	FMOVQ 0(R14), F0
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done373
-loop372:
+	BGE done393
+loop392:
 	ADD R1<<3, R3, R14
 	MOVD 0(R14), R6
 	ADD R1<<2, R4, R14
@@ -5657,27 +6067,27 @@ loop372:
 	ADD $1, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop372
-done373:
+	BLT loop392
+done393:
 	ADD R2<<0, R5, R14
 	FMOVQ F0, 0(R14)
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop370
-done371:
+	BLT loop390
+done391:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row374
+	BGE row394
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip375
+	TBZ $3, R15, skip395
 	ADD R2<<0, R5, R14
 	FMOVD 0(R14), F0
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done377
-loop376:
+	BGE done397
+loop396:
 	ADD R1<<3, R3, R14
 	MOVD 0(R14), R6
 	ADD R1<<2, R4, R14
@@ -5689,21 +6099,21 @@ loop376:
 	ADD $1, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop376
-done377:
+	BLT loop396
+done397:
 	ADD R2<<0, R5, R14
 	FMOVD F0, 0(R14)
 	ADD $8, R2
-skip375:
+skip395:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip378
+	TBZ $2, R15, skip398
 	ADD R2<<0, R5, R14
 	FMOVS 0(R14), F0
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done380
-loop379:
+	BGE done400
+loop399:
 	ADD R1<<3, R3, R14
 	MOVD 0(R14), R6
 	ADD R1<<2, R4, R14
@@ -5715,13 +6125,13 @@ loop379:
 	ADD $1, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop379
-done380:
+	BLT loop399
+done400:
 	ADD R2<<0, R5, R14
 	FMOVS F0, 0(R14)
 	ADD $4, R2
-skip378:
-row374:
+skip398:
+row394:
 	RET
 
 // func neonPairs(f *frame)
@@ -5731,8 +6141,8 @@ TEXT ·neonPairs(SB), NOSPLIT, $0-8
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done382
-loop381:
+	BGE done402
+loop401:
 	MOVD 0(R12), R3
 	MOVD 8(R12), R4
 	MOVD 16(R12), R5
@@ -5749,8 +6159,8 @@ loop381:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done384
-loop383:
+	BGE done404
+loop403:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -5774,13 +6184,13 @@ loop383:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop383
-done384:
+	BLT loop403
+done404:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row385
+	BGE row405
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip386
+	TBZ $3, R15, skip406
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -5802,9 +6212,9 @@ done384:
 	FMOVD 0(R14), F13
 	VFMLA V13.S4, V12.S4, V3.S4
 	ADD $8, R2
-skip386:
+skip406:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip387
+	TBZ $2, R15, skip407
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -5826,8 +6236,8 @@ skip386:
 	FMOVS 0(R14), F13
 	VFMLA V13.S4, V12.S4, V3.S4
 	ADD $4, R2
-skip387:
-row385:
+skip407:
+row405:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -5840,8 +6250,8 @@ row385:
 	ADD $4, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop381
-done382:
+	BLT loop401
+done402:
 	RET
 
 // func neonCross(f *frame)
@@ -5850,7 +6260,7 @@ TEXT ·neonCross(SB), NOSPLIT, $0-8
 	MOVD $1, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE alone388
+	BGE alone408
 	MOVD frame_negatives(R0), R12
 	MOVD 0(R12), R10
 	MOVD 8(R12), R11
@@ -5858,8 +6268,8 @@ TEXT ·neonCross(SB), NOSPLIT, $0-8
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done391
-loop390:
+	BGE done411
+loop410:
 	MOVD 0(R12), R3
 	MOVD 8(R12), R4
 	MOVD 16(R12), R5
@@ -5882,8 +6292,8 @@ loop390:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done393
-loop392:
+	BGE done413
+loop412:
 	ADD R2<<0, R10, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R11, R14
@@ -5915,13 +6325,13 @@ loop392:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop392
-done393:
+	BLT loop412
+done413:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row394
+	BGE row414
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip395
+	TBZ $3, R15, skip415
 	ADD R2<<0, R10, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R11, R14
@@ -5951,9 +6361,9 @@ done393:
 	VFMLA V14.S4, V12.S4, V5.S4
 	VFMLA V14.S4, V13.S4, V11.S4
 	ADD $8, R2
-skip395:
+skip415:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip396
+	TBZ $2, R15, skip416
 	ADD R2<<0, R10, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R11, R14
@@ -5983,8 +6393,8 @@ skip395:
 	VFMLA V14.S4, V12.S4, V5.S4
 	VFMLA V14.S4, V13.S4, V11.S4
 	ADD $4, R2
-skip396:
-row394:
+skip416:
+row414:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -6006,12 +6416,12 @@ row394:
 	ADD $6, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop390
-done391:
+	BLT loop410
+done411:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE end389
-alone388:
+	BGE end409
+alone408:
 	MOVD frame_negatives(R0), R12
 	MOVD 0(R12), R10
 	MOVD 8(R12), R11
@@ -6019,8 +6429,8 @@ alone388:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done398
-loop397:
+	BGE done418
+loop417:
 	MOVD 0(R12), R3
 	MOVD 8(R12), R4
 	MOVD 16(R12), R5
@@ -6037,8 +6447,8 @@ loop397:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done400
-loop399:
+	BGE done420
+loop419:
 	ADD R2<<0, R10, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R3, R14
@@ -6074,13 +6484,13 @@ loop399:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop399
-done400:
+	BLT loop419
+done420:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row401
+	BGE row421
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip402
+	TBZ $3, R15, skip422
 	ADD R2<<0, R10, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R3, R14
@@ -6114,9 +6524,9 @@ done400:
 	ADD R2<<0, R8, R14
 	PRFM 6144(R14), PLDL1KEEP
 	ADD $8, R2
-skip402:
+skip422:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip403
+	TBZ $2, R15, skip423
 	ADD R2<<0, R10, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R3, R14
@@ -6150,8 +6560,8 @@ skip402:
 	ADD R2<<0, R8, R14
 	PRFM 6144(R14), PLDL1KEEP
 	ADD $4, R2
-skip403:
-row401:
+skip423:
+row421:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -6164,7 +6574,7 @@ row401:
 	ADD $6, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop397
-done398:
-end389:
+	BLT loop417
+done418:
+end409:
 	RET

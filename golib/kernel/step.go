@@ -56,9 +56,9 @@ func (s *Stepper) step(b *Batch, next []*float32, measure bool) (loss float64) {
 	_ = f.scores[8*b.Samples] // at most MaxBatch
 	f.pairs, f.pull, f.push = &b.Rows[0], b.Pull, b.Push
 	f.last, f.end = 16*(b.Samples-1), 16*b.Samples
-	f.ahead, f.aheadEnd = 0, len(next)
+	f.ahead, f.aheadEnd, f.due, f.taken = 0, len(next), 0, 0
 	if len(next) > 0 {
-		f.next, f.quota = &next[0], int(uint32(len(next)+stops-1)/uint32(stops))
+		f.next, f.quota = &next[0], int(uint32(len(next)<<16)/uint32(stops))
 	}
 	for done := 0; done < s.negative; done += block {
 		k := min(block, s.negative-done)

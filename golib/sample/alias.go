@@ -8,14 +8,14 @@ type Alias []uint32
 
 func aliasMask(n int) uint32 { return 1<<(bits.Len32(uint32(n-1))&31) - 1 }
 
-// Draw fills out with draws from items, of which a is the table.
-func (a Alias) Draw(r Rand, items, out []int32) Rand {
-	mask, items := aliasMask(len(a)), items[:len(a)]
+// Draw fills out with draws from the items, which are numbered from first.
+func (a Alias) Draw(r Rand, first int32, out []int32) Rand {
+	mask := aliasMask(len(a))
 	for i := range out {
 		var x uint64
 		r, x = r.Next()
 		k, coin := bits.Mul64(x, uint64(len(a)))
-		out[i] = items[resolve(a[k], mask, uint32(k), uint32(coin>>32))]
+		out[i] = first + int32(resolve(a[k], mask, uint32(k), uint32(coin>>32)))
 	}
 	return r
 }

@@ -92,10 +92,11 @@ type batcher struct {
 }
 
 func (t *trainer) newBatcher(round, c int) *batcher {
+	done := (float64(round) + (float64(c)+0.5)/float64(t.parts)) / float64(t.rounds)
 	return &batcher{
 		trainer: t, pool: &t.pools[round%2], column: c, place: -1,
 		rand: sample.NewRand(t.seed, round, t.parts+c),
-		rate: t.Rate * max(rateFloor, t.plan.left((float64(round)+0.5)/float64(t.rounds))),
+		rate: t.Rate * max(rateFloor, t.plan.left(done)),
 	}
 }
 
@@ -126,7 +127,7 @@ func (t *batcher) fill(b *kernel.Batch) int {
 		draws *= size
 	}
 	t.negatives = slices.Grow(t.negatives[:0], draws)[:draws]
-	t.rand = from.noise.Draw(t.rand, from.members, t.negatives)
+	t.rand = from.noise.Draw(t.rand, from.first, t.negatives)
 
 	b.Samples, b.Pull, b.Push = size, float32(t.rate), float32(t.rate*weight)
 	b.Rows = slices.Grow(b.Rows[:0], 2*size+draws)[:2*size+draws]

@@ -10,7 +10,7 @@ import (
 	"linevec/golib/sample"
 )
 
-// pair is one sample.
+// pair is one sample, as rows of the layout.
 type pair struct{ source, target int32 }
 
 // pool is one round's samples, in buckets by source part and target tile.
@@ -73,23 +73,27 @@ func (t *trainer) draw(ctx context.Context, w *worker, round, part int) error {
 	p, r := &t.pools[round%2], sample.NewRand(t.seed, round, part)
 	n := (p.walks[part][0] + p.walks[part][1]) * t.Depth
 	w.drawn, w.tiles = slices.Grow(w.drawn[:0], n)[:n], slices.Grow(w.tiles[:0], n)[:n]
-	drawn, tiles, tileOf := w.drawn, w.tiles, t.tileOf
-	var homes, ends [sample.Block]int32
+	drawn := w.drawn
+	var rows, homes, ends [sample.Block]int32
 	for side, k := range p.parts[part] {
-		members, sources := t.tiles[k].members, t.tiles[k].source.Alias
 		for left := p.walks[part][side]; left > 0; left -= sample.Block {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			home := homes[:min(left, sample.Block)]
-			r = sources.Draw(r, members, home)
-			at, to := home, ends[:len(home)]
+			size := min(left, sample.Block)
+			source, home, to, vertex, row := rows[:size], homes[:size], ends[:size], t.vertex, t.row
+			r = t.tiles[k].source.Draw(r, t.tiles[k].first, source)
+			for i, at := range source {
+				home[i] = vertex[at]
+			}
+			at := home
 			for range t.Depth {
 				r = t.walker.Step(r, home, at, to)
+				out := drawn[:size]
 				for i, v := range to {
-					drawn[i], tiles[i] = pair{home[i], v}, tileOf[v]
+					out[i] = pair{source[i], row[v]}
 				}
-				drawn, tiles, at = drawn[len(to):], tiles[len(to):], to
+				drawn, at = drawn[size:], to
 			}
 		}
 	}
@@ -97,7 +101,10 @@ func (t *trainer) draw(ctx context.Context, w *worker, round, part int) error {
 	// A counting sort, in which bounds[k+1] runs from the start of bucket k to its end.
 	next := p.bounds[part][1:]
 	clear(next)
-	for _, k := range w.tiles {
+	drawn, tiles := w.drawn, w.tiles[:n]
+	for i, sample := range drawn {
+		k := t.tileOf(sample.target)
+		tiles[i] = k
 		next[k]++
 	}
 	start := p.bounds[part][0]
@@ -105,9 +112,9 @@ func (t *trainer) draw(ctx context.Context, w *worker, round, part int) error {
 		next[k], start = start, start+count
 	}
 	pairs := p.pairs
-	for i, k := range w.tiles {
-		pairs[next[k]] = w.drawn[i]
-		next[k]++
+	for i, k := range tiles {
+		at := next[k]
+		pairs[at], next[k] = drawn[i], at+1
 	}
 	return nil
 }

@@ -15,7 +15,7 @@ import (
 
 // tile is a fixed random set of vertices.
 type tile struct {
-	members       []int32
+	first         int32 // row of the layout
 	source, noise urn
 	load          float64 // its expected share of the work, times the number of tiles
 }
@@ -47,16 +47,16 @@ func sum(values []float64) (total float64) {
 func (t *trainer) cutTiles(ctx context.Context) error {
 	n, count := len(t.Noise), 2*t.parts
 	order, err1 := mem.Make[int32]("tiles", n)
-	members, err2 := mem.Make[int32]("tiles", n)
-	tables, err3 := mem.Make[uint32]("tiles", 2*n)
-	tileOf, err4 := mem.Make[uint16]("tiles", n)
-	load, err5 := mem.Make[float64]("tiles", n)
-	if err := errors.Join(err1, err2, err3, err4, err5); err != nil {
+	tables, err2 := mem.Make[uint32]("tiles", 2*n)
+	tileOf, err3 := mem.Make[uint16]("tiles", n)
+	load, err4 := mem.Make[float64]("tiles", n)
+	if err := errors.Join(err1, err2, err3, err4); err != nil {
 		return err
 	}
 	defer mem.Release(order)
 	defer mem.Release(load)
-	t.tiles, t.tileOf = make([]tile, count), tileOf
+	defer mem.Release(tileOf)
+	t.tiles = make([]tile, count)
 
 	seed := sample.NewRand(t.seed)
 	rng, total := rand.New(&seed), 0.0
@@ -110,20 +110,19 @@ func (t *trainer) cutTiles(ctx context.Context) error {
 		place(v, k)
 	}
 
-	start := 0
-	for k, size := range sizes {
-		tile := &t.tiles[k]
-		tile.members, tile.source.Alias, tile.noise.Alias = members[start:start], tables[start:][:size], tables[n+start:][:size]
-		start += size
+	if t.layout, err = newLayout(tileOf, sizes); err != nil {
+		return err
 	}
-	for v, k := range tileOf {
-		t.tiles[k].members = append(t.tiles[k].members, int32(v))
+	for k, size := range sizes {
+		tile, first := &t.tiles[k], int(t.ends[k])-size
+		tile.first, tile.source.Alias, tile.noise.Alias = int32(first), tables[first:][:size], tables[n+first:][:size]
 	}
 	sources, noises := sum(t.Source), sum(t.Noise)
 	return par.For(ctx, count, func(_, k int) error {
 		tile := &t.tiles[k]
-		tile.source.fill(tile.members, t.Source, sources)
-		tile.noise.fill(tile.members, t.Noise, noises)
+		members := t.vertex[tile.first:t.ends[k]]
+		tile.source.fill(members, t.Source, sources)
+		tile.noise.fill(members, t.Noise, noises)
 		return nil
 	})
 }

@@ -57,7 +57,8 @@ type Plan struct {
 	Before, After float64
 
 	From State // where to resume, with the matrices as they were then
-	// AfterRound, if set, is called while the matrices are still.
+	// AfterRound, if set, is called while the matrices are still. Their rows are then in an order
+	// of the schedule's own, as they are after a failure.
 	AfterRound func(state State, rounds int) error
 
 	parts int // tests set this; 0 derives it from the graph
@@ -104,6 +105,11 @@ func Run(ctx context.Context, plan Plan, objectives ...Objective) (curve []float
 	if first < 0 || first > rounds || len(curve) > CurvePoints {
 		return nil, fmt.Errorf("cannot resume at round %d of %d", first, rounds)
 	}
+	if first == 0 {
+		if err := arrange(ctx, trainers, false); err != nil {
+			return nil, err
+		}
+	}
 	progress := par.Progress{Total: plan.Samples * int64(len(objectives))}
 	for round := first - 1; round < rounds; round++ {
 		if err := runRound(ctx, trainers, round, round >= first); err != nil {
@@ -138,7 +144,7 @@ func Run(ctx context.Context, plan Plan, objectives ...Objective) (curve []float
 			}
 		}
 	}
-	return curve, nil
+	return curve, arrange(ctx, trainers, true)
 }
 
 // runRound trains one round and draws the next. The draws come last, where they fill the time
@@ -166,7 +172,7 @@ func runRound(ctx context.Context, trainers []*trainer, round int, training bool
 // rounds allows a few samples a vertex in each. A column updates its rows in one burst, and
 // longer bursts cost quality, most of all in the first order.
 func (p Plan) rounds(objectives []Objective) int {
-	const fewest, shortest, longest = 32, 512, 16 << 20
+	const fewest, shortest, longest = 8, 512, 16 << 20
 	length := min(p.Samples/fewest, longest)
 	for _, o := range objectives {
 		length = min(length, 3*int64(min(o.Graph.Len(), len(o.Graph.Targets))))
@@ -180,13 +186,13 @@ func share(total int64, k, n int) int64 { return int64(float64(total)*(float64(k
 // trainer is the state of one objective.
 type trainer struct {
 	Objective
+	layout
 	plan    Plan
 	seed    uint64
 	rounds  int
 	parts   int
 	walker  *sample.Walker
 	tiles   []tile
-	tileOf  []uint16
 	pools   [2]pool // of even and of odd rounds
 	columns []column
 	workers []*worker

@@ -94,12 +94,12 @@ func TestNegativesAreUnbiased(t *testing.T) {
 	}
 	o, p := objective(g, 2, 1), plan(rounds*4*n, 4)
 	p.parts = 4
-	for v := range n {
-		o.U.Data[v], o.C.Data[v] = float32(v), float32(v) // so that a row names its vertex
-	}
 	tr, err := newTrainer(t.Context(), o, p, rounds, 1)
 	if err != nil {
 		t.Fatal(err)
+	}
+	for row, v := range tr.vertex {
+		o.U.Data[row], o.C.Data[row] = float32(v), float32(v)
 	}
 	var met [n][n]float64
 	var batch kernel.Batch
@@ -149,7 +149,7 @@ func TestSamplesFollowWeightsAndDepth(t *testing.T) {
 		}
 		got := map[pair]float64{}
 		for _, p := range slices.Concat(tr.pools[0].bucket(0, 0), tr.pools[0].bucket(0, 1)) {
-			got[p] += 1. / samples
+			got[pair{tr.vertex[p.source], tr.vertex[p.target]}] += 1. / samples
 		}
 		for p, share := range want {
 			if len(got) != len(want) || math.Abs(got[p]-share) > 0.005 {
@@ -201,7 +201,7 @@ func TestHubsDoNotDiverge(t *testing.T) {
 			o := objective(powerLaw(3000, 30_000, skew)(), order, 32)
 			o.Rate = 0.075
 			curve, err := Run(t.Context(), plan(500_000, 16), o)
-			if err != nil || slices.Max(curve) > 1.5*6*math.Ln2 {
+			if err != nil || slices.Max(curve) > 3*6*math.Ln2 || sum(curve) > 1.25*6*math.Ln2*float64(len(curve)) {
 				t.Error(fmt.Sprint("skew ", skew, ", order ", order), err, curve)
 			}
 		}

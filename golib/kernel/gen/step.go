@@ -30,6 +30,7 @@ func registers(from, n int) []vec {
 
 // sharedStep trains a batch whose samples share k negatives.
 func (m emitter) sharedStep(k int) {
+	m.touchAhead()
 	m.rewind()
 	m.negatives(k)
 	m.set(sample, 0)
@@ -78,6 +79,7 @@ func (m emitter) sharedStep(k int) {
 
 // freshStep trains a batch whose samples each have k negatives of their own.
 func (m emitter) freshStep(k int) {
+	m.touchAhead()
 	m.rewind()
 	m.eachSample(1, func() {
 		m.fetchAhead()
@@ -213,24 +215,41 @@ func (m emitter) gradients() {
 	})
 }
 
+// touchAhead prefetches the first line of every row of the batch to come. A prefetch stalls until
+// its address is translated, so the misses of the TLB are best taken all at once.
+func (m emitter) touchAhead() {
+	const next, row = u0, c0
+	m.get(spare, field("next"))
+	m.set(next, 0)
+	m.while(next, field("aheadEnd"), 1, func() {
+		m.get(row, at(spare).indexed(next, 8))
+		m.prefetch(at(row))
+	})
+}
+
 // fetchAhead prefetches the next few rows of the batch to come, so that its cache misses are
 // spread over this one's arithmetic. It destroys the registers of the current samples' rows.
 func (m emitter) fetchAhead() {
 	const next, row, taken, line = u0, c0, u1, c1
+	m.get(taken, field("due"))
+	m.add(taken, field("quota"))
+	m.put(field("due"), taken)
 	end := m.label("fetched")
 	m.get(next, field("ahead"))
-	m.set(taken, 0)
-	m.while(taken, field("quota"), 1, func() {
+	m.get(taken, field("taken"))
+	m.while(taken, field("due"), 1<<16, func() {
 		m.jumpNotBelow(next, field("aheadEnd"), end)
 		m.get(spare, field("next"))
 		m.get(row, at(spare).indexed(next, 8))
 		m.inc(next, 1)
 		m.set(line, 0)
-		m.while(line, field("reach"), 128, func() {
-			m.prefetch(at(row).indexed(line, 1))
-			m.prefetch(at(row).indexed(line, 1).plus(64))
+		m.while(line, field("reach"), 256, func() {
+			for i := range 4 {
+				m.prefetch(at(row).indexed(line, 1).plus(64 * i))
+			}
 		})
 	})
 	m.mark(end)
 	m.put(field("ahead"), next)
+	m.put(field("taken"), taken)
 }

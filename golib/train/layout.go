@@ -1,0 +1,87 @@
+package train
+
+import (
+	"context"
+	"math/bits"
+
+	"linevec/golib/mem"
+	"linevec/golib/par"
+)
+
+// layout is where the vertices' rows lie during training: tile after tile. A column then works
+// on few pages, and two threads share no cache line.
+type layout struct {
+	vertex, row []int32 // inverse permutations
+	ends        []int32 // of each tile's rows
+	coarse      []uint16
+	shift       uint // row r is in tile coarse[r>>shift] or a later one
+}
+
+// newLayout sorts the vertices by their tiles, which have the given sizes.
+func newLayout(tileOf []uint16, sizes []int) (l layout, err error) {
+	n := len(tileOf)
+	both, err := mem.Make[int32]("tiles", 2*n)
+	if err != nil {
+		return l, err
+	}
+	l = layout{vertex: both[:n], row: both[n:], ends: make([]int32, len(sizes))}
+	for k := range len(sizes) - 1 {
+		l.ends[k+1] = l.ends[k] + int32(sizes[k])
+	}
+	for v, k := range tileOf {
+		l.vertex[l.ends[k]], l.row[v] = int32(v), l.ends[k]
+		l.ends[k]++
+	}
+	l.shift = uint(max(0, bits.Len(uint(n))-14))
+	for r := 0; r < n; r += 1 << l.shift {
+		l.coarse = append(l.coarse, tileOf[l.vertex[r]])
+	}
+	return l, nil
+}
+
+func (l *layout) tileOf(row int32) uint16 {
+	k := l.coarse[row>>(l.shift&31)]
+	for row >= l.ends[k] {
+		k++
+	}
+	return k
+}
+
+// arrange moves every matrix's rows into the layout, or back.
+func arrange(ctx context.Context, trainers []*trainer, back bool) error {
+	return par.For(ctx, 2*len(trainers), func(_, task int) error {
+		t := trainers[task/2]
+		from := t.vertex
+		if back {
+			from = t.row
+		}
+		switch {
+		case task%2 == 0:
+			return permute(ctx, t.U, from)
+		case &t.C.Data[0] != &t.U.Data[0]:
+			return permute(ctx, t.C, from)
+		}
+		return nil
+	})
+}
+
+// permute replaces each row r of m by row from[r], in place, following cycles.
+func permute(ctx context.Context, m Matrix, from []int32) error {
+	done, first := make([]uint64, len(from)/64+1), make([]float32, m.Dim)
+	for start := range from {
+		if done[start/64]>>(start%64)&1 == 1 {
+			continue
+		}
+		copy(first, m.Row(start))
+		r := start
+		for next := int(from[r]); next != start; r, next = next, int(from[next]) {
+			copy(m.Row(r), m.Row(next))
+			done[next/64] |= 1 << (next % 64)
+			if next%256 == 0 && ctx.Err() != nil {
+				return ctx.Err()
+			}
+		}
+		copy(m.Row(r), first)
+	}
+	return nil
+}
