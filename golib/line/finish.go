@@ -22,6 +22,9 @@ func (f *fit) finish(ctx context.Context) error {
 				return err
 			}
 		}
+		if err := f.findWhitening(ctx); err != nil {
+			return err
+		}
 		return f.whiten(ctx)
 	}
 	return par.Ranges(ctx, f.Len(), rowsPerTask, func(_, lo, hi int) error {

@@ -78,7 +78,10 @@ func (f *fit) resume(ctx context.Context, plan *train.Plan) error {
 }
 
 func (f *fit) mismatch(found saved, input string) string {
-	if found.Input != input {
+	switch {
+	case found.Input != input && (f.Warm || found.Options.Warm):
+		return "another graph, or another start than this warm one"
+	case found.Input != input:
 		return "another graph"
 	}
 	if found.Schedule != train.Schedule {

@@ -64,16 +64,19 @@ func (m *Model) centreRow(h half, out, u []float32) {
 	resize(out, out, 1)
 }
 
-// whiten finds W and applies it to the embedding.
-func (f *fit) whiten(ctx context.Context) error {
+// findWhitening takes W from the smoothed embedding.
+func (f *fit) findWhitening(ctx context.Context) error {
 	all := train.Matrix{Data: f.Embedding, Stride: f.Dim, Dim: f.Dim}
 	moment, err := secondMoment(ctx, f.kernel, all, f.survey())
 	if err != nil {
 		return err
 	}
-	if err := inverseRoot(ctx, f.kernel, moment, train.Matrix{Data: f.Whitening[f.Dim:], Stride: f.Dim, Dim: f.Dim}); err != nil {
-		return err
-	}
+	return inverseRoot(ctx, f.kernel, moment, train.Matrix{Data: f.Whitening[f.Dim:], Stride: f.Dim, Dim: f.Dim})
+}
+
+// whiten applies W to the embedding.
+func (f *fit) whiten(ctx context.Context) error {
+	all := train.Matrix{Data: f.Embedding, Stride: f.Dim, Dim: f.Dim}
 	return par.Ranges(ctx, f.Len(), 1+1<<22/(f.Dim*f.Dim), func(_, lo, hi int) error {
 		w := f.newWhitener(f.kernel)
 		for v := lo; v < hi; v++ {
