@@ -17,8 +17,9 @@ linevec_status linevec_most_similar(linevec_call *call, LINEVEC_CONST float *vec
                                     LINEVEC_CONST int32_t *queries, int64_t k, int32_t *rows,
                                     float *scores);
 
-/* Scores `count` edges by the mean over the orders of context[target] . vertex[source], plus
- * 0.75 ln(degree[target]). This estimates ln p(target | source), up to a constant. */
+/* Scores `count` edges by the mean over the orders of context[target] . vertex[source], times 1.5
+ * at a depth above 1, plus 0.75 ln(degree[target]). This estimates ln p(target | source), up to a
+ * constant. */
 linevec_status linevec_score_edges(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
                                    LINEVEC_CONST linevec_model *model, int64_t count,
                                    LINEVEC_CONST int32_t *source, LINEVEC_CONST int32_t *target,

@@ -157,13 +157,13 @@ type extender struct {
 	solvers      []*solver // for each half
 	all, outward neighbours
 
-	finished        *averager // of the embedding
-	whitener        *whitener
-	around, scratch []float32
+	finished *averager // of the embedding
+	whitener *whitener
+	around   []float32
 }
 
 func (m *Model) newExtender(k *kernel.Kernel, g *graph.Graph, negatives []int32) *extender {
-	e := &extender{Model: m, around: make([]float32, m.Dim), scratch: make([]float32, m.Dim)}
+	e := &extender{Model: m, around: make([]float32, m.Dim)}
 	for _, h := range m.halves() {
 		e.solvers = append(e.solvers, m.newSolver(k, g, h, negatives))
 	}
@@ -201,8 +201,8 @@ func (e *extender) embed(out []float32, links []link, g *graph.Graph) error {
 	return nil
 }
 
-// finish does to a new vertex's row what fit.finish did to the others. Their rows between passes
-// of smoothing are not kept, so their final ones stand in.
+// finish does to a new vertex's row what fit.finish did to the others. Their rows have been through
+// every pass of smoothing already, so it leans towards them once, and by half as much.
 func (e *extender) finish(out []float32) {
 	if !e.smooths() {
 		for _, s := range e.solvers {
@@ -218,10 +218,10 @@ func (e *extender) finish(out []float32) {
 	e.finished.mean(e.around, e.all.rows, e.all.weights)
 	e.unwhiten(e.around)
 	for _, s := range e.solvers {
-		own, mean := s.columns(out), s.columns(e.scratch)
+		own, mean := s.columns(out), s.columns(e.around)
 		e.centreRow(s.half, own, own)
-		for range e.Smoothing[s.index] {
-			copy(mean, s.columns(e.around))
+		if e.Smoothing[s.index] > 0 {
+			resize(own, own, 2)
 			lean(mean, own)
 			copy(own, mean)
 		}

@@ -47,8 +47,16 @@ func join(scratch []float32, parts []train.Matrix, v int) *float32 {
 	return &scratch[0]
 }
 
-// weight averages the orders. It is a power of two, so it rounds alike fused or not.
-func (s scorer) weight() float32 { return 1 / float32(len(s.from)) }
+// weight averages the orders' products. Walks of several steps flatten a product against that of
+// the edges alone, and half as much again makes up for it on every graph tried.
+func (s scorer) weight() float32 {
+	for i, width := range s.Widths() {
+		if width > 0 && s.Depth[i] > 1 {
+			return 1.5 / float32(len(s.from))
+		}
+	}
+	return 1 / float32(len(s.from))
+}
 
 // prior is the log of a vertex's weight as a negative. A search takes it of every vertex, so it
 // uses a short series, which is exact to float32's rounding.
@@ -76,7 +84,8 @@ func (m *Model) ready(g *graph.Graph) (*kernel.Kernel, error) {
 }
 
 // Score writes the score of each edge from source[i] to target[i]: the mean over the orders of
-// c_target·u_source, plus 0.75·ln(the target's Degree). g is the graph that m was fitted to.
+// c_target·u_source, times 1.5 at a Depth above 1, plus 0.75·ln(the target's Degree). g is the
+// graph that m was fitted to.
 func (m *Model) Score(ctx context.Context, g *graph.Graph, source, target []int32, scores []float32) error {
 	k, err := m.ready(g)
 	if err != nil {
@@ -90,6 +99,7 @@ func (m *Model) Score(ctx context.Context, g *graph.Graph, source, target []int3
 	}
 	const batch = 16
 	sides := [2]scorer{m.scorer(g, 0), m.scorer(g, g.Left)}
+	weight := sides[0].weight()
 	return par.Ranges(ctx, len(source), batch+1<<20/m.Dim, func(_, lo, hi int) error {
 		dotter, scratch := k.NewDotter(m.Dim), make([]float32, 2*batch*m.Dim)
 		rows := make([]*float32, 0, 2*batch)
@@ -103,7 +113,7 @@ func (m *Model) Score(ctx context.Context, g *graph.Graph, source, target []int3
 				rows = append(rows, join(room, s.from, int(source[i])), join(room[m.Dim:], s.to, int(target[i])))
 			}
 			for i, dot := range dotter.Pairs(rows) {
-				scores[lo+i] = dot*sides[0].weight() + prior(m.Degree[target[lo+i]])
+				scores[lo+i] = float32(dot*weight) + prior(m.Degree[target[lo+i]])
 			}
 		}
 		return nil
@@ -131,6 +141,7 @@ func (m *Model) Recommend(ctx context.Context, g *graph.Graph, queries []int32, 
 	}
 	for _, side := range [][2]int{{0, g.Left}, {g.Left, m.Len()}} {
 		s := m.scorer(g, side[0])
+		weight := s.weight()
 		find := search.Search{
 			Kernel: k, Dim: m.Dim, To: m.Len(), Skip: exclude.has,
 			Query: func(v int, vector []float32) {
@@ -141,7 +152,7 @@ func (m *Model) Recommend(ctx context.Context, g *graph.Graph, queries []int32, 
 			Fill: func(b *search.Block, first int) {
 				for i := range b.Rows {
 					b.Rows[i] = join(b.Scratch[i*m.Dim:], s.to, first+i)
-					b.Scale[i], b.Bias[i] = s.weight(), prior(m.Degree[first+i])
+					b.Scale[i], b.Bias[i] = weight, prior(m.Degree[first+i])
 				}
 			},
 		}

@@ -13,7 +13,7 @@ import (
 const (
 	steps         = 64
 	pulls, pushes = 16, 32 // the positive and the negative terms of a step
-	negativePool  = 2048
+	negativePool  = steps * pushes
 	walkChoices   = 32 // the most out-edges that a step of a weighted walk looks at
 )
 
@@ -51,21 +51,23 @@ func (s *solver) solve(u []float32, own neighbours) error {
 	}
 	var rows [pulls + pushes]*float32
 	var gradients [pulls + pushes]float32
+	// Half of training's rate, as u starts near its goal; less where many negatives would overshoot.
+	start := s.Rate[s.index] / 2 * min(1, 6/float64(1+s.Negative))
 	for step := range steps {
-		// A step takes every 64th of each list, and so an even spread of it.
+		// A step takes an even spread of each list, from a start that jumps about.
 		for i := range pulls {
 			rows[i] = &s.c.Row(int(s.positives[i*steps+step*37%steps]))[0]
 		}
 		for i := range pushes {
-			rows[pulls+i] = &s.c.Row(int(s.negatives[(i*64+step*27%64)%negativePool]))[0]
+			rows[pulls+i] = &s.c.Row(int(s.negatives[i*steps+step*27%steps]))[0]
 		}
-		rate := 0.25 * pulls * s.Rate[s.index] * (1 - float64(step)/float64(steps))
+		rate := start * (1 - float64(step)/steps)
 		scores, _ := s.dotter.Cross(&u[0], nil, rows[:])
 		for i, x := range scores {
 			if p := 1 / (1 + math.Exp(-float64(x))); i < pulls {
-				gradients[i] = float32(rate / pulls * (1 - p))
+				gradients[i] = float32(rate * (1 - p))
 			} else {
-				gradients[i] = float32(-rate / pushes * float64(s.Negative) * p)
+				gradients[i] = float32(-rate * pulls / pushes * float64(s.Negative) * p)
 			}
 		}
 		s.summer.Add(u, rows[:], gradients[:])

@@ -44,7 +44,8 @@ func CheckRows(rows []int32, n int) error {
 	return nil
 }
 
-// Block is some consecutive candidates. Candidate i scores query·Rows[i]·Scale[i] + Bias[i].
+// Block is some consecutive candidates. Candidate i scores query·Rows[i]·Scale[i] + Bias[i],
+// with each operation rounded.
 type Block struct {
 	Rows        []*float32
 	Scale, Bias []float32 // 1 and 0 unless set
@@ -168,7 +169,7 @@ func (w *scanner) offer(best *best, asker, first int, dots []float32) {
 	scale, bias := w.block.Scale, w.block.Bias
 	for _, i := range above(w.passed, dots, scale, bias, best.floor) {
 		if v := first + int(i); v != asker && (w.Skip == nil || !w.Skip(asker, v)) {
-			best.hits = append(best.hits, newHit(dots[i]*scale[i]+bias[i], v))
+			best.hits = append(best.hits, newHit(float32(dots[i]*scale[i])+bias[i], v))
 		}
 	}
 	if len(best.hits) >= 2*w.k {
@@ -182,7 +183,7 @@ func (w *scanner) offer(best *best, asker, first int, dots []float32) {
 func above(list *[512]uint16, dots, scale, bias []float32, floor float32) []uint16 {
 	scale, bias, n := scale[:len(dots)], bias[:len(dots)], uint(0)
 	for i, dot := range dots {
-		if dot*scale[i]+bias[i] > floor {
+		if float32(dot*scale[i])+bias[i] > floor {
 			list[n%512] = uint16(i)
 			n++
 		}

@@ -208,9 +208,10 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
     def score_edges(self, source: Any, target: Any, side: str | None = None) -> Vectors:
         """How likely each edge is: an estimate of ln p(target | source), up to a constant.
 
-        This is the trained product of the two ends, averaged over the orders, plus
-        0.75·ln(the target's degree), which negative sampling takes out. Either argument may be
-        one id. On a bipartite graph, `side="target"` says that `source` is on the target side.
+        This is the trained product of the two ends, averaged over the orders and times 1.5 at a
+        depth above 1, plus 0.75·ln(the target's degree), which negative sampling takes out.
+        Either argument may be one id. On a bipartite graph, `side="target"` says that `source`
+        is on the target side.
         """
         return self._fitted().score_edges(source, target, side, self.n_jobs)
 

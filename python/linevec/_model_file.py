@@ -81,6 +81,8 @@ def _read_settings(meta: Mapping[str, Any]) -> tuple[COptions, Settings]:
         settings = Settings(**_tuples(meta["parameters"]))
         used = options.parameters()
         del used["kernel"]
+        if options.order < 1:
+            raise IndexError("order")
         dataclasses.replace(settings, **used)  # checks their ranges
     except (TypeError, LookupError, AttributeError, RuntimeError, OverflowError) as error:
         raise ValueError(f"its settings are malformed ({error!r})") from None

@@ -50,13 +50,14 @@ def test_ties_go_to_the_first_row_and_scale_does_not_matter():
 
 
 @pytest.mark.parametrize("order", [1, 2, "both"])
-def test_scores_are_the_objective_plus_the_prior(order):
+@pytest.mark.parametrize(("depth", "weight"), [(1, 1), (3, 1.5)])
+def test_scores_are_the_objective_plus_the_prior(order, depth, weight):
     graph = random_graph(directed=True)
-    model = fit(graph, order=order)
+    model = fit(graph, order=order, depth=depth)
     u, first = model._model.vertex, model._model.options.widths[0]
     c = u if order == 1 else np.hstack([u[:, :first], model.context_])
     degree = graph.adjacency.sum(axis=0) + graph.adjacency.sum(axis=1)
-    expected = u @ c.T / (1 + (order == "both")) + 0.75 * np.log(degree / degree.mean())
+    expected = weight * u @ c.T / (1 + (order == "both")) + 0.75 * np.log(degree / degree.mean())
     i, j = np.random.default_rng(0).integers(0, 300, (2, 1000))
     assert_allclose(model.score_edges(graph.nodes[i], graph.nodes[j]), expected[i, j], atol=1e-4)
     assert_allclose(model.score_edges(graph.nodes[3], graph.nodes), expected[3], atol=1e-4)
