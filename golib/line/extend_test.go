@@ -32,8 +32,20 @@ func TestSolvingLowersEquation10(t *testing.T) {
 		s, u := m.newSolver(kernel.Available()[0], g, h, m.drawNegatives()), make([]float32, h.u.Dim)
 		s.trained.mean(u, own.rows, own.weights)
 		before := loss(u)
-		if err := s.solve(u, own); err != nil || !(loss(u) < before-0.1) {
-			t.Errorf("order %d: the loss went from %g to %g (%v)", h.index+1, before, loss(u), err)
+		if err := s.solve(u, own); err != nil {
+			t.Fatal(err)
+		}
+		after := loss(u)
+		for i := range 50 * len(u) { // coordinate descent, to the minimum
+			for _, step := range []float32{0.05, -0.05} {
+				now := loss(u)
+				if u[i%len(u)] += step; loss(u) > now {
+					u[i%len(u)] -= step
+				}
+			}
+		}
+		if least := loss(u); !(after-least < (before-least)/2) {
+			t.Errorf("order %d: the loss went from %g to %g, and could reach %g", h.index+1, before, after, least)
 		}
 	}
 }

@@ -78,7 +78,7 @@ func (s *Search) Run(ctx context.Context, queries []int32, wanted func(v int) bo
 		return nil
 	}
 	// Threads take a group of queries each. Where groups are too few, they share a group's rows.
-	size, threads := max(1, min(groupValues/s.Dim, groupHits/out.K)), par.Threads(ctx)
+	size, threads := max(1, min(groupValues/s.Dim, groupHits/out.K, 256)), par.Threads(ctx)
 	groups := (len(places) + size - 1) / size
 	if groups > threads {
 		groups = (groups + threads - 1) / threads * threads

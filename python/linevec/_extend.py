@@ -90,9 +90,11 @@ def _number(
     distinct = id_column(distinct, "ids").values
     if (distinct.dtype, ids.values.dtype) != (np.int64, np.int64):
         side = _SIDES[end[0]]
-        twins = ids.find(list(map(other_spelling, distinct.tolist())), side)
-        if twins.max() >= 0:
-            raise ValueError(ids.explain(distinct.item(twins.argmax()), side))
+        twins = {other_spelling(id_): id_ for id_ in distinct.tolist()}
+        twins.pop(None, None)
+        rows = ids.find(list(twins), side)
+        if rows.max(initial=-1) >= 0:
+            raise ValueError(ids.explain(list(twins.values())[rows.argmax()], side))
     return numbers, distinct
 
 
@@ -112,7 +114,9 @@ def _solve(
     vectors = np.empty(shape, np.float32)
     links = *(np.require(end, np.int32, "CA") for end in (added, known)), weights, inward
     arguments = model.graph._c(), model.c(), len(added), *links, len(vectors), vectors
-    caller(20_000 * vectors.size + 1000 * len(added))("linevec_embed_new", *arguments, n_jobs=n_jobs)
+    caller(20_000 * vectors.size + 1000 * len(added))(
+        "linevec_embed_new", *arguments, n_jobs=n_jobs
+    )
     stranded = names[~vectors.any(axis=1)]
     if len(stranded):
         warnings.warn(

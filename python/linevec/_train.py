@@ -7,6 +7,7 @@ import numbers
 import os
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _native
 from ._graph import Graph
@@ -19,10 +20,12 @@ from ._similar import rows_of
 def train(graph: Graph, settings: Settings, previous: Model | None = None) -> Model:
     """Fit a model to the graph, starting from the vectors of `previous` if it is given."""
     options = settings.options()
-    options.warm = previous is not None
     if previous is not None:
-        _check_continues(previous, graph, options)
+        rows = _earlier_rows(previous, graph, options)
+        # The gentle defaults of a warm start would leave a mostly new graph untrained.
+        options.warm = bool(np.mean(rows >= 0) >= 0.5)
     _native.call("linevec_options_resolve", graph._c(), options)
+    options.warm = previous is not None
     arrays = {name: _allocate(shape) for name, shape in layout(options, graph.n_nodes).items()}
     model = Model(
         settings,
@@ -36,7 +39,7 @@ def train(graph: Graph, settings: Settings, previous: Model | None = None) -> Mo
         loss_curve=np.empty(0),
     )
     if previous is not None:
-        _carry_over(previous, model)
+        _carry_over(previous, model, rows)
     c = model.c()
     c.checkpoint = _checkpoint(settings.checkpoint)
     c.any_seed = not isinstance(settings.random_state, numbers.Integral)
@@ -69,7 +72,8 @@ def _checkpoint(path: str | os.PathLike[str] | None) -> bytes | None:
     return name
 
 
-def _check_continues(previous: Model, graph: Graph, options: COptions) -> None:
+def _earlier_rows(previous: Model, graph: Graph, options: COptions) -> NDArray[np.int64]:
+    """Each vertex's row in the model that a warm start continues, or -1."""
     before, now = previous.options.parameters(), options.parameters()
     before["bipartite"], now["bipartite"] = previous.graph.bipartite, graph.bipartite
     for name in "n_components", "order", "bipartite":
@@ -78,17 +82,18 @@ def _check_continues(previous: Model, graph: Graph, options: COptions) -> None:
                 f"a warm start cannot change {name}, which was {before[name]!r} and is now "
                 f"{now[name]!r}: set warm_start=False to start afresh"
             )
-
-
-def _carry_over(previous: Model, model: Model) -> None:
-    """Copy the trained rows by id. Go starts the others, which are left as zeros."""
-    rows = rows_of(model.ids, previous.ids)
+    rows = rows_of(graph._ids, previous.ids)
     if rows.max() < 0:
-        reason = previous.ids.explain(model.ids.values.item(0), "source")
+        reason = previous.ids.explain(graph.nodes.item(0), "source")
         raise ValueError(
             f"a warm start needs some of the earlier fit's ids, but has none ({reason}): set "
             "warm_start=False to start afresh"
         )
+    return rows
+
+
+def _carry_over(previous: Model, model: Model, rows: NDArray[np.int64]) -> None:
+    """Copy the trained rows. Go starts the others, which are left as zeros."""
     for old, new in (previous.vertex, model.vertex), (previous.context, model.context):
         if old is not None and new is not None:
             for start in range(0, len(rows), 2**15):  # in pieces, for Ctrl-C

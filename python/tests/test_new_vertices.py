@@ -59,11 +59,11 @@ def test_a_new_user_is_like_users_and_not_like_its_items():
     items = 4 * rng.integers(0, 25, len(users)) + users % 4
     graph = Graph.from_edges(users, items, bipartite=True)
     model = LINE.paper(order=2, n_components=16, n_edge_samples=500_000, random_state=0).fit(graph)
-    source, target = [900, 900, 900, 5, 9], [1, 5, 9, 150, 150]
+    source, target = [*[900] * 8, 5, 9], [*range(1, 33, 4), 150, 150]
     ids, (user, item) = model.embed_new(source, target)
     assert ids.tolist() == [900, 150]
     peers = model.vectors(range(1, 200, 4), "source")
-    mean_of_items = model.vectors([1, 5, 9], "target").mean(axis=0)
+    mean_of_items = model.vectors(target[:8], "target").mean(axis=0)
     assert (peers @ user).mean() > 0.9 * (peers @ peers.T).mean()
     assert (peers @ user).mean() > (peers @ mean_of_items).mean() + 0.2
     assert_array_equal(model.embed_new(source, target, side="target")[1], [item])
