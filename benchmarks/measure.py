@@ -2,14 +2,17 @@
 
 import multiprocessing
 import resource
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from typing import Any, TypeVar
 
 Key = TypeVar("Key")
 Result = TypeVar("Result")
+LINEVEC = [sys.executable, "-m", "linevec"]
 
 
 def timed(function: Callable[..., Result], *args: Any, **options: Any) -> tuple[Result, float]:
@@ -34,11 +37,15 @@ def isolated(function: Callable[..., Result], *args: Any, **options: Any) -> tup
         return pool.submit(_with_peak, function, args, options).result()
 
 
-def megabytes(usage: resource.struct_rusage) -> float:
-    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-
-
 def _with_peak(function: Callable[..., Result], args: Any, options: Any) -> tuple[Result, float]:
     result = function(*args, **options)
     whose = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
-    return result, max(megabytes(resource.getrusage(who)) for who in whose)
+    peak = max(resource.getrusage(who).ru_maxrss for who in whose)
+    return result, peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+def go_program(name: str, cache: Path) -> Path:
+    """Build one of the Go programs beside this file."""
+    command = ["go", "build", "-buildvcs=false", "-o", str(cache / name), f"./{name}"]
+    subprocess.run(command, cwd=Path(__file__).parent, check=True)
+    return cache / name

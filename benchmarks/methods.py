@@ -24,6 +24,7 @@ from .measure import isolated, timed
 from .report import Report
 
 WIDTH = 128
+PEERS = ["reference", "deepwalk", "prone", "pycleora", "grape"]
 # The vectors by vertex number, the seconds of training, and LINE's samples or else 0.
 Trained = tuple[Any, float, int]
 
@@ -48,6 +49,8 @@ def available(args: Namespace, report: Report, names: Iterable[str]) -> dict[str
         "reference": (partial(reference, line, args.size), line, "no `line` under --reference"),
         "prone": (partial(prone, script), script, "no proNE.py under --prone"),
         "deepwalk": (deepwalk, find_spec("gensim"), "gensim is not installed"),
+        "pycleora": (cleora, find_spec("pycleora"), "pycleora is not installed"),
+        "grape": (grape, find_spec("ensmallen"), "ensmallen is not installed"),
     }
     found = {}
     for name in names:
@@ -83,6 +86,10 @@ def _by_number(files: Files, ids: Any, vectors: Any) -> Any:
     placed = np.zeros((files.vertices, vectors.shape[1]), np.float32)
     placed[np.asarray(ids).astype(np.int64)] = vectors
     return placed
+
+
+def _unit(vectors: Any) -> Any:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
 def _adjacency(files: Files) -> Any:
@@ -133,7 +140,7 @@ def reference(program: Path, size: float, files: Files, threads: int, seed: int)
     for order in (1, 2):
         seconds += reference_line(program, train=files.entries, output=output, order=order, **flags)
         ids, vectors = linevec.read_vectors(output)
-        halves.append(_by_number(files, ids, vectors / np.linalg.norm(vectors, axis=1)[:, None]))
+        halves.append(_by_number(files, ids, _unit(vectors)))
     output.unlink()
     return np.hstack(halves), seconds, 2 * samples
 
@@ -168,3 +175,36 @@ def deepwalk(files: Files, threads: int, seed: int) -> Trained:
     )
     corpus.unlink()
     return _by_number(files, model.wv.index_to_key, model.wv.vectors), seconds, 0
+
+
+def cleora(files: Files, threads: int, seed: int) -> Trained:
+    """pycleora's default settings. It takes no weights."""
+    import pycleora
+
+    with files.edges.open() as file:
+        pairs = (" ".join(line.split()[:2]) for line in file)
+        graph = pycleora.SparseMatrix.from_iterator(pairs, "complex::reflexive::v", 16, threads)
+    vectors, seconds = timed(pycleora.embed, graph, WIDTH, seed=seed, num_workers=threads)
+    return _by_number(files, graph.entity_ids, vectors), seconds, 0
+
+
+def grape(files: Files, threads: int, seed: int) -> Trained:
+    """GRAPE's LINE at its default settings, each order at half the width. It takes no weights."""
+    import ensmallen
+
+    graph = ensmallen.Graph.from_csv(
+        edge_path=str(files.edges),
+        edge_list_separator="\t",
+        edge_list_header=False,
+        sources_column_number=0,
+        destinations_column_number=1,
+        directed=False,
+    )
+    settings = {"epochs": 100, "learning_rate": 0.05, "learning_rate_decay": 0.9, "verbose": False}
+    halves, seconds = [], 0.0
+    for kind in ensmallen.models.FirstOrderLINE, ensmallen.models.SecondOrderLINE:
+        model = kind(embedding_size=WIDTH // 2, random_state=seed, **settings)
+        fitted, taken = timed(model.fit_transform, graph)
+        halves.append(_unit(fitted[0] if isinstance(fitted, list) else fitted))  # not the contexts
+        seconds += taken
+    return _by_number(files, graph.get_node_names(), np.hstack(halves)), seconds, 0
