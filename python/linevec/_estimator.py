@@ -134,7 +134,7 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         settings = self._settings()
         previous = getattr(self, "_model", None) if self.warm_start else None
         self._adopt(train(as_graph(X, self.n_jobs, self.verbose), settings, previous))
-        if hasattr(X, "columns"):
+        if set(map(type, getattr(X, "columns", ()))) == {str}:
             validate_data(self, X, skip_check_array=True)  # keeps a frame's column names
         return self
 
@@ -157,7 +157,7 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         order = _column_order(X, model.ids)
         if order is not None and not hasattr(self, "feature_names_in_"):
             X = np.asarray(X)
-        X = validate_data(self, X, reset=False, accept_sparse="coo", ensure_non_negative=True)
+        X = validate_data(self, X, reset=False, accept_sparse="csr", ensure_non_negative=True)
         return model.transform(X if order is None else X[:, order], self.n_jobs)
 
     def embed_new(
@@ -287,7 +287,7 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
 
     def _adopt(self, model: Model) -> LINE:
         self._model = model
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         self.n_features_in_, self._n_features_out = model.embedding.shape
         used = model.options.parameters()
         self.n_edge_samples_ = used["n_edge_samples"]

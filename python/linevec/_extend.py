@@ -88,7 +88,7 @@ def _number(
         at = numbers.argmin()
         raise ValueError(f"{_SIDES[end[at]]}[{edge[at]}] is a missing id: an edge needs both ends")
     distinct = id_column(distinct, "ids").values
-    if (distinct.dtype, ids.values.dtype) != (np.int64, np.int64):
+    if np.result_type(distinct, ids.values) != np.int64:
         side = _SIDES[end[0]]
         twins = {other_spelling(id_): id_ for id_ in distinct.tolist()}
         twins.pop(None, None)
@@ -112,7 +112,7 @@ def _solve(
     if shape[0] * shape[1] > 2**22:
         _native.check_memory(f"{shape[0]:,} new vectors", 4.0 * shape[0] * shape[1])
     vectors = np.empty(shape, np.float32)
-    links = *(np.require(end, np.int32, "CA") for end in (added, known)), weights, inward
+    links = *(np.require(end, np.int32, ["C", "A"]) for end in (added, known)), weights, inward
     arguments = model.graph._c(), model.c(), len(added), *links, len(vectors), vectors
     caller(20_000 * vectors.size + 1000 * len(added))(
         "linevec_embed_new", *arguments, n_jobs=n_jobs

@@ -39,7 +39,7 @@ class CModel(ctypes.Structure):
 
 @dataclass(eq=False)
 class Model:
-    """The arrays of linevec_model, the graph that they were fitted to, and what one does with them."""
+    """The arrays of linevec_model, their graph, and their uses. `LINE` documents those."""
 
     settings: Settings
     options: COptions
@@ -83,8 +83,7 @@ class Model:
                 f"source and target must have the same length, or one be a single id, got "
                 f"{len(ends[0]):,} and {len(ends[1]):,}"
             )
-        ends = np.broadcast_arrays(*ends)
-        rows = [end.astype(np.int32).ravel() for end in ends]
+        rows = [end.astype(np.int32).ravel() for end in np.broadcast_arrays(*ends)]
         same = (rows[0] < self.ids.left) == (rows[1] < self.ids.left)
         if self.ids.left and same.any():
             a, b = (self.ids.values.item(end[same.argmax()]) for end in rows)
@@ -92,7 +91,7 @@ class Model:
                 f"an edge of a bipartite graph joins its two sides, but {a!r:.200} and {b!r:.200} "
                 "are on one: compare their vectors instead"
             )
-        scores = np.empty(ends[0].shape, np.float32)
+        scores = np.empty(ends[0].shape or ends[1].shape, np.float32)
         call = _similar.caller(16 * scores.size * self.options.dim)
         arguments = self.graph._c(), self.c(), scores.size, *rows, scores
         call("linevec_score_edges", *arguments, n_jobs=n_jobs)

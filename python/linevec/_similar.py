@@ -53,7 +53,7 @@ def most_similar(
     unit: bool = False,
 ) -> Ranked:
     """Each query's k other ids of greatest cosine, on its own side. `unit` rows go unmeasured."""
-    vectors = np.require(vectors, np.float32, "CA")
+    vectors = np.require(vectors, np.float32, ["C", "A"])
     if vectors.ndim != 2 or len(vectors) != len(ids):
         raise ValueError(f"vectors must have a row for each of {len(ids)} ids, got {vectors.shape}")
     rows = ids.rows(queries, side)

@@ -3,6 +3,7 @@
 import contextlib
 import pickle
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -45,6 +46,17 @@ def test_a_model_survives_a_file_and_a_pickle(tmp_path, nodes, parameters, mmap)
             assert_array_equal(getattr(copy, name), getattr(model, name))
         for got, expected in zip(uses(copy), uses(model), strict=True):
             assert_array_equal(got, expected)
+
+
+@pytest.mark.parametrize("mmap", [True, False])
+def test_a_version_1_file_still_loads(mmap):
+    model = LINE.load(Path(__file__).with_name("data") / "version1.model", mmap=mmap)
+    assert model.nodes_.tolist() == list("abcdef")
+    assert (model.n_components, model.random_state) == (8, 0)
+    assert model.most_similar("a", 1)[0].tolist() == ["b"]
+    new = model.embed_new(["x", "x"], ["e", "f"], [1, 2])[1][0]
+    assert model.nodes_[np.argmax(model.embedding_ @ new)] in "ef"
+    assert model.set_params(warm_start=True).fit(model._model.graph).embedding_.shape == (6, 8)
 
 
 def test_a_generator_is_saved_as_the_seed_that_it_gave(tmp_path):
