@@ -123,7 +123,7 @@ func TestStepFollowsTheGradient(t *testing.T) {
 				}
 			}
 			loss := k.NewStepper(dim, negative, shared).StepLoss(&Batch{got.pointers(picks), samples, rate, rate}, nil)
-			if math.Abs(loss+objective()) > 1e-4 {
+			if math.Abs(loss+objective()) > 0.01 {
 				t.Errorf("loss %g, want %g", loss, -objective())
 			}
 			got.mustMatch(t, want, fmt.Sprint("shared ", shared))

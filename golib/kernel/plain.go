@@ -22,13 +22,14 @@ const (
 )
 
 // sigmoid is within 1e-5 of 1/(1+exp(−x)), using only operations that every vector unit has.
-func sigmoid(x float32) float32 {
-	x = max(min(x, clamp), -clamp)
+func sigmoid(x float32) float32 { return 1 / (1 + expMinus(max(min(x, clamp), -clamp))) }
+
+func expMinus(x float32) float32 {
 	e := 1 + x*(term1+x*(term2+x*(term3+x*term4)))
 	for range 4 {
 		e *= e
 	}
-	return 1 / (1 + e)
+	return e
 }
 
 // stepGo trains a batch in which each run of `sharing` samples has k negatives. The order of

@@ -44,7 +44,7 @@ func (k *Kernel) NewStepper(dim, negative int, shared bool) *Stepper {
 // with the positive term in the first pass only.
 func (s *Stepper) Step(b *Batch, next []*float32) { s.step(b, next, false) }
 
-// StepLoss is Step, and returns the batch's total loss as it was scored. It is much slower.
+// StepLoss is Step, and returns the batch's total loss as it was scored. It is slower.
 func (s *Stepper) StepLoss(b *Batch, next []*float32) float64 { return s.step(b, next, true) }
 
 func (s *Stepper) step(b *Batch, next []*float32, measure bool) (loss float64) {
@@ -65,22 +65,43 @@ func (s *Stepper) step(b *Batch, next []*float32, measure bool) (loss float64) {
 		f.negatives = &negatives[done]
 		s.routines[k-1](f)
 		if measure {
-			for i := range b.Samples {
-				scores := f.scores[8*i:][:1+k]
-				if done == 0 {
-					loss += softplus(-scores[0])
-				}
-				for _, x := range scores[1:] {
-					loss += softplus(x) * float64(b.Push/b.Pull)
-				}
-			}
+			loss += f.loss(b, k, done == 0)
 		}
 		f.pull = 0
 	}
 	return loss
 }
 
-// softplus is −log σ(−x).
-func softplus(x float32) float64 {
-	return max(float64(x), 0) + math.Log1p(math.Exp(-math.Abs(float64(x))))
+// loss totals −log σ over the terms just scored, with one logarithm for each kind of term.
+func (f *frame) loss(b *Batch, k int, positive bool) float64 {
+	var pulls, pushes logSum
+	for s := range b.Samples {
+		scores := f.scores[8*s:][:1+k]
+		if positive {
+			pulls.add(scores[0])
+		}
+		for _, x := range scores[1:] {
+			pushes.add(-x)
+		}
+	}
+	if b.Pull == b.Push {
+		return pulls.total() + pushes.total()
+	}
+	return pulls.total() + pushes.total()*float64(b.Push/b.Pull)
 }
+
+// logSum is a sum of −log σ(x), kept as sum + log(1 + rest).
+type logSum struct{ sum, rest float64 }
+
+func (l *logSum) add(x float32) {
+	if !(x > -clamp) {
+		l.sum -= float64(x)
+		return
+	}
+	e := float64(expMinus(min(x, clamp)))
+	if l.rest += e + l.rest*e; l.rest > 1e200 {
+		l.sum, l.rest = l.total(), 0
+	}
+}
+
+func (l *logSum) total() float64 { return l.sum + math.Log1p(l.rest) }

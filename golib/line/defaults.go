@@ -14,12 +14,13 @@ type Shape struct {
 	Entries  int64
 	// Fanout is the mean number of neighbours of the vertex that a sampled edge leads to. Hubs
 	// make it far higher than the mean degree.
-	Fanout float64
+	Fanout    float64
+	Bipartite bool
 }
 
 // ShapeOf measures g, which need not have been checked. Fanout comes from up to 65,536 entries.
 func ShapeOf(g *graph.Graph) Shape {
-	s := Shape{Entries: int64(len(g.Targets))}
+	s := Shape{Entries: int64(len(g.Targets)), Bipartite: g.Left > 0}
 	entries := func(v int) int64 { return max(g.Offsets[v+1]-g.Offsets[v], 0) }
 	for v := range g.Len() {
 		s.Vertices += min(entries(v), 1)
@@ -69,8 +70,12 @@ func (o Options) Resolve(s Shape) (Options, error) {
 	}
 	o.Kernel = k.Name()
 
-	n := s.Vertices
-	fill(&o.Samples, max(1000*n+min(25*s.Entries, 4000*n+500e6), min(8e6, 4*n*n), 100_000))
+	// A warm start has less to learn, and should move the old vectors little.
+	n, budget, pace := s.Vertices, int64(2), 1.0
+	if o.Warm {
+		budget, pace = 1, 0.3
+	}
+	fill(&o.Samples, budget*max(1000*n+min(25*s.Entries, 4000*n+500e6), 4*min(n*n, 2e6), 100_000)/2)
 	fill(&o.Sharing, 16)
 	fill(&o.Damping, 0.25)
 
@@ -81,14 +86,17 @@ func (o Options) Resolve(s Shape) (Options, error) {
 		steps = math.Log(float64(n)) / math.Log(s.Fanout)
 	}
 	reach := int(min(max(math.Round(4*(steps-1)), 1), 10))
+	if s.Bipartite {
+		reach = min(reach, 3) // the nearest new vertices of the other side, which recommending needs
+	}
 	fill(&o.Depth[0], reach)
 	fill(&o.Depth[1], reach)
 	fill(&o.Smoothing[0], 3)
 	fill(&o.Smoothing[1], 3*min(reach-1, 1))
 
 	// Deeper samples repeat less, and so bear a higher rate.
-	fill(&o.Rate[0], 0.05)
-	fill(&o.Rate[1], []float64{0.025, 0.05, 0.075}[min(o.Depth[1], 3)-1])
+	fill(&o.Rate[0], pace*0.05)
+	fill(&o.Rate[1], pace*[]float64{0.025, 0.05, 0.075}[min(o.Depth[1], 3)-1])
 	return o, nil
 }
 

@@ -22,8 +22,13 @@ func (f *fit) fillIdle(ctx context.Context) error {
 		err = par.Ranges(ctx, f.Len(), 4096, func(_, lo, hi int) error {
 			start := make([]float32, min(h.u.Dim, 4))
 			for v := lo; v < hi; v++ {
+				// A lone self-loop is its own negative, which in the first order shrinks it to nothing.
+				row := h.u.Row(v)
+				if f.Degree[v] > 0 && length(row[:len(start)]) < 1e-15 {
+					f.startRow(h, v, row)
+				}
 				f.startRow(h, v, start)
-				idle[v] = slices.Equal(start, h.u.Row(v)[:len(start)])
+				idle[v] = slices.Equal(start, row[:len(start)])
 			}
 			return nil
 		})

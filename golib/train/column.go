@@ -14,7 +14,6 @@ import (
 
 const (
 	freshBatch = 4    // samples in a batch when each has its own negatives
-	lossEvery  = 2048 // samples to each one batch that has its loss measured
 	maxStep    = 1.2  // of one row in one batch, in terms times their rate
 	rateFloor  = 1e-4 // of the starting rate
 )
@@ -52,10 +51,7 @@ func (t *trainer) trainColumn(ctx context.Context, w *worker, round, c int) erro
 	defer self.steps.Store(math.MaxInt32) // even after a failure, so that no one waits for ever
 	b := t.newBatcher(round, c)
 	now, next := &w.batches[0], &w.batches[1]
-	step, untilLoss := b.fill(now), 0
-	if c > 0 {
-		untilLoss = int(b.rand.Uint64() % lossEvery)
-	}
+	step, untilLoss := b.fill(now), b.rand.Uint64()%t.lossEvery
 	for s := range t.parts {
 		if c > 0 {
 			t.columns[c-1].await(min(s+2, t.parts))
@@ -65,13 +61,13 @@ func (t *trainer) trainColumn(ctx context.Context, w *worker, round, c int) erro
 				return err
 			}
 			step = b.fill(next)
-			if untilLoss -= now.Samples; untilLoss < 0 {
+			if untilLoss == 0 {
 				self.loss.merge(Mean{w.stepper.StepLoss(now, next.Rows), now.Samples})
-				untilLoss += lossEvery * now.Samples / 8
+				untilLoss = t.lossEvery
 			} else {
 				w.stepper.Step(now, next.Rows)
 			}
-			now, next = next, now
+			now, next, untilLoss = next, now, untilLoss-1
 		}
 		self.steps.Store(int32(s + 1))
 	}

@@ -187,19 +187,21 @@ func share(total int64, k, n int) int64 { return int64(float64(total)*(float64(k
 type trainer struct {
 	Objective
 	layout
-	plan    Plan
-	seed    uint64
-	rounds  int
-	parts   int
-	walker  *sample.Walker
-	tiles   []tile
-	pools   [2]pool // of even and of odd rounds
-	columns []column
-	workers []*worker
+	plan      Plan
+	seed      uint64
+	rounds    int
+	parts     int
+	lossEvery uint64 // batches to each one that is measured
+	walker    *sample.Walker
+	tiles     []tile
+	pools     [2]pool // of even and of odd rounds
+	columns   []column
+	workers   []*worker
 }
 
 func newTrainer(ctx context.Context, o Objective, plan Plan, rounds int, seed sample.Rand) (t *trainer, err error) {
 	t = &trainer{Objective: o, plan: plan, seed: uint64(seed), rounds: rounds, parts: plan.parts}
+	t.lossEvery = uint64(min(1+plan.Samples/(2000*CurvePoints), 256))
 	length := int(plan.Samples/int64(rounds)) + 3*o.Depth
 	if t.parts == 0 {
 		t.parts = partCount(o.Noise, length)

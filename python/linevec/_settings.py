@@ -102,7 +102,9 @@ class Settings:
         if not isinstance(self.checkpoint, (str, os.PathLike, type(None))):
             raise ValueError(f"checkpoint must be a path or None, got {self.checkpoint!r}")
         state = self.random_state
-        if not (state is None or _is_generator(state) or (_is_integer(state) and 0 <= state < 2**64)):
+        if not (
+            state is None or _is_generator(state) or (_is_integer(state) and 0 <= state < 2**64)
+        ):
             raise ValueError(
                 "random_state must be None, an integer from 0 to 2**64 - 1, or a NumPy "
                 f"RandomState or Generator, got {state!r}"
@@ -115,7 +117,9 @@ class Settings:
         if _is_integer(state):
             options.seed = int(state)
         else:  # None is NumPy's global generator, as in scikit-learn
-            options.seed = int.from_bytes((np.random if state is None else state).bytes(4), "little")
+            options.seed = int.from_bytes(
+                (np.random if state is None else state).bytes(4), "little"
+            )
         return options
 
     def _unseeded(self) -> COptions:

@@ -1,0 +1,220 @@
+package line
+
+import (
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"linevec/golib/graph"
+	"linevec/golib/par"
+)
+
+func graphOf(t *testing.T, n int, directed bool, ends ...int32) *graph.Graph {
+	t.Helper()
+	var e graph.Edges
+	for pair := range slices.Chunk(ends, 2) {
+		e.Source, e.Target = append(e.Source, pair[0]), append(e.Target, pair[1])
+	}
+	g, err := graph.FromEdges(t.Context(), n, e, directed)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return g
+}
+
+func randomEnds(n, edges int) (ends []int32) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 2 * edges {
+		ends = append(ends, rng.Int32N(int32(n)))
+	}
+	return ends
+}
+
+func mustFit(t *testing.T, g *graph.Graph, o Options) *Model {
+	t.Helper()
+	m, err := Fit(t.Context(), g, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func (m *Model) cosine(a, b int) (sum float32) {
+	for i := range m.Dim {
+		sum += m.Embedding[a*m.Dim+i] * m.Embedding[b*m.Dim+i]
+	}
+	return sum
+}
+
+// Figure 1 of the paper: 6 and 7 have a strong tie, and 5 and 6 have the same neighbours.
+func TestThePapersExample(t *testing.T) {
+	ends := []int32{5, 1, 5, 2, 5, 3, 5, 4, 6, 1, 6, 2, 6, 3, 6, 4, 7, 8, 7, 9, 7, 10}
+	g := graphOf(t, 11, false, append(ends, 6, 7, 6, 7, 6, 7)...)
+	first, second := mustFit(t, g, Paper(First)), mustFit(t, g, Paper(Second))
+	if tie, apart := first.cosine(6, 7), first.cosine(5, 7); tie < apart+0.3 {
+		t.Errorf("order 1: the linked pair has cosine %.2f, and an unlinked one %.2f", tie, apart)
+	}
+	if twins, tie := second.cosine(5, 6), second.cosine(6, 7); twins < tie+0.3 {
+		t.Errorf("order 2: the twins have cosine %.2f, and the linked pair %.2f", twins, tie)
+	}
+	if length(first.Embedding[:first.Dim]) != 0 {
+		t.Error("the isolated vertex 0 has a vector")
+	}
+}
+
+func TestSinksWithTheSameSourcesAreClose(t *testing.T) {
+	ends := randomEnds(200, 1000)
+	for v := range int32(5) {
+		ends = append(ends, v, 200, v, 201, 100+v, 202)
+	}
+	second := Defaults()
+	second.Order = Second
+	for _, o := range []Options{Defaults(), second, Paper(Second)} {
+		m := mustFit(t, graphOf(t, 203, true, ends...), o)
+		if same, other := m.cosine(200, 201), m.cosine(200, 202); same < 0.9 || same < other+0.05 {
+			t.Errorf("order %d: cosine %.2f with the same sources, and %.2f with others", o.Order, same, other)
+		}
+	}
+}
+
+func TestWhiteningInvertsTheRegularisedMoment(t *testing.T) {
+	o := Defaults()
+	o.Dim, o.Samples, o.Normalize = 10, 50_000, false
+	m := mustFit(t, graphOf(t, 100, false, randomEnds(100, 400)...), o)
+	// With rows y = x·W and unit halves in x, Wᵀ(I + s·S)W = WᵀW + s·(Dim/2)·mean(yᵀy) = I.
+	d, w := m.Dim, m.Whitening[m.Dim:]
+	for i := range d {
+		for j := range d {
+			sum := 0.0
+			for k := range d {
+				sum += float64(w[k*d+i] * w[k*d+j])
+			}
+			for v := range m.Len() {
+				sum += shrinkage * float64(d) / 2 * float64(m.Embedding[v*d+i]*m.Embedding[v*d+j]) / float64(m.Len())
+			}
+			if want := map[bool]float64{true: 1}[i == j]; math.Abs(sum-want) > 1e-4 {
+				t.Fatalf("entry %d, %d is %g, want %g", i, j, sum, want)
+			}
+		}
+	}
+}
+
+func TestDefaultsFollowTheShape(t *testing.T) {
+	for _, c := range []struct {
+		shape     Shape
+		samples   int64
+		depth     int
+		smoothing int // of the second order
+	}{
+		{Shape{Vertices: 34, Entries: 156, Fanout: 8}, 100_000, 3, 3},
+		{Shape{Vertices: 50_000, Entries: 250_000, Fanout: 14}, 56_250_000, 10, 3},
+		{Shape{Vertices: 50_000, Entries: 250_000, Fanout: 14, Bipartite: true}, 56_250_000, 3, 3},
+		{Shape{Vertices: 2e6, Entries: 1e9, Fanout: 3e5}, 10.5e9, 1, 0},
+		{Shape{Vertices: graph.MaxVertices, Entries: 1e10, Fanout: 1}, 1000*graph.MaxVertices + 25e10, 10, 3},
+	} {
+		o, err := Defaults().Resolve(c.shape)
+		if err != nil || o.Samples != c.samples || o.Depth[1] != c.depth || o.Smoothing[1] != c.smoothing {
+			t.Errorf("%+v gave %+v, %v", c.shape, o, err)
+		}
+	}
+	star := graphOf(t, 6, true, 0, 1, 0, 2, 0, 3, 4, 0)
+	if got, want := ShapeOf(star), (Shape{Vertices: 5, Entries: 4, Fanout: 7. / 4}); got != want {
+		t.Errorf("the star has shape %+v, want %+v", got, want)
+	}
+}
+
+func TestBadOptionsAreRefused(t *testing.T) {
+	g := graphOf(t, 2, false, 0, 1)
+	for word, spoil := range map[string]func(*Options){
+		"columns":   func(o *Options) { o.Dim = 1 },
+		"order":     func(o *Options) { o.Order = 0 },
+		"samples":   func(o *Options) { o.Samples = -2 },
+		"negatives": func(o *Options) { o.Negative = Auto },
+		"sharing":   func(o *Options) { o.Sharing = MaxSharing + 1 },
+		"rate":      func(o *Options) { o.Rate[1] = math.NaN() },
+		"depth":     func(o *Options) { o.Depth[0] = 0 },
+		"smoothing": func(o *Options) { o.Smoothing[0] = 1000 },
+		"damping":   func(o *Options) { o.Damping = 2 },
+		"kernel":    func(o *Options) { o.Kernel = "mmx" },
+	} {
+		o := Defaults()
+		spoil(&o)
+		if _, err := Fit(t.Context(), g, o); err == nil || !strings.Contains(err.Error(), word) {
+			t.Errorf("bad %s gave %v", word, err)
+		}
+	}
+}
+
+func TestCheckpointsResumeToTheSameBits(t *testing.T) {
+	defer func(was time.Duration) { mostTimeLost = was }(mostTimeLost)
+	mostTimeLost = 0
+	g, path := graphOf(t, 500, true, randomEnds(500, 2000)...), filepath.Join(t.TempDir(), "state")
+	o := Defaults()
+	o.Dim, o.Samples, o.Seed = 8, 150_000, 7
+	want := mustFit(t, g, o)
+
+	// resume trains until the given share is done, and returns the share at its first report.
+	resume := func(g *graph.Graph, o Options, until float64) (m *Model, began float64, err error) {
+		o.Samples = 0
+		m = mustFit(t, g, o)
+		m.Samples, m.Checkpoint = want.Samples, Checkpoint{path, o.Seed == 0}
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		err = m.Train(par.WithProgress(ctx, func(p par.Progress) {
+			done := float64(p.Done) / float64(p.Total)
+			if began == 0 {
+				began = done
+			}
+			if done >= until {
+				cancel()
+			}
+		}), g)
+		return m, began, err
+	}
+	if _, _, err := resume(g, o, 0.5); !errors.Is(err, context.Canceled) {
+		t.Fatal(err)
+	}
+	unseeded := o
+	unseeded.Seed = 0
+	for _, o := range []Options{unseeded, o} { // the second finds the finished state
+		got, began, err := resume(g, o, 2)
+		if err != nil || got.Seed != 7 || !slices.Equal(got.Embedding, want.Embedding) || !slices.Equal(got.Loss, want.Loss) {
+			t.Fatalf("resuming gave other bits, or %v", err)
+		}
+		if o.Seed == 0 && began < 0.45 || o.Seed != 0 && began != 0 {
+			t.Errorf("training resumed at %.2f", began)
+		}
+	}
+
+	refused := func(g *graph.Graph, o Options, word string) {
+		t.Helper()
+		before, _ := os.ReadFile(path)
+		_, _, err := resume(g, o, 2)
+		if after, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), word) || !slices.Equal(before, after) {
+			t.Errorf("want the file untouched and an error with %q, got %v", word, err)
+		}
+	}
+	other := o
+	other.Negative = 4
+	refused(g, other, "Negative was 5")
+	refused(graphOf(t, 500, true, randomEnds(500, 1999)...), o, "another graph")
+	whole, _ := os.ReadFile(path)
+	for word, spoilt := range map[string][]byte{
+		"damaged":          whole[:len(whole)/2],
+		"checksum":         slices.Concat(whole[:len(whole)-20], []byte{^whole[len(whole)-20]}, whole[len(whole)-19:]),
+		"newer":            []byte("linevec checkpoint 2\n"),
+		"not a checkpoint": []byte("a,b\n"),
+	} {
+		if err := os.WriteFile(path, spoilt, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		refused(g, o, word)
+	}
+}
