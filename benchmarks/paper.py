@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 
 from linevec import LINE, Graph, plot
 
@@ -58,6 +59,7 @@ class Study:
     def __init__(self, args: Namespace, data: Dataset) -> None:
         self.args, self.data, self.graph = args, data, data.graph()
         self.budget, self.seeds = round(20e6 * args.size), range(args.runs)
+        self.program = go_program("baselines", args.cache)
         self.fit, self.baseline = cache(self._fit), cache(self._baseline)
 
         dense = self.graph.densify(args.neighbors, n_jobs=args.threads)
@@ -89,7 +91,7 @@ class Study:
         entries = np.rec.fromarrays(columns, formats="<i4,<i4,<f4").tobytes()
         flags = {"order": order, "rate": rate, "seed": seed, "vertices": n, "samples": self.budget}
         command = [
-            go_program("baselines", self.args.cache),
+            self.program,
             *(f"-{k}={v}" for k, v in flags.items()),
         ]
         done = subprocess.run(command, input=entries, stdout=subprocess.PIPE, check=True)
@@ -99,6 +101,10 @@ class Study:
         return self.data.classify(self.graph.nodes, vectors, shares, self.args.threads)
 
     def shares(self) -> Rows:
+        # A baseline has one thread, so train several at once, into the cache.
+        slow = [method for name, method in self.methods.items() if name not in self.lines]
+        calls = (delayed(method)(seed) for method in slow for seed in self.seeds)
+        Parallel(self.args.threads, require="sharedmem")(calls)
         for name, method in self.methods.items():
             fits = [method(seed) for seed in self.seeds]
             if not np.isfinite(fits).all():

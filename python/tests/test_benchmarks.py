@@ -1,0 +1,134 @@
+"""Each part of the benchmarks runs at a tiny size, and its scores see planted structure."""
+
+import shlex
+import shutil
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from threadpoolctl import threadpool_limits
+
+ROOT = Path(__file__).parents[2]
+pytestmark = pytest.mark.skipif(
+    not ((ROOT / "benchmarks").is_dir() and shutil.which("go") and shutil.which("stdbuf")),
+    reason="needs the checkout, Go and stdbuf",
+)
+pytest.importorskip("pyarrow")
+pytest.importorskip("matplotlib")
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    """A weighted graph and a text, each with three communities, and a stand-in reference."""
+    root, rng = tmp_path_factory.mktemp("data"), np.random.default_rng(0)
+
+    def write(name, *columns):
+        (root / name).parent.mkdir(exist_ok=True)
+        pd.DataFrame(dict(enumerate(columns))).to_csv(
+            root / name, sep="\t", header=False, index=False
+        )
+
+    source, nodes = np.repeat(np.arange(300), 8), np.arange(300)
+    target = (source + 3 * rng.integers(1, 50, len(source))) % 300
+    write("planted/edges.tsv.gz", source, target, rng.integers(1, 4, len(source)))
+    write("planted/labels.tsv.gz", nodes, nodes % 3)
+    texts = [" ".join(f"w{w}" for w in 3 * rng.integers(10, size=30) + d % 3) for d in nodes]
+    write("text-wikipedia-schools/docs.tsv.gz", nodes, texts)
+    write("text-wikipedia-schools/labels.tsv.gz", nodes, nodes % 3)
+    write("word-eval/questions-words.txt", [": all", "w0 w3 w1 w4"])
+    write("word-eval/wordsim353.tsv", ["w0"] * 3, ["w3", "w1", "w2"], [9, 1, 2])
+    line = f'{shlex.quote(sys.executable)} -m linevec line -q "$@"'
+    (root / "line").write_text(f"#!/bin/sh\necho -----\n{line} && echo Total time\n")
+    (root / "line").chmod(0o755)
+    return root
+
+
+@pytest.fixture
+def bench(data, monkeypatch):
+    """Run a part, and return the tables of its report."""
+    monkeypatch.syspath_prepend(ROOT)
+
+    def run(part, *flags):
+        words = [part, "--runs=1", "--out", data / "out", "--data", data, *flags]
+        with threadpool_limits(1):  # threads only wait for each other on inputs this small
+            import_module("benchmarks.__main__").main(list(map(str, words)))
+        run.text = (data / "out" / f"{part}.md").read_text("utf-8")
+        tables = []
+        for lines in map(str.splitlines, run.text.split("\n## ")[1:]):
+            head, _, *rows = (line[2:-2].split(" | ") for line in lines if line.startswith("|"))
+            tables.append(pd.DataFrame(rows, columns=head).set_index(head[0], drop=False))
+        return tables
+
+    return run
+
+
+def test_generated_edges_are_distinct_and_reach_every_vertex(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+    ends = import_module("benchmarks.graphs").power_law(tmp_path, 500, 4000)
+    assert np.unique(np.sort(ends, axis=0), axis=1).shape == (2, 4000)
+    assert (ends[0] != ends[1]).all()
+    degree = np.bincount(ends.ravel(), minlength=500)
+    assert degree.min() >= 1 and degree.max() > 10 * np.median(degree)
+
+
+def test_speed_skips_an_absent_reference(bench):
+    [table] = bench("speed", "--size=0.01", "--graphs=small", "--orders=2", "--thread-counts=1")
+    assert list(table.method) == ["LINE.paper()", "shared negatives"]
+    assert "Skipped reference" in bench.text
+
+
+def test_variants(bench):
+    [table] = bench("variants", "--size=0.002", "--graphs=small")
+    assert {"plain", "width 200", "hub-heavy"} < set(table.index)
+
+
+def test_quality(bench):
+    classes, links, _, offers, _, new, warm = bench("quality", "--graphs=planted")
+    assert float(classes.linevec["planted"]) > 90
+    assert float(links.linevec["planted"]) > 70
+    assert float(offers.linevec["planted"]) > float(offers.popularity["planted"])
+    assert float(new.embed_new["planted"]) > 90
+    assert float(warm.after["planted"]) > 90
+
+
+def test_parity(bench, data):
+    scores, leads = bench("parity", "--size=0.05", "--graphs=planted", "--reference", data)
+    assert (
+        (scores[["reference", "LINE.paper()", "shared negatives"]].astype(float) > 80).all().all()
+    )
+    assert len(leads) == 2
+
+
+def test_race_on_a_graph_without_labels(bench, data):
+    methods, ladder = bench("race", "--graph", data / "planted/edges.tsv.gz", "--peers=prone")
+    assert float(methods.at["linevec", "link AUC, %"]) > 70
+    assert len(ladder) > 5 and (data / "out/race.png").exists()
+
+
+def test_text(bench):
+    scores, _ = bench("text", "--only=2")
+    assert float(scores.at["order 2", "documents' Micro-F1, %"]) > 90
+
+
+def test_paper(bench):
+    shares, *others = bench("paper", "--size=0.005", "--graphs=planted")
+    for method in "graph factorisation", "LINE-SGD 1st, rate ÷ mean weight", "LINE 1st":
+        assert float(shares.at[method, "50%"].split()[0]) > 90
+    assert len(others) == 3
+
+
+def test_features(bench):
+    _, table = bench("features", "--size=0.01", "--sizes=small")
+    assert (table.loc["most_similar", ["Go", "C", "Python", "command line"]] != "").all()
+    assert (table.Go != "").sum() == 14
+
+
+def test_scale(bench):
+    _, recovery = bench(
+        "scale", "--vertices=600", "--entries=24000", "--samples=1e6", "--communities=3"
+    )
+    assert float(recovery.iloc[0, 0]) > 80
+    assert "24,000 distinct" in bench.text
