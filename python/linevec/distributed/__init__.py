@@ -1,0 +1,16 @@
+"""LINE on a Dask cluster, for graphs that outgrow one machine. See docs/distributed.md."""
+
+from __future__ import annotations
+
+try:
+    import dask.dataframe  # noqa: F401
+    import distributed  # noqa: F401
+except ImportError as error:
+    raise ImportError(
+        "linevec.distributed needs Dask: pip install 'linevec[distributed]'"
+    ) from error
+
+from ._fit import fit
+from ._result import ShardedFit
+
+__all__ = ["ShardedFit", "fit"]

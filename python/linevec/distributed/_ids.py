@@ -1,0 +1,145 @@
+"""From the partitions of a data frame to numbered vertices. A hash of its id picks a vertex's shard."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .. import _convert
+from .._columns import weight_column
+from ._blocks import Columns, group, join, split, threads
+
+TARGET_SIDE = 1 << 62  # marks the place of an id on a bipartite graph's target side
+_SKETCH = 1024  # least hashes kept, to estimate the number of ids
+_FLOAT32 = np.finfo(np.float32)
+
+
+class Partition(NamedTuple):
+    """A partition's edges, as positions in its own distinct ids."""
+
+    ends: Columns  # sources, targets, and weights if there are any
+    ids: NDArray[Any]
+    hashes: NDArray[np.uint64]
+    left: int  # on a bipartite graph, the ids from here on are targets
+    kinds: tuple[str, ...]  # of each side's ids
+
+
+class Members(NamedTuple):
+    """The ids of a shard's rows. Their places sort all shards' ids by first appearance."""
+
+    ids: NDArray[Any]
+    places: NDArray[np.int64]
+
+
+class Census(NamedTuple):
+    rows: int
+    kinds: tuple[str, ...]
+    least_hashes: NDArray[np.uint64]
+
+
+def read(frame: Any, index: int, bipartite: bool, n_jobs: int | None) -> Partition:
+    """Check and number a partition, whose columns are source, target and perhaps weight."""
+    names = [str(name) for name in frame.columns]
+    weights = []
+    try:
+        if len(names) > 2:
+            weights.append(_weights(frame) if len(frame) else np.empty(0, np.float32))
+        if not len(frame):
+            ends, ids = np.empty(0, np.int32), np.empty(0, np.int64)
+            return Partition((ends, ends, *weights), ids, ids.view(np.uint64), 0, ())
+        given = {name: frame.iloc[:, k] for k, name in enumerate(names[:2])}
+        columns = _convert._id_columns(given, bipartite, None)
+        sides = [{name: column} for name, column in columns.items()] if bipartite else [columns]
+        numbered = [_convert._number(side, threads(n_jobs)) for side in sides]
+        values = [side.values for _, side in numbered]
+        kinds = tuple(map(_kind, values))
+    except (TypeError, ValueError) as error:
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        raise kind(f"partition {index}: {error}") from None
+    source, target = (column for columns, _ in numbered for column in columns)
+    left = len(values[0])
+    hashes = np.concatenate([pd.util.hash_array(side, categorize=False) for side in values])
+    hashes[left:] = ~hashes[left:]
+    target = target + np.int32(left * bipartite)
+    return Partition((source, target, *weights), np.concatenate(values), hashes, left, kinds)
+
+
+def _weights(frame: Any) -> NDArray[np.float32]:
+    weights = weight_column(frame.iloc[:, 2], str(frame.columns[2]))
+    usable = (weights >= 0) & (weights <= _FLOAT32.max)
+    if not usable.all():
+        row = int(usable.argmin())
+        a, b = (frame.iloc[row : row + 1, end].tolist()[0] for end in (0, 1))
+        raise ValueError(
+            f"edge ({a!r:.200}, {b!r:.200}): a weight must be finite, not negative and at most "
+            f"{_FLOAT32.max:.2g}, got {weights[row]}"
+        )
+    # As on one machine, an edge too faint for float32 stays.
+    return np.maximum(weights, 2 * _FLOAT32.tiny * (weights > 0)).astype(np.float32)
+
+
+def _kind(ids: NDArray[Any]) -> str:
+    if ids.dtype != object:
+        return "integers"
+    if set(map(type, ids)) == {str}:
+        return "strings"
+    others = [id_ for id_ in ids if type(id_) is not str]
+    odd = next((id_ for id_ in others if type(id_) is not int or abs(id_) >= 2**63), others[0])
+    raise TypeError(f"ids must be all 64-bit integers or all strings, got {odd!r:.200}")
+
+
+def census(part: Partition) -> Census:
+    least = np.partition(part.hashes, _SKETCH) if len(part.hashes) > _SKETCH else part.hashes
+    return Census(len(part.ends[0]), part.kinds, least[:_SKETCH].copy())
+
+
+def total(counts: Sequence[Census]) -> tuple[int, float, tuple[str, ...]]:
+    """The number of rows, an estimate of the number of ids, and the kind of each side's ids."""
+    seen = {count.kinds: index for index, count in enumerate(counts) if count.rows}
+    if not seen:
+        raise ValueError("the graph has no edges: the data frame is empty")
+    if len(seen) > 1:
+        found = [f"partition {index} has {' and '.join(kinds)}" for kinds, index in seen.items()]
+        raise TypeError(f"ids must be all integers or all strings, but {', and '.join(found)}")
+    least = np.unique(np.concatenate([count.least_hashes for count in counts]))
+    ids = len(least) if len(least) < _SKETCH else _SKETCH * 2.0**64 / float(least[_SKETCH - 1])
+    return sum(count.rows for count in counts), ids, next(iter(seen))
+
+
+def _shard_of(part: Partition, n_shards: int) -> NDArray[np.int32]:
+    return (part.hashes % np.uint64(n_shards)).astype(np.int32)
+
+
+def deal(part: Partition, index: int, n_shards: int) -> list[Columns]:
+    """For each shard, its ids in this partition and their places."""
+    places = np.arange(len(part.ids), dtype=np.int64) + (index << 32)
+    places[part.left :] += TARGET_SIDE
+    return split(_shard_of(part, n_shards), 1, n_shards, part.ids, places)
+
+
+def merge(pieces: list[Columns]) -> list[Any]:
+    """For each partition, the shard's row of each id that it dealt; and last, the Members."""
+    ids, places = join(pieces)
+    rows, firsts = np.empty(len(ids), np.int32), []
+    for side in np.flatnonzero(places < TARGET_SIDE), np.flatnonzero(places >= TARGET_SIDE):
+        codes, _ = _convert._factorize([ids[side]])
+        rows[side] = codes + sum(map(len, firsts))
+        firsts.append(side[np.diff(np.maximum.accumulate(codes), prepend=-1) > 0])
+    first, cuts = np.concatenate(firsts), np.cumsum([len(piece[0]) for piece in pieces])
+    return [*map(np.copy, np.split(rows, cuts[:-1])), Members(ids[first], places[first])]
+
+
+def route(part: Partition, rows: list[NDArray[np.int32]], size: int) -> list[tuple[Columns, ...]]:
+    """For each shard, the edges that leave it and those that reach it, each with its end first."""
+    n_shards = len(rows)
+    vertex = np.empty(len(part.ids), np.int32)
+    order, _ = group(_shard_of(part, n_shards), 1, n_shards)
+    vertex[order] = np.concatenate([own + np.int32(s * size) for s, own in enumerate(rows)])
+    source, target, weights = vertex[part.ends[0]], vertex[part.ends[1]], part.ends[2:]
+    leaving = split(source, size, n_shards, source, target, *weights)
+    arriving = split(target, size, n_shards, target, source, *weights)
+    return list(zip(leaving, arriving, strict=True))

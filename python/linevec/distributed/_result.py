@@ -1,0 +1,135 @@
+"""A fit whose ids and vectors stay on the workers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import dask
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from .. import _convert, _native
+from .._graph import Graph
+from .._ids import Ids
+from .._model import Model
+from .._model_file import layout, portable
+from .._settings import Settings
+from .._train import _allocate
+from ._blocks import Columns, Job, Shard, join
+from ._cluster import Chain
+from ._edges import Edges
+from ._ids import TARGET_SIDE, Members
+from ._training import loss_curve
+
+if TYPE_CHECKING:
+    from .._estimator import LINE
+
+
+class ShardedFit:
+    """What `fit` returns. The workers hold its data for as long as it is referred to.
+
+    Attributes
+    ----------
+    parameters : dict
+        The value used for each parameter, "auto" and the seed included, and the kernel.
+    n_shards, n_rounds : int
+    loss_curve : array of up to 100 floats
+        A sample's mean loss, at even steps through training.
+    """
+
+    def __init__(
+        self, chain: Chain, edges: Edges, job: Job, settings: Settings, rounds: int
+    ) -> None:
+        self._chain, self._edges, self._job, self._settings = chain, edges, job, settings
+        self.parameters = job.options.parameters()
+        self.n_shards, self.n_rounds = job.n_shards, rounds
+        self.loss_curve = loss_curve(chain)
+
+    def __repr__(self) -> str:
+        used = ", ".join(f"{name}={value!r}" for name, value in self.parameters.items())
+        return f"<ShardedFit: {self.n_shards} shards, {self.n_rounds} rounds; {used}>"
+
+    def to_dask(self) -> Any:
+        """A Dask DataFrame with a partition for each shard.
+
+        Its columns are "node", then "side" if the graph is bipartite, then the embedding's, from
+        "line0". If one side's ids are integers and the other's strings, all are given as strings.
+        """
+        kinds, dim = self._edges.kinds, self._job.options.dim
+        pairs = zip(self._edges.members, self._chain.shards(), strict=True)
+        parts = [dask.delayed(_shard_frame, pure=False)(*pair, kinds) for pair in pairs]
+        nothing = np.empty(0, np.int64)
+        meta = _frame(Members(nothing, nothing), np.empty((0, dim), np.float32), kinds)
+        return dd.from_delayed(parts, meta=meta, verify_meta=False)
+
+    def gather(self) -> LINE:
+        """An ordinary fitted `LINE` in this process, graph and all, or MemoryError.
+
+        Its vertices are in order of first appearance, as from `Graph.from_edges`.
+        """
+        from .._estimator import LINE
+
+        edges, job = self._edges, self._job
+        shapes = layout(job.options, job.n_shards * job.size)
+        needed = 4.0 * sum(np.prod(shape, dtype=float) for shape in shapes.values())
+        try:
+            _native.check_memory("the gathered model", needed + 40 * edges.sums[1])
+        except MemoryError as error:
+            raise MemoryError(f"{error}. Write it out with to_dask().to_parquet") from None
+
+        members = edges.cluster.client.gather(edges.members)
+        values, places = join(members)
+        order = places.argsort()
+        ids = Ids._of(values[order], (places < TARGET_SIDE).sum() * (len(edges.kinds) > 1))
+        rank = np.empty(len(order), np.int32)
+        rank[order] = np.arange(len(order))
+        rows = np.split(rank, np.cumsum([len(part.ids) for part in members])[:-1])
+        graph = self._graph(ids, rows)
+
+        arrays = {name: _allocate(shape) for name, shape in layout(job.options, len(ids)).items()}
+        for index, own in enumerate(rows):
+            shard = self._chain.shards()[index].result()
+            for name, array in arrays.items():
+                if name == "whitening":
+                    array[...] = shard.whitening
+                else:
+                    array[own] = getattr(shard, name)[: len(own)]
+        arrays = {"vertex": arrays["embedding"], "context": None, "whitening": None} | arrays
+        settings = portable(self._settings, job.options)
+        model = Model(settings, job.options, graph, loss_curve=self.loss_curve, **arrays)
+        return LINE(**vars(self._settings))._adopt(model)
+
+    def _graph(self, ids: Ids, rows: list[NDArray[np.int32]]) -> Graph:
+        directed, pieces = self._edges.directed, []
+        for bundle in (bundle for tables in self._edges.grids[1] for bundle in tables):
+            for (a, b), block in bundle.result().items():
+                source = np.repeat(rows[a], np.diff(block.offsets)[: len(rows[a])])
+                target = rows[b][block.targets]
+                weight = (
+                    np.ones(len(target), np.float32) if block.weights is None else block.weights
+                )
+                once = slice(None) if directed else source <= target
+                pieces.append((source[once], target[once], weight[once]))
+        columns: Columns = join(pieces)
+        del pieces
+        weights = None if (columns[2] == 1).all() else columns[2].astype(np.float64)
+        built = _convert._build(*columns[:2], weights, ids, directed, self._settings.n_jobs)
+        return Graph._from_parts(*built)
+
+
+def _shard_frame(members: Members, shard: Shard, kinds: tuple[str, ...]) -> Any:
+    assert shard.embedding is not None
+    return _frame(members, shard.embedding[: len(members.ids)], kinds)
+
+
+def _frame(members: Members, vectors: NDArray[np.float32], kinds: tuple[str, ...]) -> Any:
+    frame = pd.DataFrame(vectors, columns=[f"line{k}" for k in range(vectors.shape[1])], copy=True)
+    if len(kinds) > 1:
+        sides = np.where(members.places < TARGET_SIDE, "source", "target")
+        frame.insert(0, "side", pd.array(sides, "string"))
+    frame.insert(
+        0, "node", pd.Series(members.ids).astype("string" if "strings" in kinds else "int64")
+    )
+    return frame

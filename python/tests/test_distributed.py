@@ -1,0 +1,250 @@
+"""Sharded fits, on a real cluster of worker processes."""
+
+import itertools
+import os
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from linevec import LINE, Graph
+
+dd = pytest.importorskip("dask.dataframe")
+distributed = pytest.importorskip("distributed")
+
+from linevec.distributed import _cluster, _training, _walks, fit  # noqa: E402
+from linevec.distributed._blocks import Block, Job  # noqa: E402
+
+QUICK = {"n_components": 16, "n_edge_samples": 30_000, "depth": 1, "smoothing": 0}
+
+
+@pytest.fixture(scope="module")
+def client():
+    cluster = distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        worker_dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    )
+    with cluster, distributed.Client(cluster) as client:
+        yield client
+
+
+def planted(n=400, rows=4000):
+    """Vertex v is in community v % 4."""
+    rng = np.random.default_rng(0)
+    source = rng.integers(n, size=rows)
+    jump = np.where(rng.random(rows) < 0.9, 4, 1) * rng.integers(n, size=rows)
+    weight = rng.integers(4, size=rows)
+    return pd.DataFrame({"source": source, "target": (source + jump) % n, "weight": weight})
+
+
+def purity(model, columns=slice(None)):
+    vectors = model.embedding_[:, columns]
+    vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    nearest = (vectors @ vectors.T - 2 * np.eye(len(vectors))).argmax(axis=1)
+    return np.mean(model.nodes_[nearest] % 4 == model.nodes_ % 4)
+
+
+def sharded(client, edges, settings=None, parts=2, **how):
+    model = LINE(**{**QUICK, "random_state": 0, **(settings or {})})
+    return fit(model, client, dd.from_pandas(edges, npartitions=parts), **{"n_shards": 2, **how})
+
+
+def assert_same_graph(model, graph):
+    mine = model._model.graph
+    assert mine.nodes.tolist() == graph.nodes.tolist()
+    assert (mine.directed, mine._ids.left) == (graph.directed, graph._ids.left)
+    assert (mine.adjacency != graph.adjacency).nnz == 0
+
+
+@pytest.mark.parametrize("n", [1, 2, 3, 4, 7, 12, 32])
+def test_every_pair_meets_once_and_one_of_them_stays(n):
+    steps = _cluster.tournament(n)
+    pairs = sorted(tuple(sorted(p)) for tables in steps for p in tables if len(p) == 2)
+    assert pairs == list(itertools.combinations(range(n), 2))
+    assert all(sorted(sum(tables, ())) == list(range(n)) for tables in steps)
+    for now, then in itertools.pairwise(steps if n % 2 == 0 else []):
+        assert all(set(a) & set(b) for a, b in zip(now, then, strict=True))
+
+
+def test_parquet_to_parquet_and_an_ordinary_model(client, tmp_path):
+    edges = planted()
+    dd.from_pandas(edges, npartitions=3).to_parquet(tmp_path / "edges")
+    estimator = LINE(32, n_edge_samples=100_000, random_state=0)
+    result = fit(estimator, client, tmp_path / "edges", n_shards=3)
+    assert not hasattr(estimator, "embedding_")
+    model = result.gather()
+    graph = Graph.from_edges(edges.source, edges.target, edges.weight)
+    alone = estimator.fit(graph)
+
+    assert_same_graph(model, graph)
+    assert result.parameters == alone._model.options.parameters()
+    assert min(model.depth_) > 1 and min(model.smoothing_) > 0
+    assert purity(model) > 0.97
+    np.testing.assert_allclose(np.linalg.norm(model.embedding_, axis=1), 1, rtol=1e-5)
+    np.testing.assert_allclose(model._model.degree, alone._model.degree, rtol=1e-6)
+    assert model.loss_curve_[-1] == pytest.approx(alone.loss_curve_[-10:].mean(), rel=0.1)
+    drawn = np.sum(result._chain.ask(_training._losses), axis=0)[:, 0].sum()
+    assert drawn == pytest.approx(200_000, rel=0.01)
+
+    result.to_dask().to_parquet(tmp_path / "vectors", write_index=False)
+    written = pd.read_parquet(tmp_path / "vectors").set_index("node")
+    np.testing.assert_array_equal(written.loc[model.nodes_], model.embedding_)
+
+    model.save(tmp_path / "model")
+    model = LINE.load(tmp_path / "model", mmap=False)
+    assert (model.recommend(1, k=5)[0] % 4 == 1).all()
+    _, new = model.embed_new([1000] * 3, [2, 6, 10])
+    assert model.nodes_[(model.embedding_ @ new[0]).argmax()] % 4 == 2
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_each_order_alone(client, order):
+    settings = {"order": order, "n_edge_samples": 200_000, "normalize": False}
+    model = sharded(client, planted(), settings).gather()
+    assert purity(model) > 0.9
+    assert (model.context_ is None) == (order == 1)
+
+
+def test_smoothing_is_that_of_one_machine(client):
+    edges = planted()
+    settings = {"smoothing": (2, 1), "damping": 0.5}
+    model = sharded(client, edges, settings, n_shards=3, directed=True).gather()
+    graph = Graph.from_edges(edges.source, edges.target, edges.weight, directed=True)
+    assert_same_graph(model, graph)
+    smoothed = model.embedding_
+    model.set_params(warm_start=True, n_edge_samples=0).fit(graph)
+    np.testing.assert_allclose(smoothed, model.embedding_, atol=1e-4)
+
+
+def test_sides_stay_apart_and_sinks_get_their_neighbours_mean(client):
+    edges = pd.DataFrame({"user": [7, 8, 8, 9, 7], "item": ["7", "7", "é", "x", "7"]})
+    edges["Count"] = [1.5, 2, 1, 0, 4]
+    how = {"source": "user", "target": "item", "directed": True, "bipartite": True}
+    result = sharded(client, edges, {"order": 2, "normalize": False}, **how)
+    model = result.gather()
+    columns = edges.user, edges.item, edges.Count
+    assert_same_graph(model, Graph.from_edges(*columns, directed=True, bipartite=True))
+    users = model.vectors([7, 8, 9], "source")
+    np.testing.assert_allclose(model.vectors("7", "target"), [5.5, 2, 0] @ users / 7.5, atol=1e-6)
+    assert users[:2].any(axis=1).all() and not users[2].any()
+    frame = result.to_dask().compute().set_index(["side", "node"])
+    np.testing.assert_array_equal(frame.loc["target", "é"], model.vectors("é", "target"))
+
+
+def test_more_shards_than_vertices_and_an_empty_partition(client):
+    edges = pd.DataFrame({"source": ["a", "a", "drop"], "target": ["b", "a", "b"]})
+    frame = dd.from_pandas(edges, npartitions=3)
+    model = fit(LINE(**QUICK), client, frame[frame.source != "drop"]).gather()
+    assert_same_graph(model, Graph.from_edges(["a", "a"], ["b", "a"]))
+    np.testing.assert_allclose(np.linalg.norm(model.embedding_, axis=1), 1, rtol=1e-5)
+
+
+def test_a_walk_at_a_dead_end_goes_on_from_its_start(client):
+    # 0 -> 2 -> 1, which is a dead end, and 0 -> 3, which is another. Shard 1 is vertices 2 and 3.
+    rows = [([0, 2, 2], [2, 3]), ([0, 1, 1], [1])]
+    rows = [Block(np.array(o), np.array(t, np.int32), None) for o, t in rows]
+    job = Job(LINE(random_state=0)._settings().options(), 2, 2, None)
+    starts = [np.array([20_000.0, 0]), np.zeros(2)]
+    grid = _walks.walk(_cluster.Cluster(client, 2), job, rows, starts, 3, True, (0,))
+    blocks = grid[0][0].result()
+    counts = np.concatenate([np.bincount(blocks[0, b].targets, minlength=2) for b in (0, 1)])
+    np.testing.assert_allclose(counts / 20_000, [0, 3 / 4, 9 / 8, 9 / 8], atol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("change", "error", "message"),
+    [
+        ({"weight": [1, 1, 1, -2]}, ValueError, r"partition 1: edge \(4, 1\): a weight.*-2"),
+        ({"weight": [np.nan, 1, 1, 1]}, ValueError, r"edge \(1, 2\): a weight.*nan"),
+        ({"weight": list("abcd")}, TypeError, "weight must hold real numbers"),
+        ({"weight": [0, 0, 0, 0]}, ValueError, "none with a weight above zero"),
+        ({"weight": [1e-40] * 4}, ValueError, "too small"),
+        ({"target": [2, 3, None, 1]}, ValueError, r"partition 1: target\[0\] is a missing id"),
+        ({"target": list("abcd")}, TypeError, "all 64-bit integers or all strings"),
+        ({"w": 1, "count": 1}, ValueError, "pass weight="),
+    ],
+)
+def test_bad_edges(client, change, error, message):
+    edges = pd.DataFrame({"source": [1, 2, 3, 4], "target": [2, 3, 4, 1], **change})
+    with pytest.raises(error, match=message):
+        sharded(client, edges)
+
+
+@pytest.mark.parametrize(
+    ("settings", "how", "message"),
+    [
+        ({"warm_start": True}, {}, "warm_start=False"),
+        ({"checkpoint": "file"}, {}, "checkpoint=None"),
+        ({"depth": 0}, {}, "depth must be"),
+        ({"learning_rate": 1000}, {}, "diverged"),
+        ({}, {"n_shards": 0}, "n_shards must be"),
+        ({}, {"source": "from"}, "source must name one of the columns"),
+        ({}, {"source": "target"}, "must differ"),
+    ],
+)
+def test_bad_arguments(client, settings, how, message):
+    with pytest.raises(ValueError, match=message):
+        sharded(client, planted(), settings, **how)
+
+
+def test_shards_too_large_for_a_worker_are_refused(client):
+    edges = pd.DataFrame({"source": np.arange(100_000), "target": -np.arange(100_000)})
+
+    def limit(to, dask_worker):
+        was, dask_worker.memory_manager.memory_limit = dask_worker.memory_manager.memory_limit, to
+        return was
+
+    was = max(client.run(limit, 2**31).values())
+    try:
+        with pytest.raises(MemoryError, match=r"with 2 shards a task needs.*n_shards=\d+"):
+            sharded(client, edges, {"n_components": 4096})
+    finally:
+        client.run(limit, was)
+
+
+def test_same_bits_after_a_worker_is_killed_and_on_fewer_workers(client, monkeypatch):
+    def embed(parts):
+        result = sharded(
+            client, planted(), {"depth": (1, 2), "smoothing": (1, 0)}, parts, n_shards=4
+        )
+        return result, result.gather().embedding_
+
+    _, expected = embed(2)
+
+    meet, victims = _cluster.Cluster.meet, []
+
+    def meet_and_kill(cluster, step, *args):
+        states = meet(cluster, step, *args)
+        if step == 12 and not victims:  # in the second stage
+            cluster.wait(states)
+            victims.append(cluster.workers[0])
+            os.kill(client.run(os.getpid, workers=victims)[victims[0]], 9)
+        return states
+
+    starts, start = [], _training.Chain._keep
+    monkeypatch.setattr(_cluster.Cluster, "meet", meet_and_kill)
+    monkeypatch.setattr(
+        _cluster.Chain, "_keep", lambda c, s: starts.append(c._reached) or start(c, s)
+    )
+    result, embedding = embed(2)
+    assert victims[0] not in client.nthreads()
+    assert starts.count(0) == 1, "the fit went back to its start"
+    np.testing.assert_array_equal(embedding, expected)
+
+    keys = [shard.key for shard in result._chain.shards()]
+    lineage = client.run_on_scheduler(
+        lambda dask_scheduler: sum(len(dask_scheduler.tasks[key].dependencies) for key in keys)
+    )
+    assert lineage == 0
+
+    del result
+    client.wait_for_workers(2)
+    client.cluster.scale(1)
+    while len(client.nthreads()) > 1:
+        time.sleep(0.05)
+    np.testing.assert_array_equal(embed(5)[1], expected)
