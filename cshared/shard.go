@@ -44,11 +44,11 @@ func rowsArg(name string, data *C.float, rows, dim C.int64_t) (train.Matrix, err
 }
 
 //export linevec_shard_resolve
-func linevec_shard_resolve(call *C.linevec_call, vertices, entries C.int64_t, fanout C.double, options *C.linevec_options) C.linevec_status {
+func linevec_shard_resolve(call *C.linevec_call, vertices, entries C.int64_t, fanout C.double, bipartite C.int64_t, options *C.linevec_options) C.linevec_status {
 	return run(call, func(context.Context) error {
 		o, err := optionsArg(options)
 		if err == nil {
-			o, err = o.Resolve(line.Shape{Vertices: int64(vertices), Entries: int64(entries), Fanout: float64(fanout)})
+			o, err = o.Resolve(line.Shape{Vertices: int64(vertices), Entries: int64(entries), Fanout: float64(fanout), Bipartite: bipartite != 0})
 		}
 		if err == nil {
 			putOptions(options, o)

@@ -9,7 +9,7 @@
 /* linevec_options_resolve for a graph that is not at hand. `vertices` counts those with an edge.
  * `fanout` is the mean number of neighbours of the vertex that a sampled edge leads to. */
 linevec_status linevec_shard_resolve(linevec_call *call, int64_t vertices, int64_t entries,
-                                     double fanout, linevec_options *options);
+                                     double fanout, int64_t bipartite, linevec_options *options);
 
 enum {
   LINEVEC_STAGE_START = 0,          /* fills vertex and context, given degree */
@@ -25,7 +25,8 @@ linevec_status linevec_shard_stage(linevec_call *call, int64_t stage, linevec_mo
 /* Trains LINEVEC_FIRST or LINEVEC_SECOND on a block, in place, with the options of `from`.
  * Negatives come from `to`, which may be `from`. Row v starts density[v] samples for each unit of
  * its edges' weight. `before` and `after` are the shares of the whole fit on either side of this
- * call, and set the rate. `report[2]` receives the number of samples and their mean loss. */
+ * call, and set the rate. `report[2]` receives the number of samples and their mean loss,
+ * or 0 if they were too few to be measured. */
 linevec_status linevec_shard_train(linevec_call *call, LINEVEC_CONST linevec_graph *block,
                                    int64_t order, linevec_model *from, linevec_model *to,
                                    LINEVEC_CONST double *density, double before, double after,

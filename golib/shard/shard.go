@@ -29,7 +29,8 @@ type Visit struct {
 }
 
 // Train updates the shards' columns of the first or the second order, with the options of From.
-// Negatives come from To. It returns the number of samples drawn and their mean loss.
+// Negatives come from To. It returns the number of samples drawn and their mean loss, which is
+// 0 if they were too few to be measured.
 func (v Visit) Train(ctx context.Context, order line.Order) (samples int64, loss float64, err error) {
 	o, widths := v.From.Options, v.From.Widths()
 	k, err := kernel.Pick(o.Kernel)
@@ -67,6 +68,7 @@ func (v Visit) Train(ctx context.Context, order line.Order) (samples int64, loss
 	curve, err := train.Run(ctx, plan, train.Objective{
 		Graph: v.Block, U: u, C: c, Source: source, Noise: noise, Depth: 1, Rate: o.Rate[order-1],
 	})
+	curve = slices.DeleteFunc(curve, func(point float64) bool { return point == 0 })
 	for _, point := range curve {
 		loss += point / float64(len(curve))
 	}

@@ -46,7 +46,7 @@ class Shard(NamedTuple):
     vertex: Vectors
     context: Vectors | None
     degree: Vectors
-    losses: NDArray[np.float64]  # for each step, the samples trained here and their total loss
+    losses: NDArray[np.float64]  # for each step: samples, those with a known loss, its total
     idle: NDArray[np.bool_] | None = None  # for each order, the rows that have no vector yet
     embedding: Vectors | None = None
     whitening: Vectors | None = None

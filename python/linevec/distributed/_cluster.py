@@ -102,7 +102,7 @@ class Cluster:
     def meet(
         self, step: int, visit: Callable[..., Any], states: Futures, *grids: Grid | None
     ) -> Futures:
-        """One step. At each table, `visit(states by shard, *Blocks)` returns new states by shard."""
+        """One step. At each table, `visit(states by shard, *Blocks)` returns their successors."""
         step, states = step % len(self.steps), states.copy()
         for table, shards in enumerate(self.steps[step]):
             blocks = [grid and grid[step][table] for grid in grids]

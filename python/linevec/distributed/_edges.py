@@ -104,10 +104,11 @@ def _count_shards(client: Client, wanted: int | None, rows: int, ids: float, dim
         if whole / n * min(at_once, -(-n // len(workers))) <= room / 2
     )
     auto = next(fitting, MAX_SHARDS)
-    if whole / (wanted or auto) > room:
+    need = whole / (wanted or auto)
+    if need > room:
         raise MemoryError(
-            f"with {wanted or auto} shards a task needs about {whole / (wanted or auto) / 2**30:.3g}"
-            f" GiB, and a worker has {room / 2**30:.3g} GiB to spare. Use larger workers"
+            f"with {wanted or auto} shards a task needs about {need / 2**30:.3g} GiB, and a "
+            f"worker has {room / 2**30:.3g} GiB to spare. Use larger workers"
             + f", or n_shards={auto}"
             * (whole / auto <= room)
         )

@@ -104,11 +104,14 @@ def _mark_idle(shard: Shard, index: int, job: Job) -> Shard:
             raise ValueError(
                 f"training diverged (a value reached {most:.3g}): lower the learning rate"
             )
-    same = shard.vertex == untrained(job, index, shard.degree).vertex
-    idle = np.zeros((2, job.size), bool)
+    start, idle = untrained(job, index, shard.degree).vertex, np.zeros((2, job.size), bool)
     for order, columns in job.orders().items():
-        idle[order] = same[:, columns].all(axis=1) & (shard.degree > 0)
-    return shard._replace(idle=idle)
+        rows, untouched = shard.vertex[:, columns], start[:, columns]
+        # A lone self-loop is its own negative, which in the first order shrinks it to nothing.
+        unmoved = (rows == untouched).all(axis=1) | (np.abs(rows).max(axis=1) < 1e-15)
+        idle[order] = unmoved & (shard.degree > 0)
+        np.copyto(untouched, rows, where=~unmoved[:, None])
+    return shard._replace(vertex=start, idle=idle)
 
 
 def _count_idle(shard: Shard) -> NDArray[np.int64]:

@@ -71,7 +71,7 @@ def fit(
     with client.as_current():
         graph = _edges.shard(client, frame, *flags, None if count == _AUTO else count, settings)
         vertices, entries, total, fanout = graph.sums
-        shape = int(vertices), int(entries), fanout / total
+        shape = int(vertices), int(entries), fanout / total, bipartite
         _native.call_quick("linevec_shard_resolve", *shape, options)
         job = Job(options, graph.cluster.n_shards, graph.size, settings.n_jobs)
         rounds = _training.count_rounds(job, vertices, len(graph.cluster.steps))

@@ -1,4 +1,4 @@
-"""From the partitions of a data frame to numbered vertices. A hash of its id picks a vertex's shard."""
+"""From a data frame's partitions to numbered vertices. A hash of its id picks a vertex's shard."""
 
 from __future__ import annotations
 

@@ -93,7 +93,7 @@ def train(chain: Chain, edges: Edges, job: Job, rounds: int, verbose: bool | str
 def loss_curve(chain: Chain) -> NDArray[np.float64]:
     """A sample's mean loss, at up to 100 even steps through the training so far."""
     losses = np.sum(chain.ask(_losses), axis=0)
-    samples, loss = np.array([part.sum(axis=0) for part in np.array_split(losses, 100)]).T
+    _, samples, loss = np.array([part.sum(axis=0) for part in np.array_split(losses, 100)]).T
     return np.asarray(loss[samples > 0] / samples[samples > 0])
 
 
@@ -115,13 +115,13 @@ def _mass(degrees: Degrees, job: Job, mean: float) -> list[float]:
 
 
 def _start(degrees: Degrees, index: int, job: Job, mean: float, steps: int) -> Shard:
-    return untrained(job, index, _degree(degrees, mean))._replace(losses=np.zeros((steps, 2)))
+    return untrained(job, index, _degree(degrees, mean))._replace(losses=np.zeros((steps, 3)))
 
 
 def untrained(job: Job, index: int, degree: Vectors) -> Shard:
     width = job.options.widths[1]
     context = _allocate((job.size, width)) if width else None
-    shard = Shard(_allocate((job.size, job.options.dim)), context, degree, np.empty((0, 2)))
+    shard = Shard(_allocate((job.size, job.options.dim)), context, degree, np.empty((0, 3)))
     job.call("stage", Stage.START, job.model(shard, job.seed(_START, index)))
     return shard
 
@@ -145,5 +145,5 @@ def _visit(
             ends = job.model(shards[a], job.seed(_TRAIN, step, index, a, b)), job.model(shards[b])
             span = step / len(losses), 1 - (step + 1) / len(losses)
             job.call("train", block.c(), index + 1, *ends, density, *span, report)
-            losses[step] += report[0], report[0] * report[1]
+            losses[step] += report[0] * np.array([1, report[1] > 0, report[1]])
     return shards

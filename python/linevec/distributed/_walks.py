@@ -1,4 +1,4 @@
-"""Depth across shards. Walks move from shard to shard, and their steps become blocks to train on."""
+"""Depth across shards. Walks move between shards, and their steps become blocks to train on."""
 
 from __future__ import annotations
 

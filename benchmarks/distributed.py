@@ -1,0 +1,189 @@
+"""The Dask back end beside one machine: quality, rate, and a graph beyond its workers' memory."""
+
+import argparse
+import contextlib
+import os
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+import psutil
+from distributed import Client, LocalCluster
+
+import linevec
+from linevec.distributed import _training, fit
+
+COMMUNITIES = 16
+
+
+@contextlib.contextmanager
+def two_workers(memory_limit: Any = "auto") -> Iterator[Client]:
+    cluster = LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        memory_limit=memory_limit,
+        host="127.0.0.1",
+        dashboard_address=None,
+        worker_dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        silence_logs=40,
+    )
+    with cluster, Client(cluster) as client:
+        yield client
+
+
+def write_graph(folder: Path, vertices: int, rows: int, rows_in_file: int) -> Path:
+    """Parquet files of edges with skewed degrees. Vertex v is in community v % COMMUNITIES."""
+    folder.mkdir()
+    for k, done in enumerate(range(0, rows, rows_in_file)):
+        rng, count = np.random.default_rng(k), min(rows_in_file, rows - done)
+        ends = (vertices // COMMUNITIES * rng.random((2, count)) ** 1.5).astype(np.int64)
+        groups = rng.integers(COMMUNITIES, size=(2, count))
+        groups[1] = np.where(rng.random(count) < 0.8, *groups)
+        source, target = ends * COMMUNITIES + groups
+        pd.DataFrame({"source": source, "target": target}).to_parquet(folder / f"{k:04}.parquet")
+    return folder
+
+
+def recovered(result: Any) -> float:
+    """The percentage of one shard's vertices that are nearest to their community's mean."""
+    frame = result.to_dask().partitions[0].compute()
+    truth, vectors = frame.pop("node").to_numpy() % COMMUNITIES, frame.to_numpy()
+    means = np.array([vectors[truth == group].mean(axis=0) for group in range(COMMUNITIES)])
+    return 100 * float(np.mean((vectors @ means.T).argmax(axis=1) == truth))
+
+
+def row(*cells: Any) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def heading(title: str, *columns: str) -> None:
+    print(f"\n## {title}")
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def verdict(met: bool) -> str:
+    return "met" if met else "**missed**"
+
+
+def quality(args: argparse.Namespace, scratch: Path) -> None:
+    from .datasets import Dataset
+
+    columns = "graph", "one machine", "4 shards", "difference", "within 1 point"
+    heading(f"Micro-F1 with the defaults, the mean of {args.runs} seeds", *columns)
+    with two_workers() as client:
+        for name in "blogcatalog", "dblp":
+            if not (args.data and (folder := args.data / name).is_dir()):
+                row(name, "not under --data")
+                continue
+            data = Dataset(name, folder / "edges.tsv.gz", folder / "labels.tsv.gz", args.scorer)
+            edges = pd.read_csv(data.edges, sep="\t", header=None)
+            edges.columns = ["source", "target", "weight"][: edges.shape[1]]
+            edges.to_parquet(path := scratch / f"{name}.parquet")
+            scores = []
+            for seed in range(args.runs):
+                model = linevec.LINE(random_state=seed)
+                both = model.fit(data.graph()), fit(model, client, path, n_shards=4).gather()
+                scores.append([data.micro_f1(each.nodes_, each.embedding_) for each in both])
+            alone, sharded = np.mean(scores, axis=0)
+            gap = sharded - alone
+            row(name, f"{alone:.1f}", f"{sharded:.1f}", f"{gap:+.1f}", verdict(gap >= -1))
+
+
+def rate(args: argparse.Namespace, scratch: Path) -> None:
+    """Times training alone: walks, traffic and kept copies, but not reading or smoothing."""
+    vertices, rows, samples = (int(count * args.size) for count in (1e6, 50.1e6, 5e8))
+    path = write_graph(scratch / "rate", vertices, rows, 2_500_000)
+    model = linevec.LINE(
+        n_edge_samples=samples, depth=args.depth, smoothing=0, random_state=0, verbose=False
+    )
+    edges = pd.read_parquet(path)
+    graph = linevec.Graph.from_edges(edges.source, edges.target)
+    entries = len(graph._targets)
+    began = time.perf_counter()
+    depth = model.set_params(n_jobs=2).fit(graph).depth_
+    alone = time.perf_counter() - began
+    model = linevec.LINE(**model.set_params(n_jobs=None).get_params())
+    del edges, graph
+
+    train, spent = _training.train, []
+
+    def timed(*arguments: Any) -> None:
+        began = time.perf_counter()
+        train(*arguments)
+        spent.append(time.perf_counter() - began)
+
+    with two_workers() as client, mock.patch.object(_training, "train", timed):
+        began = time.perf_counter()
+        result = fit(model, client, path, n_shards=4)
+        whole, found = time.perf_counter() - began, recovered(result)
+    title = f"{entries:,} entries, {samples:,} samples for each order, depth {depth}"
+    heading(title, "fit", "seconds training", "million samples a second", "half of one machine's")
+    row("one process, 2 threads", f"{alone:.1f}", f"{2e-6 * samples / alone:.1f}", "")
+    ratio = f"{alone / spent[0]:.2f}: {verdict(alone / spent[0] >= 0.5)}"
+    row("2 workers, 1 thread each", f"{spent[0]:.1f}", f"{2e-6 * samples / spent[0]:.1f}", ratio)
+    print(
+        f"\nFrom Parquet to finished vectors took {whole:.1f} s, in {result.n_rounds} rounds. "
+        f"{found:.1f}% of vertices are nearest to their own community."
+    )
+
+
+def memory(args: argparse.Namespace, scratch: Path) -> None:
+    limit, vertices, rows = 2**30, 3_000_000, 15_000_000
+    path = write_graph(scratch / "memory", vertices, rows, 1_000_000)
+    model = linevec.LINE(n_edge_samples=50 * vertices, depth=args.depth, random_state=0)
+    peaks: dict[int, int] = {}
+    stop = threading.Event()
+
+    def watch(processes: list[psutil.Process]) -> None:
+        while not stop.wait(0.05):
+            for process in processes:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    peaks[process.pid] = max(peaks.get(process.pid, 0), process.memory_info().rss)
+
+    with two_workers(limit) as client:
+        workers = client.run(os.getpid)
+        watched = [psutil.Process(), *map(psutil.Process, workers.values())]
+        threading.Thread(target=watch, args=(watched,), daemon=True).start()
+        result = fit(model, client, path)
+        result.to_dask().to_parquet(scratch / "vectors", write_index=False)
+        stop.set()
+        found, restarted = recovered(result), len(set(workers) - set(client.nthreads()))
+        n, entries = result._edges.sums[:2]
+    held = 4 * (entries + n * (128 + 64))  # the edges, and the vertex and context vectors
+    facts = {
+        "vertices": f"{n:,.0f}",
+        "edges and vectors": f"{held / 2**30:.2f} GiB",
+        "shards": result.n_shards,
+        "client's peak": f"{peaks.pop(os.getpid()) / 2**30:.2f} GiB",
+        "workers' peak": f"{max(peaks.values()) / 2**30:.2f} GiB",
+        "workers lost": restarted,
+        "in their own community": f"{found:.1f}%",
+        "twice the limit": verdict(held > 2 * limit),
+    }
+    heading(f"Two workers, each limited to {limit / 2**30:g} GiB", *facts)
+    row(*facts.values())
+
+
+def main(argv: list[str]) -> None:
+    parts = {part.__name__: part for part in (quality, rate, memory)}
+    parser = argparse.ArgumentParser(prog="python -m benchmarks distributed", description=__doc__)
+    add = parser.add_argument
+    add("part", choices=parts)
+    add("--size", type=float, default=1, help="rate: scales the 100M entries and the samples")
+    add("--depth", type=int, help="rate, memory: LINE's depth (default: auto)")
+    add("--runs", type=int, default=3, help="quality: seeds (default: %(default)s)")
+    add("--data", type=Path, help="quality: a folder of NAME/edges.tsv.gz and NAME/labels.tsv.gz")
+    add("--scorer", type=Path, help="quality: a module to score with, in place of linevec.evaluate")
+    args = parser.parse_args(argv)
+    args.depth = args.depth or "auto"
+    linevec.show_config()
+    with tempfile.TemporaryDirectory() as scratch:
+        parts[args.part](args, Path(scratch))
