@@ -202,7 +202,8 @@ func (e *extender) embed(out []float32, links []link, g *graph.Graph) error {
 }
 
 // finish does to a new vertex's row what fit.finish did to the others. Their rows have been through
-// every pass of smoothing already, so it leans towards them once, and by half as much.
+// every pass of smoothing already, so it leans towards them once: the further, the deeper the
+// walks, of which its own edges were then a smaller part.
 func (e *extender) finish(out []float32) {
 	if !e.smooths() {
 		for _, s := range e.solvers {
@@ -221,7 +222,7 @@ func (e *extender) finish(out []float32) {
 		own, mean := s.columns(out), s.columns(e.around)
 		e.centreRow(s.half, own, own)
 		if e.Smoothing[s.index] > 0 {
-			resize(own, own, 2)
+			resize(own, own, min(2, 5/float32(e.Depth[s.index])))
 			lean(mean, own)
 			copy(own, mean)
 		}
