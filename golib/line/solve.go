@@ -123,9 +123,8 @@ func choose(r *sample.Rand, n int, weights []float32) int {
 // graph it weighs only evenly spaced runs of vertices, as few as find enough that have an edge.
 func (m *Model) drawNegatives() []int32 {
 	const run = 8
-	var rows []int32
-	var reached []float64
-	total := 0.0
+	room := min(m.Len(), (run+1)*negativePool)
+	rows, reached, total := make([]int32, 0, room), make([]float64, 0, room), 0.0
 	for stride := max(run, m.Len()/negativePool); ; stride = max(run, stride/4) {
 		rows, reached, total = rows[:0], reached[:0], 0
 		for first := 0; first < m.Len(); first += stride {
