@@ -4,7 +4,13 @@
  * A path is a file's name, or "-" for standard input. The file may be compressed with gzip or
  * zstd. Progress is in bytes of the file. */
 
-enum { LINEVEC_ANY_FORMAT = 0, LINEVEC_EDGELIST = 1, LINEVEC_ADJLIST = 2, LINEVEC_MATRIX_MARKET = 3 };
+enum {
+  LINEVEC_ANY_FORMAT = 0,
+  LINEVEC_EDGELIST = 1,
+  LINEVEC_ADJLIST = 2,
+  LINEVEC_MATRIX_MARKET = 3,
+  LINEVEC_REFERENCE = 4 /* the reference LINE's input: directed, white space, weights third */
+};
 enum { LINEVEC_AS_FILE = 0, LINEVEC_NO = 1, LINEVEC_YES = 2 };
 
 /* A column, by its name in the header or by its number. NULL and 0 leave it to the file. */

@@ -103,10 +103,13 @@ func (l *layout) chooseWeight(rows []row, o Options) (err error) {
 		l.weight = c
 		return err
 	case l.header != nil:
-		l.weight = l.namedWeight(rows)
+		if l.weight = l.namedWeight(rows); l.weight < 0 {
+			l.weight, err = l.likelyWeight(rows)
+			return err
+		}
 	case l.width == 2:
-	case l.konect && !l.isUsed(2):
-		l.weight = 2 // a fourth column is the time
+	case (l.konect || l.reference && l.width == 3) && !l.isUsed(2):
+		l.weight = 2 // KONECT's fourth column is the time
 	case l.width > 3:
 		return fmt.Errorf(`%d columns have no names; pass weight= with a position from 0, weight=None for no weights, or format="adjlist" for lists of neighbours`, l.width)
 	default:
@@ -131,6 +134,33 @@ func (l *layout) namedWeight(rows []row) int {
 		}
 	}
 	return -1
+}
+
+// likelyWeight returns the one column of numbers that is named as a strength, such as a rating, or
+// -1 if all are plainly something else. Any other could be the weight or not, which is an error.
+func (l *layout) likelyWeight(rows []row) (int, error) {
+	var strengths, unknown []int
+	for c, name := range l.header {
+		words, values := nameWords(name), column(rows, c)
+		switch {
+		case l.isUsed(c) || name == "" || 2*count(values, isNumber) <= len(values):
+		case len(words) > 0 && slices.Contains(strengthWords, words[len(words)-1]):
+			strengths = append(strengths, c)
+		case !looksLikeTimes(values) && !slices.ContainsFunc(words, func(w string) bool { return slices.Contains(attributeWords, w) }):
+			unknown = append(unknown, c)
+		}
+	}
+	if len(strengths) == 1 {
+		return strengths[0], nil
+	}
+	var candidates []string
+	for _, c := range append(strengths, unknown...) {
+		candidates = append(candidates, l.columnName(c))
+	}
+	if candidates == nil {
+		return -1, nil
+	}
+	return -1, fmt.Errorf("the numbers under %s may be weights; pass weight=%s to use them, or weight=None for no weights", listed(candidates), candidates[0])
 }
 
 func (l *layout) findColumn(option string, c Column, otherwise int) (int, error) {

@@ -79,3 +79,22 @@ func (h *head) findDelimiter(asked, format Format) (byte, error) {
 	return 0, h.errorAt(best[0].start, fmt.Errorf(`the rows may be two ids split by %s, or two ids and a weight split by white space; pass delimiter=%q or delimiter=" "`,
 		delimiterName(delimiter), string(delimiter)))
 }
+
+// checkDelimiter refuses a delimiter that the caller gave, if it is plainly not the file's: it
+// splits no row, or leaves the commas of "a, b, 1" on the ids.
+func (h *head) checkDelimiter(rows []row, given byte) error {
+	rows = surest(rows)
+	unsplit := func(r row) bool { return r.padded < 2 }
+	leftover := func(r row) bool {
+		return len(r.fields) > 1 && all(r.fields[:len(r.fields)-1], func(f string) bool { return len(f) > 1 && strings.HasSuffix(f, ",") })
+	}
+	if given == 0 || !all(rows, unsplit) && !(given == blanks && len(rows) > 1 && all(rows, leftover)) {
+		return nil
+	}
+	found, err := h.findDelimiter(AnyFormat, EdgeList)
+	if err != nil || found == given || commonest(h.sample(splitter{delimiter: found}), fieldCount) < 2 {
+		return nil
+	}
+	return h.errorAt(rows[0].start, fmt.Errorf("the rows are split by %s, not by %s; pass delimiter=%q",
+		delimiterName(found), delimiterName(given), string(found)))
+}

@@ -31,6 +31,9 @@ func readHead(blocks *stream.Blocks) (*head, error) {
 		if err != nil {
 			return nil, err
 		}
+		if err := checkForeign(text); err != nil {
+			return nil, err
+		}
 		if err := stream.CheckText(text); err != nil {
 			return nil, err
 		}

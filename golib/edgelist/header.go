@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"linevec/golib/graph"
 )
 
 // maxTitle is the most rows that may stand above a header.
@@ -25,6 +27,8 @@ func (r row) names() []string {
 	return header
 }
 
+func isValue(s string) bool { return isNumber(s) || slices.Contains(missing, strings.ToLower(s)) }
+
 // judge says whether a row is a header, given the rows below it. Auto means that it could be.
 func judge(first row, below []row) Choice {
 	header := first.names()
@@ -40,7 +44,6 @@ func judge(first row, below []row) Choice {
 		return Yes // above a data frame's index
 	}
 	source, target := idColumns(header)
-	isValue := func(s string) bool { return isNumber(s) || slices.Contains(missing, strings.ToLower(s)) }
 	if isValue(header[source]) || isValue(header[target]) || len(header) > 2 && isNumber(header[2]) {
 		return No
 	}
@@ -76,6 +79,50 @@ func judge(first row, below []row) Choice {
 		return Auto
 	}
 	return No
+}
+
+// couldBeNames says whether a first row has words only, which are of no series among the ids below.
+// gene1 above gene17 is of one, but still a usual name.
+func couldBeNames(first row, below []row) bool {
+	if len(first.fields) < 2 || slices.ContainsFunc(first.fields, isValue) {
+		return false
+	}
+	inSeries := func(c int) bool {
+		return 2*count(column(below, c), func(id string) bool { return alike(id, first.fields[c]) }) > len(below)
+	}
+	return isPair(first.fields[0], first.fields[1]) || !inSeries(0) && !inSeries(1)
+}
+
+// startsWithRareIsland says whether the first edge touches no other, in a graph where at most a
+// fifth of the edges are like that. A header that was read as an edge is such an island.
+func startsWithRareIsland(g *graph.Graph) bool {
+	if targets, _ := g.Row(0); len(targets) != 1 || targets[0] == 0 {
+		return false
+	}
+	const many = 3
+	entries := make([]uint8, g.Len()) // that start or end at a vertex, up to many
+	for v := range entries {
+		targets, _ := g.Row(v)
+		entries[v] = uint8(min(int(entries[v])+len(targets), many))
+		for _, t := range targets {
+			entries[t] = min(entries[t]+1, many)
+		}
+	}
+	single := uint8(2)
+	if g.Directed {
+		single = 1
+	}
+	isIsland := func(v int) bool {
+		targets, _ := g.Row(v)
+		return len(targets) == 1 && entries[v] == single && entries[targets[0]] == single
+	}
+	islands := 0
+	for v := range entries {
+		if isIsland(v) {
+			islands++
+		}
+	}
+	return isIsland(0) && 5*islands <= len(g.Targets)
 }
 
 // findHeader returns which row is the header, or -1. The rows above it are a title.

@@ -2,6 +2,7 @@ package edgelist
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,13 +16,14 @@ import (
 type layout struct {
 	format              Format
 	chosen              bool // the caller named the format
-	konect              bool
+	konect, reference   bool
 	directed, bipartite bool
 	matrix              matrix
 
 	firstLine int64    // of the rows
 	title     int      // rows skipped above the header
 	header    []string // the column names, or nil
+	doubt     error    // to report if the first row, read as an edge, proves to share no id with the rest
 
 	delimiter    byte
 	spaced       bool // a row that does not fit is tried again as words between white space
@@ -42,7 +44,11 @@ func detect(blocks *stream.Blocks, path string, o Options) (*layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &layout{format: o.Format, chosen: o.Format != AnyFormat, target: 1, weight: -1, kind: -1}
+	reference := o.Format == Reference
+	if reference {
+		o.Format, o.Delimiter, o.Directed = EdgeList, cmp.Or(o.Delimiter, blanks), cmp.Or(o.Directed, Yes)
+	}
+	l := &layout{format: o.Format, reference: reference, chosen: o.Format != AnyFormat, target: 1, weight: -1, kind: -1}
 	isMatrix := len(h.text) > len(banner) && bytes.EqualFold(h.text[:len(banner)], []byte(banner))
 	name := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(path), ".gz"), ".zst")
 	switch {
@@ -118,6 +124,9 @@ func (l *layout) detectList(h *head, o Options) (start int, err error) {
 	if len(rows) == 0 {
 		return 0, errNoEdges
 	}
+	if !l.chosen && all(rows, isBracketed) {
+		return 0, h.errorAt(rows[0].start, errors.New(`the rows are in brackets; remove them, or pass format="edgelist" if they are part of the ids`))
+	}
 	switch {
 	case l.format == AdjList && o.Header == Yes:
 		return rows[0].end, nil
@@ -125,6 +134,12 @@ func (l *layout) detectList(h *head, o Options) (start int, err error) {
 		return rows[0].start, nil
 	}
 
+	if first := rows[0].fields; l.reference && len(first) == 3 && isNumber(first[2]) {
+		o.Header = cmp.Or(o.Header, No)
+	}
+	if err := h.checkDelimiter(rows, o.Delimiter); err != nil {
+		return 0, err
+	}
 	at := -1
 	if o.Header != No && !l.dicts && !l.konect {
 		l.header = h.commentHeader(l.delimiter, rows[0], o)
@@ -147,6 +162,9 @@ func (l *layout) detectList(h *head, o Options) (start int, err error) {
 		if !l.chosen && l.isStrayComment(rows) {
 			return 0, h.errorAt(start, errors.New(`this may be a comment or an edge; put a space after the marker, or pass format="edgelist" to read it as an edge`))
 		}
+	}
+	if o.Header == Auto && l.header == nil && !l.dicts && !l.konect && couldBeNames(rows[0], rows[1:]) {
+		l.doubt = h.errorAt(rows[0].start, errors.New("this may be a header, as no other row has its ids; pass header=True or header=False"))
 	}
 	return start, l.chooseColumns(h, surest(rows), o)
 }

@@ -23,6 +23,7 @@ const (
 	EdgeList
 	AdjList
 	MatrixMarket
+	Reference // the reference LINE's input: a directed edge list split by white space, weights third
 )
 
 // Choice is a yes or no that may be left to the file.
@@ -103,7 +104,7 @@ func read(ctx context.Context, path string, o Options) (*File, error) {
 
 func (o Options) check() error {
 	switch d := o.Delimiter; {
-	case o.Format < AnyFormat || o.Format > MatrixMarket:
+	case o.Format < AnyFormat || o.Format > Reference:
 		return fmt.Errorf("there is no format %d", o.Format)
 	case min(o.Directed, o.Bipartite, o.Header) < Auto || max(o.Directed, o.Bipartite, o.Header) > Yes:
 		return errors.New("directed, bipartite and header must each be auto, no or yes")
@@ -234,6 +235,9 @@ func (r *reader) finish() (*File, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if l.doubt != nil && startsWithRareIsland(file.Graph) {
+		return nil, l.doubt
 	}
 	file.Layout = l.describe(r.tally, file.IDs, mirrors)
 	file.Graph.Directed = l.directed // a symmetric matrix was built with both directions

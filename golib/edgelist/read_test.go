@@ -62,7 +62,10 @@ type example struct {
 	o          Options
 }
 
-const mtx = "%%MatrixMarket matrix coordinate "
+const (
+	mtx  = "%%MatrixMarket matrix coordinate "
+	star = "a,b\na,c\na,d\na,e\n"
+)
 
 var (
 	none      = Options{}
@@ -92,6 +95,7 @@ var readable = []example{
 	{"007 7\n7 -0\n", "007-7 7--0", none},
 	{"NA,null\nnull,東京\n", "NA-null null-東京", none},
 	{"New York\tLos Angeles\nLos Angeles\tRome\n", "New York-Los Angeles Los Angeles-Rome", none},
+	{"(a) b,[c]\n", "(a) b-[c]", none},
 	{"Ann Lee, 42\nBob Ray, 42\n", "Ann Lee-42 42-Bob Ray", none},
 	{"Paris,_Texas Rome\nRome Oslo\n", "Paris,_Texas-Rome Rome-Oslo", none},
 	{"Lee, A;Ray, B\nRay, B;Poe, C\n", "Lee, A-Ray, B Ray, B-Poe, C", none},
@@ -122,7 +126,15 @@ var readable = []example{
 	{"a b\nb c\nsource target\nq r\n", "a-b b-c source-target q-r", none},
 	{"from to\nto be\n", "from-to to-be", none},
 	{"foo,bar\n1,2\n2,3\n", "1-2 2-3", none},
-	{"foo,bar,baz\nann,bob,2\n", "ann-bob", none},
+	{"foo,bar,baz\nann,bob,2\n", "ann-bob", unweighed},
+	{"to_airport,from_airport\nOSL,FCO\n", "FCO>OSL", Options{Directed: Yes}},
+	{"n,ipSrc,ipDst\n0,a,b\n", "a-b", unweighed},
+	{"Character A,Character B\nAnn,Bob\n", "Ann-Bob", none},
+	{"wer,wen\n" + star, "a-b a-c a-d a-e", Options{Header: Yes}},
+	{"wer,wen\n" + star, "wer-wen a-b a-c a-d a-e", Options{Header: No}},
+	{"wer,wen\n" + strings.Repeat(star, 99) + "wen,a\n", "wer-wen wen-a a-b:99 a-c:99 a-d:99 a-e:99", none},
+	{"ann,bob\ncy,di\ned,flo\ngus,hal\nivy,jo\n", "ann-bob cy-di ed-flo gus-hal ivy-jo", none},
+	{"p8,p9\np1,p2\np1,p3\np1,p4\np1,p5\n", "p8-p9 p1-p2 p1-p3 p1-p4 p1-p5", none},
 	{"foo,bar\nann,bob\n", "ann-bob", Options{Header: Yes}},
 	{"source,target\nann,bob\n", "source-target ann-bob", Options{Header: No}},
 	{"#source,target,weight\nann,bob,2\n", "ann-bob:2", none},
@@ -140,6 +152,10 @@ var readable = []example{
 	// Columns and weights.
 	{"Id,Weight,Target,Source\n0,2,b,a\n", "a>b:2", Options{Directed: Yes}},
 	{"source,target,timestamp\n1,2,1700000000\n", "1-2", none},
+	{"userId,movieId,rating,timestamp\n1,2,3.5,964982703\n", "1-2:3.5", none},
+	{"a_id b_id fusion combined_score\n1 2 0 900\n", "1-2:900", none},
+	{"source,target,score,weight\n1,2,3,4\n", "1-2:4", none},
+	{"source,target,edgeType,Distance (km),seen\n1,2,3,4,1700000000\n", "1-2", none},
 	{"source,target,note\na,b\nb,c,\"x,\ny\"\n", "a-b b-c", none},
 	{"x,y,z,n\n1,2,3,4\n", "3>1:4", Options{Directed: Yes, Source: Column{Name: "Z"}, Target: Column{Number: 1}, Weight: Column{Name: "n"}}},
 	{"1 2 1700000000\n", "1-2", unweighed},
@@ -154,6 +170,8 @@ var readable = []example{
 	// Formats.
 	{"# Directed graph: x.txt\n# FromNodeId\tToNodeId\n1\t2\n", "1>2", none},
 	{"# Directed graph: x.txt\n1\t2\n", "1-2", Options{Directed: No}},
+	{"#from to 1700000000\na b 1800000000\n", "#from>to:1.7e+09 a>b:1.8e+09", Options{Format: Reference}},
+	{"source target\na b\n", "a>b", Options{Format: Reference}},
 	{"# Undirected graph\n1\t2\n", "1-2", none},
 	{"% asym posweighted\n% 1 2 2\n1 2  0.5\n", "1>2:0.5", none},
 	{"% bip weighted\n1 1 4 900000000\n2 1 5 900000001\n", "1-1':4 2-1':5", none},
@@ -194,6 +212,18 @@ var refused = []example{
 	{"Ann Lee\t5\nBob Ray\t6\n", "pass delimiter=", none},
 	{"who,item\na,b\nb,c\nc,d\n", "header=True or header=False", none},
 	{"n1 n2\nann bob\n", "header=True or header=False", none},
+	{"wer,wen\n" + star, `line 1 ("wer,wen"): this may be a header`, none},
+	{"wer,wen\n" + star, "may be a header", Options{Directed: Yes, Bipartite: Yes}},
+	{"gene1,gene2\ngene3,gene4\ngene3,gene5\ngene3,gene6\ngene3,gene7\n", "may be a header", none},
+	{"from,to,minutes\na,b,2\n", `pass weight="minutes" to use them, or weight=None`, none},
+	{"user,item,rating,plays\na,b,2,3\n", `"rating", "plays" may be weights`, none},
+	{"a,b,1\n", `split by commas, not by white space; pass delimiter=","`, Options{Format: Reference}},
+	{"a, b, 1\nb, c, 2\n", "split by commas, not by white space", Options{Format: Reference}},
+	{"a\tb\n", "split by tabs, not by commas", Options{Delimiter: ','}},
+	{"(1, 2)\n(2, 3)\n", "in brackets", none},
+	{"PAR1\x15\x00", "Parquet", none},
+	{`{"a": 1, "b": 2}`, "JSON", none},
+	{"<?xml version=\"1.0\"?>\n", "Graph.from_networkx", none},
 	{"id,user,item\n0,1,2\n", "pass source= and target=", none},
 	{"1,2\n#N/A,2\n", `line 2 ("#N/A,2"): this may be a comment`, none},
 	{"#tag\t2\n1\t2\n", "line 1", none},
@@ -310,7 +340,7 @@ func FuzzRead(f *testing.F) {
 	}
 	path := filepath.Join(f.TempDir(), "edges")
 	f.Fuzz(func(t *testing.T, text string, format, header, weight byte) {
-		o := Options{Format: Format(format % 4), Header: Choice(header % 3), Weight: Column{Number: int(weight % 5)}, Unweighted: weight == 5}
+		o := Options{Format: Format(format % 5), Header: Choice(header % 3), Weight: Column{Number: int(weight % 5)}, Unweighted: weight == 5}
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}

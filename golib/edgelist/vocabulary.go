@@ -22,7 +22,14 @@ var (
 		following neighbor neighbour left right first second col column quelle ziel von nach origen destino cible`)
 	// weightNames are the columns that are weights without being asked for, the surest first.
 	weightNames = strings.Fields("weight weights edgeweight wt w value count strength frequency freq")
-	missing     = strings.Fields("na n/a nan null none inf - ?")
+	// strengthWords end the name of a column that is the weight unless one has a name above.
+	strengthWords = strings.Fields(`weight weights count counts rating ratings stars score similarity confidence
+		probability affinity plays playcount listens clicks views visits interactions occurrences cooccurrences`)
+	// attributeWords mark a column of numbers that is not a weight.
+	attributeWords = strings.Fields(`time timestamp ts t unixtime datetime date year month week day hour epoch created updated
+		since start end id idx index key row unnamed type kind label class category group sign port layer
+		book season episode chapter distance dist length cost rank age lat lon latitude longitude`)
+	missing = strings.Fields("na n/a nan null none inf - ?")
 )
 
 // plainName keeps the letters of a column name, in lower case, without a final "id" or the like.
@@ -39,6 +46,15 @@ func plainName(name string) string {
 		}
 	}
 	return name
+}
+
+var wordPattern = pattern(`\p{Lu}?\p{Ll}+|\p{Lu}+|\p{Lo}+`)
+
+// nameWords splits a column name such as "playCount" or "Score (0-5)" into words in lower case,
+// without the unit.
+func nameWords(name string) []string {
+	name, _, _ = strings.Cut(name, "(")
+	return strings.Fields(strings.ToLower(strings.Join(wordPattern().FindAllString(name, -1), " ")))
 }
 
 func isUsualName(name string) bool {
@@ -82,7 +98,29 @@ func roleColumns(header []string) (source, target int, ok bool) {
 			return source, target, true
 		}
 	}
+	// So are "from_airport" and "to_airport", or "ipSrc" and "ipDst", near the left.
+	for source := range min(len(header), 2) {
+		for target := range min(len(header), 4) {
+			if differInRole(header[source], header[target]) {
+				return source, target, true
+			} else if differInRole(header[target], header[source]) {
+				return target, source, true
+			}
+		}
+	}
 	return 0, 0, false
+}
+
+// differInRole says whether two names are the same but for a word that names the end.
+func differInRole(source, target string) bool {
+	a, b := nameWords(source), nameWords(target)
+	if len(a) < 2 || slices.ContainsFunc(a, func(w string) bool { return w == "time" || w == "date" || w == "year" }) {
+		return false
+	}
+	return slices.ContainsFunc(roles, func(r [2]string) bool {
+		at := slices.Index(a, r[0])
+		return at >= 0 && slices.Equal(slices.Concat(a[:at], r[1:], a[at+1:]), b)
+	})
 }
 
 // idColumns returns the columns named as the ends, or else the first two that have a name.
@@ -102,7 +140,7 @@ func usualNames(header []string) int {
 		return 0
 	}
 	source, target := idColumns(header)
-	if isPair(header[source], header[target]) {
+	if isPair(header[source], header[target]) || differInRole(header[source], header[target]) {
 		return 2
 	}
 	return count([]string{header[source], header[target]}, isUsualName)

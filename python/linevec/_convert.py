@@ -9,7 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._columns import Column, TextColumn, id_column, packed, plain_ids, text_column, weight_column
+from ._checks import check_flag
+from ._columns import (
+    Column,
+    TextColumn,
+    id_column,
+    packed,
+    plain_ids,
+    shared_categories,
+    text_column,
+    weight_column,
+)
 from ._ids import Ids, hashing, other_spelling
 
 Built = tuple[dict[str, NDArray[Any]], Ids]
@@ -28,9 +38,7 @@ def from_edges(
     nodes: Any,
     n_jobs: int | None,
 ) -> Built:
-    for name, flag in (("directed", directed), ("bipartite", bipartite)):
-        if not isinstance(flag, (bool, np.bool_)):
-            raise TypeError(f"{name} must be True or False, got {flag!r}")
+    directed, bipartite = check_flag("directed", directed), check_flag("bipartite", bipartite)
     columns = _id_columns({"source": source, "target": target}, bipartite, nodes)
     weights = None if weight is None else weight_column(weight, "weight")
     sizes = {name: column.size for name, column in columns.items()}
@@ -51,7 +59,7 @@ def from_edges(
         ids = Ids._of(np.concatenate([left.values, right.values]), len(left))
     else:
         ends, ids = _number(columns, n_jobs)
-    return _build(ends[0], ends[1], weights, ids, bool(directed), n_jobs)
+    return _build(ends[0], ends[1], weights, ids, directed, n_jobs)
 
 
 def from_adjacency(matrix: Any, nodes: Any, n_jobs: int | None) -> Built:
@@ -147,6 +155,8 @@ def _rows_in(ids: Ids, column: Column, side: str) -> NDArray[Any]:
 
 def _id_columns(given: dict[str, Any], bipartite: bool, nodes: Any) -> dict[str, Any]:
     """Each as a TextColumn where Go can number it, and otherwise as a Column."""
+    if shared := shared_categories(given):
+        return shared
     texts = {name: text_column(data) if nodes is None else None for name, data in given.items()}
     if not bipartite and not all(texts.values()):
         texts.clear()
@@ -176,7 +186,11 @@ def _number(columns: dict[str, Any], n_jobs: int | None) -> _Numbered:
     if all(part.dtype != object and len(part) for part in values):
         low = min(int(part.min()) for part in values)
         span = max(int(part.max()) for part in values) - low + 1
-    if span <= min(2 * sum(map(len, values)) + 1024, _MAX_VERTICES):
+    coded = values[0] is values[-1] and all(column.distinct for column in columns.values())
+    if coded:
+        distinct, n_codes = values[0], len(values[0])
+        codes = [column.codes.astype(np.int32) for column in columns.values()]
+    elif span <= min(2 * sum(map(len, values)) + 1024, _MAX_VERTICES):
         distinct, n_codes = None, int(span)
         codes = [np.empty(len(part), np.int32) for part in values]
         for part, out in zip(values, codes, strict=True):
@@ -192,7 +206,8 @@ def _number(columns: dict[str, Any], n_jobs: int | None) -> _Numbered:
         n_codes = len(distinct)
         codes = np.split(joint.astype(np.int32), [len(values[0])])[: len(values)]
 
-    codes = [column.spread(part) for column, part in zip(columns.values(), codes, strict=True)]
+    if not coded:
+        codes = [column.spread(part) for column, part in zip(columns.values(), codes, strict=True)]
     for name, part in zip(columns, codes, strict=True):
         if part.min() < 0:
             raise ValueError(f"{name}[{part.argmin()}] is a missing id: every edge needs both ends")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import numbers
 import os
 import pickle
 import warnings
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 
 from . import _convert, _native, _store
 from ._atomic import StrPath
+from ._checks import check_count
 from ._columns import packed
 from ._ids import Ids, read_only, stored
 
@@ -70,6 +70,9 @@ class Graph:
     ) -> Graph:
         """Read a file of edges. `repr` of the result shows how it was understood.
 
+        It reads edge lists split by white space, commas, semicolons or bars, with or without a
+        header; SNAP, KONECT, Gephi CSV and Matrix Market files; and networkx's edge and adjacency
+        lists. Where two readings are likely, the ValueError names the option that settles it.
         Ids are int64 if all are plain decimal integers, and otherwise strings.
 
         Parameters
@@ -79,13 +82,16 @@ class Graph:
         directed, bipartite : bool, optional
             By default what the file declares, and otherwise False.
         source, target : str or int, optional
-            The columns of the two ends, by name or position.
+            The columns of the two ends, by name or by position from 0.
         weight : str, int or None, default "auto"
-            The column of weights. None reads the graph as unweighted.
+            The column of weights, likewise. None reads the graph as unweighted. "auto" takes a
+            column named like "weight", "count" or "rating", or the third of three without names.
         delimiter : str, optional
+            One character; " " is any run of spaces and tabs.
         header : bool, optional
-        format : str, default "auto"
-            The layout, where it cannot be told from the file.
+            Whether a row names the columns.
+        format : {"auto", "edgelist", "adjlist", "mtx", "line"}, default "auto"
+            "auto" goes by the first line and the suffix. "line" is the reference LINE's input.
         n_jobs : int, optional
             Threads; every usable core by default. The result does not depend on it.
         verbose : bool or "auto", default "auto"
@@ -211,14 +217,14 @@ class Graph:
         more. Old edges keep their weights. A directed graph is followed along its out-edges; an
         undirected or bipartite graph stays so.
         """
-        count = _count("min_neighbors", min_neighbors, 1)
+        count = check_count("min_neighbors", min_neighbors, 1)
         return self._derive("densify", count, n_jobs=n_jobs, verbose=verbose, label="Densifying")
 
     def _reconstruct(
         self, depth: int, threshold: int, n_jobs: int | None = None, verbose: bool | str = "auto"
     ) -> Graph:
         """What the reference's `reconstruct` writes, up to ties: a directed graph."""
-        counts = _count("depth", depth, 0), _count("threshold", threshold, 0)
+        counts = check_count("depth", depth, 0), check_count("threshold", threshold, 0)
         how = {"n_jobs": n_jobs, "verbose": verbose, "label": "Reconstructing"}
         return self._derive("reconstruct", *counts, **how)
 
@@ -417,12 +423,6 @@ class Graph:
                 f"weights below 1e-30. Those below {least:.2g} were raised to it, and so now tie",
                 stacklevel=4,
             )
-
-
-def _count(name: str, value: Any, least: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
-        raise ValueError(f"{name} must be an integer of at least {least}, got {value!r}")
-    return min(int(value), 2**63 - 1)
 
 
 def as_graph(data: Any, n_jobs: int | None = None, verbose: bool | str = "auto") -> Graph:

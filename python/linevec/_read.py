@@ -8,12 +8,12 @@ import tempfile
 from collections.abc import Iterable
 from typing import IO, Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._checks import check_count, check_flag, is_integer
 
-_FORMATS = ("auto", "edgelist", "adjlist", "mtx")  # in the order of linevec.h
+_FORMATS = ("auto", "edgelist", "adjlist", "mtx", "line")  # in the order of linevec.h
 _MAX_WINDOW = 1000
 _WORD_END, _DOCUMENT_END = "\x1f", "\x1e"
 
@@ -83,10 +83,9 @@ def read_text(
 ) -> dict[str, NDArray[Any]]:
     """The parts of a text's word graph. `Graph.from_text` documents the options."""
     # Checked here too, so that a mistake does not use up a generator.
-    if not _is_integer(window) or not 1 <= window <= _MAX_WINDOW:
+    if not is_integer(window) or not 1 <= window <= _MAX_WINDOW:
         raise ValueError(f"window must be an integer from 1 to {_MAX_WINDOW}, got {window!r}")
-    if not _is_integer(min_count) or min_count < 1:
-        raise ValueError(f"min_count must be an integer of at least 1, got {min_count!r}")
+    min_count = check_count("min_count", min_count)
     how = {"n_jobs": n_jobs, "verbose": verbose}
     if isinstance(source, (str, bytes, os.PathLike)):
         return _read("linevec_read_text", source, window, min_count, False, **how)
@@ -129,16 +128,8 @@ def _write_documents(documents: Iterable[Iterable[str]], file: IO[bytes]) -> Non
         file.write((_DOCUMENT_END + text).encode())
 
 
-def _is_integer(value: object) -> bool:
-    return isinstance(value, (int, np.integer)) and not isinstance(value, bool)
-
-
 def _choice(option: str, value: bool | None) -> int:
-    if value is None:
-        return 0
-    if not isinstance(value, (bool, np.bool_)):
-        raise TypeError(f"{option} must be True, False or None, got {value!r}")
-    return 2 if value else 1
+    return 0 if value is None else 1 + check_flag(option, value, "True, False or None")
 
 
 def _column(option: str, value: int | str | None) -> _Column:
@@ -147,6 +138,6 @@ def _column(option: str, value: int | str | None) -> _Column:
     if isinstance(value, str):
         if value and "\0" not in value:
             return _Column(name=value.encode())
-    elif _is_integer(value) and 0 <= value < 2**31:
+    elif is_integer(value) and 0 <= value < 2**31:
         return _Column(number=int(value) + 1)
     raise ValueError(f"{option} must be a column's name, or its position from 0, got {value!r}")

@@ -6,8 +6,9 @@ they share one Go scheduler, which runs no more goroutines at once than there ar
 
 from __future__ import annotations
 
-import numbers
 import os
+
+from ._checks import is_integer
 
 _MAX_THREADS = 1024
 
@@ -18,7 +19,7 @@ def thread_count(n_jobs: int | None) -> int:
         # joblib limits its worker processes through this variable.
         limit = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
         return min(int(limit), _MAX_THREADS) if limit.isdecimal() else 0
-    if isinstance(n_jobs, bool) or not isinstance(n_jobs, numbers.Integral) or n_jobs == 0:
+    if not is_integer(n_jobs) or n_jobs == 0:
         raise ValueError(f"n_jobs must be None or an integer other than 0, got {n_jobs!r}")
     if n_jobs == -1:
         return 0

@@ -9,7 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.manifold import TSNE
 
-from .evaluate._inputs import as_embedding, check_count, generator, labelled_rows
+from ._checks import check_count
+from .evaluate._inputs import as_embedding, generator, labelled_rows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -51,7 +51,7 @@ def table(text):
         (QUICK, LINE(**SETTINGS)),
         (
             f"{QUICK} --negative 3 --learning-rate 0.01,auto --negative-sharing 2 --depth 1,2 "
-            "--smoothing 0 --no-normalize -j 1",
+            "--smoothing 0 --damping 0.25 --no-normalize -j 1",
             LINE(
                 **SETTINGS,
                 negative=3,
@@ -59,6 +59,7 @@ def table(text):
                 negative_sharing=2,
                 depth=(1, 2),
                 smoothing=0,
+                damping=0.25,
                 normalize=False,
             ),
         ),
@@ -114,6 +115,7 @@ def test_text_and_analogies(run):
         ("line -train edges.csv -output v -thread 2", 2, "unrecognized arguments: -thread"),
         ("line -train edges.csv -output v -order 3", 2, "-order"),
         ("line -train edges.csv -output v -rho -1", 2, "positive"),
+        ("line -train edges.csv -output v", 1, 'not by white space; pass --delimiter=","'),
         ("embed edges.csv -o v --order 3", 2, "got 3"),
         ("embed edges.csv -o v --window 3", 2, "need --text"),
         ("embed edges.csv -o v --text --directed", 2, "do not apply"),
@@ -157,12 +159,15 @@ def test_info(run):
         rows = (row.partition(":") for row in run(line).splitlines())
         return {name: value.strip() for name, _, value in rows}
 
-    run(f"embed edges.csv -o v --save-model m --save-graph g {QUICK}")
+    run(f"embed edges.csv -o v --save-model m --save-graph g --checkpoint c {QUICK}")
     Path("pairs").write_text("2 1\n1 3\n3 4\n")  # also two vectors of one value
     assert facts("info edges.csv")["edges"] == facts("info g")["edges"] == "133"
     assert facts("info pairs")["edges"] == "3"
     assert facts("info v")["vectors"] == "24"
     assert facts("info m")["n_edge_samples"] == "20,000"
+    assert facts("info c").items() >= {"kind": "checkpoint", "n_edge_samples": "20,000"}.items()
+    Path("c").write_bytes(Path("c").read_bytes()[:40])
+    assert "damaged" in run("info c", 1)
     assert facts("info")["linevec"] == linevec.__version__
 
 
@@ -207,6 +212,12 @@ def test_line_is_the_paper_on_directed_edges(run):
     run("line -train net -output v.bin -samples 0 -order 1")
     ids, vectors = read_vectors("v.bin", "text")
     assert (ids.tolist(), vectors.shape) == (["a,b", "c", "d"], (3, 100))
+
+
+def test_the_third_column_is_the_weight_whatever_it_looks_like(run):
+    Path("net").write_text("from to 1999\na b 2000\nb c 2001\n")
+    run("reconstruct -train net -output same")
+    assert [float(row[2]) for row in table(Path("same").read_text())] == [1999, 2000, 2001]
 
 
 def test_reconstruct_adds_self_loops_and_second_neighbours(run):

@@ -70,7 +70,7 @@ def test_a_label_unseen_in_training_is_never_predicted():
         ({"train_shares": 10}, ValueError, "below 1, got 10"),
         ({"train_shares": []}, ValueError, r"got \[\]"),
         ({"train_shares": 0.1}, ValueError, "fewer than 2"),
-        ({"n_repeats": 0}, ValueError, "positive integer, got 0"),
+        ({"n_repeats": 0}, ValueError, "at least 1, got 0"),
         ({"labels": [0, 1]}, ValueError, "2 labels for 4 nodes"),
         ({"labels": [0] * 4}, ValueError, "distinct labels, got 1"),
         ({"labels": [None] * 4}, ValueError, "no node has a label"),

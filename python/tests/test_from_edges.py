@@ -253,3 +253,18 @@ def test_bad_values(columns, options, message):
 def test_bad_types(columns, options, message):
     with pytest.raises(TypeError, match=message):
         Graph.from_edges(*columns, **options)
+
+
+@pytest.mark.parametrize("bipartite", [False, True])
+@pytest.mark.parametrize("names", [list("dcbaz"), [40, 3, 2**40, 1, 9]])
+@pytest.mark.parametrize("step", [1, -1])
+def test_categoricals_are_numbered_as_their_values_are(names, bipartite, step):
+    source, target = [names[k] for k in (2, 0, 2)], [names[k] for k in (3, 2, 1)]
+    ends = pd.Series(pd.Categorical(source, names)), pd.Categorical(target, names[::step])
+    graph = Graph.from_edges(*ends, bipartite=bipartite)
+    plain = Graph.from_edges(source, target, bipartite=bipartite)
+    assert graph._fingerprint() == plain._fingerprint()
+    assert (list(ends[0]), list(ends[1])) == (source, target)
+    ends[1][1] = None
+    with pytest.raises(ValueError, match=r"target\[1\] is a missing id"):
+        Graph.from_edges(*ends, bipartite=bipartite)

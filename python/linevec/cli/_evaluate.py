@@ -132,7 +132,9 @@ def links(args: Args) -> None:
     kept, held = split_edges(graph, args.test_share, random_state=seed % 2**32)
     tell(args, f"held out {len(held):,} edges")
     model = train(kept, settings)
-    _show(link_prediction(model, kept, held, k=args.k, random_state=seed % 2**32))
+    _show(
+        link_prediction(model, kept, held, k=args.k, n_jobs=args.threads, random_state=seed % 2**32)
+    )
 
 
 def analogies(args: Args) -> None:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import math
 import os
 from typing import TYPE_CHECKING, Any
 
+from .._atomic import is_stream
 from . import _options
 from ._common import (
     Args,
@@ -36,7 +38,9 @@ def register(commands: Any) -> None:
 
     parser = add_command(commands, "info", info)
     add_threads(parser)
-    parser.add_argument("file", nargs="?", help="edges, vectors, or a saved graph or model")
+    parser.add_argument(
+        "file", nargs="?", help="edges, vectors, a checkpoint, or a saved graph or model"
+    )
     _options.add_graph(parser)
 
 
@@ -82,6 +86,8 @@ def _describe(path: str, args: Args) -> dict[str, object]:
     if kind == "model":
         model = Model.load(path)
         return _graph_facts(model.graph) | {"kind": kind} | model.options.parameters()
+    if facts := _checkpoint_facts(path):
+        return facts
     complaint = ""
     if kind is None and os.path.isfile(path) and not _options.given(args):  # a pipe is read once
         try:
@@ -95,6 +101,30 @@ def _describe(path: str, args: Args) -> dict[str, object]:
         return _graph_facts(_options.read_graph(path, args))
     except ValueError as error:
         raise ValueError(f"{error}{complaint}") from None
+
+
+def _checkpoint_facts(path: str) -> dict[str, object] | None:
+    """What the header that golib/checkpoint writes says, or None for any other file."""
+    if is_stream(path) or not os.path.isfile(path):
+        return None
+    with open(path, "rb") as file:
+        first, header = file.readline(100), file.readline(2**16)
+    if not first.startswith(b"linevec checkpoint ") or not header.startswith(b"{"):
+        return None
+    if first != b"linevec checkpoint 1\n":
+        raise ValueError(f"the checkpoint {path} is from a newer version of linevec")
+    try:
+        saved = json.loads(header)
+        return {
+            "kind": "checkpoint",
+            "rounds done": saved["State"]["Round"],
+            "n_components": saved["Options"]["Dim"],
+            "n_edge_samples": saved["Options"]["Samples"],
+            "random_state": saved["Options"]["Seed"],
+            "to resume": "run the same fit again, with this checkpoint",
+        }
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise ValueError(f"the checkpoint {path} is damaged: its header is malformed") from None
 
 
 def _graph_facts(graph: Graph) -> dict[str, object]:

@@ -36,7 +36,9 @@ def add_layout(parser: Parser, title: str, ends: tuple[str, str] = ("source", "t
     group.add_argument(
         "--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns"
     )
-    group.add_argument("--input-format", dest="format", choices=("edgelist", "adjlist", "mtx"))
+    group.add_argument(
+        "--input-format", dest="format", choices=("edgelist", "adjlist", "mtx", "line")
+    )
     return group
 
 
@@ -79,6 +81,11 @@ def add_training(parser: Parser) -> Any:
     add("--negative-sharing", help="samples that share their negatives (default: auto)")
     add("--depth", help="the reach of sampled neighbours; or a pair (default: auto)")
     add("--smoothing", help="passes of neighbour averaging; or a pair (default: auto)")
+    add(
+        "--damping",
+        metavar="X",
+        help="of hubs, from 0 to 1 (default: auto)",
+    )
     add("--random-state", "--seed", type=at_least(0), help="makes the result repeatable")
     group.add_argument(
         "--normalize", action=argparse.BooleanOptionalAction, help="to unit length (default: yes)"

@@ -126,7 +126,7 @@ def _read_edges(args: Args) -> Graph:
     from .._vectors import check_ids
 
     check_paths([args.train], [args.output])
-    graph = _options.read_graph(args.train, args, directed=True, delimiter=" ", format="edgelist")
+    graph = _options.read_graph(args.train, args, format="line")
     tell(args, f"read {graph!r}")
     try:
         check_ids(args.output, graph._ids, "text")

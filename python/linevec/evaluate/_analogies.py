@@ -10,7 +10,8 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from .._atomic import StrPath
-from ._inputs import as_embedding, check_count
+from .._checks import check_count
+from ._inputs import as_embedding
 from ._rank import top_rows
 
 

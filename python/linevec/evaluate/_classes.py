@@ -13,8 +13,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils import gen_batches
 from sklearn.utils.parallel import Parallel, delayed
 
+from .._checks import check_count
 from .._threads import thread_count
-from ._inputs import as_embedding, check_count, check_share, generator, labelled_rows
+from ._inputs import as_embedding, check_share, generator, labelled_rows
 
 _MAX_LABELS = 10_000
 

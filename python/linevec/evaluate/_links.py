@@ -11,8 +11,9 @@ from scipy.sparse import csr_array
 from sklearn.metrics import roc_auc_score
 from sklearn.utils import gen_batches
 
+from .._checks import check_count
 from .._graph import Graph
-from ._inputs import Embedding, as_embedding, check_count, generator
+from ._inputs import Embedding, as_embedding, generator
 from ._rank import top_rows
 
 if TYPE_CHECKING:
