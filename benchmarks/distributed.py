@@ -38,7 +38,9 @@ def two_workers(memory_limit: Any = "auto") -> Iterator[Client]:
         yield client
 
 
-def write_graph(folder: Path, vertices: int, rows: int, rows_in_file: int) -> Path:
+def write_graph(
+    folder: Path, vertices: int, rows: int, rows_in_file: int, weighted: bool = False
+) -> Path:
     """Parquet files of edges with skewed degrees. Vertex v is in community v % COMMUNITIES."""
     folder.mkdir()
     for k, done in enumerate(range(0, rows, rows_in_file)):
@@ -47,7 +49,10 @@ def write_graph(folder: Path, vertices: int, rows: int, rows_in_file: int) -> Pa
         groups = rng.integers(COMMUNITIES, size=(2, count))
         groups[1] = np.where(rng.random(count) < 0.8, *groups)
         source, target = ends * COMMUNITIES + groups
-        pd.DataFrame({"source": source, "target": target}).to_parquet(folder / f"{k:04}.parquet")
+        frame = pd.DataFrame({"source": source, "target": target})
+        if weighted:
+            frame["weight"] = rng.integers(1, 10, count, np.int8)
+        frame.to_parquet(folder / f"{k:04}.parquet")
     return folder
 
 
@@ -136,9 +141,9 @@ def rate(args: argparse.Namespace, scratch: Path) -> None:
 
 
 def memory(args: argparse.Namespace, scratch: Path) -> None:
-    limit, vertices, rows = 2**30, 3_000_000, 15_000_000
-    path = write_graph(scratch / "memory", vertices, rows, 1_000_000)
-    model = linevec.LINE(n_edge_samples=50 * vertices, depth=args.depth, random_state=0)
+    limit, vertices, rows = 768 * 2**20, 1_000_000, 56_000_000
+    path = write_graph(scratch / "memory", vertices, rows, 1_000_000, weighted=True)
+    model = linevec.LINE(n_edge_samples=100 * vertices, depth=args.depth, random_state=0)
     peaks: dict[int, int] = {}
     stop = threading.Event()
 
@@ -157,7 +162,7 @@ def memory(args: argparse.Namespace, scratch: Path) -> None:
         stop.set()
         found, restarted = recovered(result), len(set(workers) - set(client.nthreads()))
         n, entries = result._edges.sums[:2]
-    held = 4 * (entries + n * (128 + 64))  # the edges, and the vertex and context vectors
+    held = 8 * entries + 4 * n * (128 + 64)  # the edges, and the vertex and context vectors
     facts = {
         "vertices": f"{n:,.0f}",
         "edges and vectors": f"{held / 2**30:.2f} GiB",

@@ -105,7 +105,9 @@ def test_parquet_to_parquet_and_an_ordinary_model(client, tmp_path):
 @pytest.mark.parametrize("order", [1, 2])
 def test_each_order_alone(client, order):
     settings = {"order": order, "n_edge_samples": 200_000, "normalize": False}
-    model = sharded(client, planted(), settings).gather()
+    result = sharded(client, planted(), settings, n_shards="auto")
+    model = result.gather()
+    assert result.n_shards == 2
     assert purity(model) > 0.9
     assert (model.context_ is None) == (order == 1)
 
@@ -139,7 +141,7 @@ def test_sides_stay_apart_and_sinks_get_their_neighbours_mean(client):
 def test_more_shards_than_vertices_and_an_empty_partition(client):
     edges = pd.DataFrame({"source": ["a", "a", "drop"], "target": ["b", "a", "b"]})
     frame = dd.from_pandas(edges, npartitions=3)
-    model = fit(LINE(**QUICK), client, frame[frame.source != "drop"]).gather()
+    model = fit(LINE(**QUICK), client, frame[frame.source != "drop"], n_shards=3).gather()
     assert_same_graph(model, Graph.from_edges(["a", "a"], ["b", "a"]))
     np.testing.assert_allclose(np.linalg.norm(model.embedding_, axis=1), 1, rtol=1e-5)
 
@@ -220,20 +222,20 @@ def test_same_bits_after_a_worker_is_killed_and_on_fewer_workers(client, monkeyp
 
     def meet_and_kill(cluster, step, *args):
         states = meet(cluster, step, *args)
-        if step == 12 and not victims:  # in the second stage
+        if step == 8 and not victims:  # in the second stage
             cluster.wait(states)
             victims.append(cluster.workers[0])
             os.kill(client.run(os.getpid, workers=victims)[victims[0]], 9)
         return states
 
-    starts, start = [], _training.Chain._keep
+    stages, start = [], _cluster.Chain._keep
     monkeypatch.setattr(_cluster.Cluster, "meet", meet_and_kill)
     monkeypatch.setattr(
-        _cluster.Chain, "_keep", lambda c, s: starts.append(c._reached) or start(c, s)
+        _cluster.Chain, "_keep", lambda c, s: stages.append(c._reached) or start(c, s)
     )
     result, embedding = embed(2)
     assert victims[0] not in client.nthreads()
-    assert starts.count(0) == 1, "the fit went back to its start"
+    assert stages.count(0) == 1, "the fit went back to its start"
     np.testing.assert_array_equal(embedding, expected)
 
     keys = [shard.key for shard in result._chain.shards()]

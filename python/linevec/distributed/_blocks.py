@@ -86,7 +86,7 @@ class Job(NamedTuple):
 
     def damped(self, degree: Vectors) -> NDArray[np.float64]:
         """The factor by which each vertex counts for less than its edges say."""
-        return np.where(degree > 0, degree, np.float64(1)).astype(float) ** -self.options.damping
+        return np.where(degree > 0, degree, 1).astype(np.float64) ** -float(self.options.damping)
 
     def model(self, shard: Shard, seed: int = 0) -> CModel:
         """The shard as a linevec_model. Arrays that it lacks so far are never touched."""

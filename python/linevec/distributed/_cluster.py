@@ -4,6 +4,7 @@ A round is a tournament: in each step the shards sit in pairs at tables, and eve
 once. A table belongs to a worker, which keeps the edges between the pairs that meet there.
 """
 
+# mypy: allow-untyped-calls
 from __future__ import annotations
 
 import asyncio
@@ -18,7 +19,7 @@ from distributed import Client, Future, Variable, get_client, wait
 
 from ._blocks import Block, Blocks
 
-Futures = list[Future]
+Futures = list["Future[Any]"]
 Grid = list[Futures]
 
 _ATTEMPTS = 4  # at one stage
@@ -63,19 +64,16 @@ class Cluster:
     def lost_a_worker(self) -> bool:
         return not set(self.workers) <= set(self.client.nthreads())
 
-    def submit(self, worker: str, function: Callable[..., Any], *args: Any) -> Future:
-        where = {"workers": [worker], "allow_other_workers": True}
-        return self.client.submit(function, *args, pure=False, **where)
-
     def each(self, function: Callable[..., Any], *columns: Sequence[Any], **shared: Any) -> Futures:
         """`map`, wherever the arguments are."""
         return list(self.client.map(function, *columns, pure=False, **shared))
 
     def spread(self, function: Callable[..., Any], *columns: Any, shared: Any = ()) -> Futures:
         """`map` over the shards, with the workers taking equal parts."""
+        homes = [self.workers[s * len(self.workers) // self.n_shards] for s in range(self.n_shards)]
         return [
-            self.submit(self.workers[s * len(self.workers) // self.n_shards], function, *a, *shared)
-            for s, a in enumerate(zip(*columns, strict=True))
+            self.client.submit(function, *arguments, *shared, **_on(home, False))
+            for home, *arguments in zip(homes, *columns, strict=True)
         ]
 
     def unpack(self, lists: Futures, length: int) -> Grid:
@@ -83,16 +81,16 @@ class Cluster:
         items = self.each(getitem, lists * length, [k for k in range(length) for _ in lists])
         return [items[k * len(lists) :][: len(lists)] for k in range(length)]
 
-    def at_table(self, table: int, function: Callable[..., Any], *args: Any) -> Future:
-        worker = self.workers[table * len(self.workers) // len(self.steps[0])]
-        return self.submit(worker, function, *args)
+    def _at(self, table: int, firmly: bool) -> dict[str, Any]:
+        return _on(self.workers[table * len(self.workers) // len(self.steps[0])], firmly)
 
-    def seat(self, block: Callable[[int, int], Future]) -> Grid:
+    def seat(self, block: Callable[[int, int], Future[Any]]) -> Grid:
         """For each step and table, its Blocks. Those within a shard join the first step."""
 
-        def bundle(step: int, table: int, shards: tuple[int, ...]) -> Future:
+        def bundle(step: int, table: int, shards: tuple[int, ...]) -> Future[Any]:
             ends = [(a, b) for a in shards for b in shards if a != b or step == 0]
-            return self.at_table(table, _bundle, ends, [block(*pair) for pair in ends])
+            blocks = [block(*pair) for pair in ends]
+            return self.client.submit(_bundle, ends, blocks, **self._at(table, False))
 
         return [
             [bundle(step, *table) for table in enumerate(tables)]
@@ -106,9 +104,11 @@ class Cluster:
         step, states = step % len(self.steps), states.copy()
         for table, shards in enumerate(self.steps[step]):
             blocks = [grid and grid[step][table] for grid in grids]
-            visited = self.at_table(table, visit, {s: states[s] for s in shards}, *blocks)
-            for s in shards:
-                states[s] = self.at_table(table, getitem, visited, s)
+            given, where = {s: states[s] for s in shards}, self._at(table, True)
+            visited = self.client.submit(visit, given, *blocks, **where)
+            parted = self.client.map(getitem, [visited] * len(shards), shards, **where)
+            for s, state in zip(shards, parted, strict=True):
+                states[s] = state
         return states
 
     def wait(self, futures: Futures) -> None:
@@ -125,6 +125,11 @@ class Cluster:
     def gather(self, futures: Futures) -> list[Any]:
         self.wait(futures)
         return list(self.client.gather(futures))
+
+
+def _on(worker: str, firmly: bool) -> dict[str, Any]:
+    """Only a Chain's tasks may insist on a worker, since it replaces them if that is lost."""
+    return {"workers": [worker], "allow_other_workers": not firmly, "pure": False}
 
 
 def _bundle(ends: list[tuple[int, int]], blocks: list[Block]) -> Blocks:
@@ -197,7 +202,7 @@ class Chain:
             home = next((k for k, w in enumerate(workers) if w in holders[shard.key]), 0)
             for worker in (workers[home:] + workers[:home])[:2]:
                 names.append(f"linevec-{uuid.uuid4().hex}")
-                tasks.append(cluster.submit(worker, _detach, shard, names[-1]))
+                tasks.append(cluster.client.submit(_detach, shard, names[-1], **_on(worker, True)))
         variables = [Variable(name, cluster.client) for name in names]
         try:
             cluster.wait(tasks)

@@ -1,12 +1,13 @@
 """The graph, cut into blocks on the workers."""
 
+# mypy: allow-untyped-calls
 from __future__ import annotations
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import dask
 import numpy as np
+from dask.delayed import delayed
 from distributed import Client
 from numpy.typing import NDArray
 
@@ -19,6 +20,7 @@ from ._cluster import Cluster, Futures, Grid
 
 MAX_SHARDS = 256
 _MAX_VERTICES = 2**31 - 1
+_SMALLEST = 1000  # vertices in a shard whose negatives are a fair sample
 _INTERPRETER = 250e6  # bytes that a worker uses before it holds anything
 
 
@@ -48,7 +50,7 @@ def shard(
     client: Client, frame: Any, directed: bool, bipartite: bool, wanted: int | None, how: Settings
 ) -> Edges:
     """Shard a frame whose columns are source, target and perhaps weight."""
-    read = dask.delayed(_ids.read, pure=False)
+    read = delayed(_ids.read, pure=False)
     pieces = enumerate(frame.to_delayed())
     parts = client.compute([read(piece, k, bipartite, how.n_jobs) for k, piece in pieces])
     rows, ids, kinds = _ids.total(client.gather(client.map(_ids.census, parts, pure=False)))
@@ -97,7 +99,7 @@ def _count_shards(client: Client, wanted: int | None, rows: int, ids: float, dim
     whole = max(ids * max(32 * dim, 3000), 80 * rows)
     room = min(max(limit - _INTERPRETER, limit / 4) if limit else np.inf for limit, _ in workers)
     at_once = max(count for _, count in workers)
-    fewest = min(2 * len(workers), MAX_SHARDS)
+    fewest = min(2 * len(workers), 2 * max(1, int(ids / 2 / _SMALLEST)), MAX_SHARDS)
     fitting = (
         n
         for n in range(fewest, MAX_SHARDS + 1, 2)

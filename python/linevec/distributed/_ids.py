@@ -124,7 +124,8 @@ def deal(part: Partition, index: int, n_shards: int) -> list[Columns]:
 def merge(pieces: list[Columns]) -> list[Any]:
     """For each partition, the shard's row of each id that it dealt; and last, the Members."""
     ids, places = join(pieces)
-    rows, firsts = np.empty(len(ids), np.int32), []
+    rows = np.empty(len(ids), np.int32)
+    firsts: list[NDArray[np.int64]] = []
     for side in np.flatnonzero(places < TARGET_SIDE), np.flatnonzero(places >= TARGET_SIDE):
         codes, _ = _convert._factorize([ids[side]])
         rows[side] = codes + sum(map(len, firsts))

@@ -1,13 +1,14 @@
 """A fit whose ids and vectors stay on the workers."""
 
+# mypy: allow-untyped-calls
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+from dask.delayed import delayed
 from numpy.typing import NDArray
 
 from .. import _convert, _native
@@ -59,7 +60,7 @@ class ShardedFit:
         """
         kinds, dim = self._edges.kinds, self._job.options.dim
         pairs = zip(self._edges.members, self._chain.shards(), strict=True)
-        parts = [dask.delayed(_shard_frame, pure=False)(*pair, kinds) for pair in pairs]
+        parts = [delayed(_shard_frame, pure=False)(*pair, kinds) for pair in pairs]
         nothing = np.empty(0, np.int64)
         meta = _frame(Members(nothing, nothing), np.empty((0, dim), np.float32), kinds)
         return dd.from_delayed(parts, meta=meta, verify_meta=False)
@@ -96,9 +97,9 @@ class ShardedFit:
                     array[...] = shard.whitening
                 else:
                     array[own] = getattr(shard, name)[: len(own)]
-        arrays = {"vertex": arrays["embedding"], "context": None, "whitening": None} | arrays
+        fields: dict[str, Any] = {"vertex": arrays["embedding"], "context": None, "whitening": None}
         settings = portable(self._settings, job.options)
-        model = Model(settings, job.options, graph, loss_curve=self.loss_curve, **arrays)
+        model = Model(settings, job.options, graph, loss_curve=self.loss_curve, **fields | arrays)
         return LINE(**vars(self._settings))._adopt(model)
 
     def _graph(self, ids: Ids, rows: list[NDArray[np.int32]]) -> Graph:
@@ -115,7 +116,9 @@ class ShardedFit:
         columns: Columns = join(pieces)
         del pieces
         weights = None if (columns[2] == 1).all() else columns[2].astype(np.float64)
-        built = _convert._build(*columns[:2], weights, ids, directed, self._settings.n_jobs)
+        built = _convert._build(
+            columns[0], columns[1], weights, ids, directed, self._settings.n_jobs
+        )
         return Graph._from_parts(*built)
 
 

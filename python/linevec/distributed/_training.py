@@ -1,5 +1,6 @@
 """Training: in each step, every table trains the blocks between its two shards."""
 
+# mypy: allow-untyped-calls
 from __future__ import annotations
 
 import math
@@ -20,7 +21,7 @@ from ._edges import Degrees, Edges
 # Longer bursts on a pair of shards cost quality, and shorter ones cost traffic.
 _BURST = 24  # samples a vertex in a step
 _SHORTEST = 200_000  # samples in a step that repay scheduling it
-_FEWEST_ROUNDS = 6
+_FEWEST_ROUNDS = 4
 _MOST_STEPS = 96  # unless the fewest rounds take more
 _MOST_STAGES = 8
 _WALKED = 128  # the most steps of walks a vertex that are held at once
@@ -82,7 +83,7 @@ def train(chain: Chain, edges: Edges, job: Job, rounds: int, verbose: bool | str
             states = cluster.meet(step, partial(_visit, job, paces, step), states, *grids)
         return states
 
-    stages, total = min(rounds, _MOST_STAGES, max(2, steps // 8)), options.samples * len(kinds)
+    stages, total = min(rounds, _MOST_STAGES, max(2, steps // 12)), options.samples * len(kinds)
     with progress_bar(verbose, "training", "samples") as show:
         for k in range(stages):
             first, last = k * rounds // stages, (k + 1) * rounds // stages

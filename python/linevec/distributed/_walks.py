@@ -15,10 +15,10 @@ from ._cluster import Cluster, Futures, Grid
 
 def rows_of(cluster: Cluster, grid: Grid) -> Futures:
     """For each shard, all of its out-edges as one block, whose targets are vertices."""
-    bundles = {}
+    bundles: dict[tuple[int, int], Any] = {}
     for step, tables in enumerate(cluster.steps):
-        for table, shards in enumerate(tables):
-            for ends in ((a, b) for a in shards for b in shards):
+        for table, pair in enumerate(tables):
+            for ends in ((a, b) for a in pair for b in pair):
                 bundles.setdefault(ends, grid[step][table])
     shards = range(cluster.n_shards)
     rows = [[(a, b) for b in shards] for a in shards]
