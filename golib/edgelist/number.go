@@ -111,6 +111,25 @@ func (l *layout) parseWeight(field []byte) (float32, error) {
 	return graph.Weight(v)
 }
 
+// checkSpellings refuses numeric ids that have both 7 and 7.0, as a table does once one of its
+// columns has passed through floating point.
+func checkSpellings(ids names.IDs) error {
+	floats := map[string]string{}
+	for v := range ids.Ends {
+		if id := ids.At(v); strings.Contains(id, ".") {
+			if x := parseFloat(id); x == math.Trunc(x) {
+				floats[strconv.FormatFloat(x, 'f', 0, 64)] = id
+			}
+		}
+	}
+	for v := 0; len(floats) > 0 && v < len(ids.Ends); v++ {
+		if twin, ok := floats[ids.At(v)]; ok {
+			return fmt.Errorf(`the ids %.40q and %.40q may be one vertex or two; save the ids as integers, or pass format="edgelist" to keep them apart`, ids.At(v), twin)
+		}
+	}
+	return nil
+}
+
 // looksLikeTimes says whether all values are years, YYYYMMDD dates, or Unix times from 1990 to
 // 2100 in seconds, milliseconds, microseconds or nanoseconds.
 func looksLikeTimes(values []string) bool {

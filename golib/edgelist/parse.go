@@ -222,6 +222,9 @@ func (p *parser) anyRow(text []byte) (int, error) {
 func (l *layout) fits(fields [][]byte) bool { return l.least <= len(fields) && len(fields) <= l.width }
 
 func (p *parser) edge(fields [][]byte) error {
+	if n := len(fields); n < p.least && n < len(p.rowSplitter.fields) && p.format == EdgeList {
+		return fmt.Errorf(`%s is empty; fill it in, or start the line with "# " to leave it out`, p.columnName(n))
+	}
 	if !p.fits(fields) {
 		return p.ragged(len(fields))
 	}

@@ -217,6 +217,9 @@ func (r *reader) finish() (*File, error) {
 	default:
 		file.IDs, err = names.List(r.ctx, r.sides...)
 	}
+	if err == nil && l.numbered && !l.chosen && !l.bipartite {
+		err = checkSpellings(file.IDs)
+	}
 	if err != nil {
 		return nil, err
 	}

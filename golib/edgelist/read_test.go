@@ -96,6 +96,7 @@ var readable = []example{
 	{"NA,null\nnull,東京\n", "NA-null null-東京", none},
 	{"New York\tLos Angeles\nLos Angeles\tRome\n", "New York-Los Angeles Los Angeles-Rome", none},
 	{"(a) b,[c]\n", "(a) b-[c]", none},
+	{"1 1.1\n1.1 1.10\n1.10 2.0\n", "1-1.1 1.1-1.10 1.10-2.0", none},
 	{"Ann Lee, 42\nBob Ray, 42\n", "Ann Lee-42 42-Bob Ray", none},
 	{"Paris,_Texas Rome\nRome Oslo\n", "Paris,_Texas-Rome Rome-Oslo", none},
 	{"Lee, A;Ray, B\nRay, B;Poe, C\n", "Lee, A-Ray, B Ray, B-Poe, C", none},
@@ -224,6 +225,8 @@ var refused = []example{
 	{"PAR1\x15\x00", "Parquet", none},
 	{`{"a": 1, "b": 2}`, "JSON", none},
 	{"<?xml version=\"1.0\"?>\n", "Graph.from_networkx", none},
+	{"1,2.0\n2,3.0\n", `"2" and "2.0" may be one vertex or two`, none},
+	{"from,to,weight\na,b,1\nb,c,\n", `line 3 ("b,c,"): "weight" is empty`, none},
 	{"id,user,item\n0,1,2\n", "pass source= and target=", none},
 	{"1,2\n#N/A,2\n", `line 2 ("#N/A,2"): this may be a comment`, none},
 	{"#tag\t2\n1\t2\n", "line 1", none},
@@ -279,7 +282,7 @@ func TestLayoutAccountsForEveryLine(t *testing.T) {
 }
 
 func TestLayoutSaysWhyIDsAreText(t *testing.T) {
-	f, err := Read(t.Context(), write(t, "edges", "1,2.0\n2,3.0\n"), none)
+	f, err := Read(t.Context(), write(t, "edges", "1,2.0\n2,3.0\n"), Options{Format: EdgeList})
 	if err != nil || !strings.Contains(f.Layout, `ids are text, because of "2.0"`) {
 		t.Fatal(f, err)
 	}

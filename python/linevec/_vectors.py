@@ -123,8 +123,12 @@ def write_vectors(
         with atomic_path(path) as temporary:
             _npz.write(temporary, ids, vectors)
     else:
-        arguments = _word2vec_ids(ids), vectors, vectors.shape[1], FORMATS.index(format)
-        _write("vectors", path, arguments, n_jobs, verbose)
+        try:
+            arguments = _CIds(ids), vectors, vectors.shape[1], FORMATS.index(format)
+            _write("vectors", path, arguments, n_jobs, verbose)
+        except ValueError:
+            _check_word2vec_ids(ids)  # Go checks them before it writes; this adds the advice
+            raise
 
 
 def write_edges(
@@ -154,7 +158,7 @@ def check_ids(path: StrPath, ids: Ids, format: str = "auto") -> None:
     if output_format(path, format) == "npz":
         ids.to_arrays()
     else:
-        _word2vec_ids(ids)
+        _check_word2vec_ids(ids)
 
 
 def to_frame(ids: Ids, vectors: NDArray[np.float32]) -> pd.DataFrame:
@@ -204,16 +208,14 @@ def _clash_cause(ids: Ids) -> str:
     return ", as the two sides of the bipartite graph share ids" if ids.left else ""
 
 
-def _word2vec_ids(ids: Ids) -> _CIds:
+def _check_word2vec_ids(ids: Ids) -> None:
     try:
-        checked = _CIds(ids)
-        _native.call("linevec_check_ids", checked)
+        _native.call("linevec_check_ids", _CIds(ids))
     except ValueError as error:
         cause = _clash_cause(ids) if str(error).startswith("two ids") else ""
         raise ValueError(
             f"a word2vec file cannot hold these ids: {error}{cause}. Save to a .npz file, which can"
         ) from None
-    return checked
 
 
 def _write(

@@ -192,6 +192,8 @@ def test_labels_that_could_be_misread(run):
     run(f"embed edges.csv -o v {QUICK}")
     Path("labels").write_text("0 5 6\n1 5 7\n")
     assert "more than two columns" in run("evaluate labels v labels", 1)
+    Path("labels").write_text("Label,node\n0,2\n1,3\n")
+    assert "labels first" in run("evaluate labels v labels", 1)
     Path("labels").write_text("red 0\nblue 1\n")
     assert "--node and --label" in run("evaluate labels v labels", 1)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 import warnings
 from typing import TYPE_CHECKING, Any
 
@@ -101,6 +102,12 @@ def _read_labels(args: Args, ids: Ids) -> tuple[NDArray[Any], NDArray[Any]]:
         raise ValueError(
             f"{args.labels} has more than two columns ({table._layout}). Choose one with --label, "
             "or pass --input-format adjlist if a row lists all of a node's labels"
+        )
+    if "source" not in args and re.search(
+        r'(?i); source: "(label|class|category)s?"', table._layout
+    ):
+        raise ValueError(
+            f"{args.labels} has its labels first; --node and --label choose the columns"
         )
     nodes = table.nodes[: table._ids.left]
     found = find_written(ids, nodes, args.side)
