@@ -16,17 +16,13 @@ from sklearn.preprocessing import normalize
 def read(path: Path) -> Any:
     names, tabs = csv.ReadOptions(column_names=["s", "t"]), csv.ParseOptions(delimiter="\t")
     table = csv.read_csv(path, names, tabs)
-    return from_edges(table["s"], table["t"])
+    return from_edges(table["s"].combine_chunks(), table["t"].combine_chunks())
 
 
 def from_edges(source: Any, target: Any) -> Any:
-    column = pa.chunked_array(
-        [*pa.chunked_array([source]).chunks, *pa.chunked_array([target]).chunks]
-    )
-    coded = column.dictionary_encode().combine_chunks()
-    return coded.dictionary, _symmetric(
-        *np.split(coded.indices.to_numpy(), 2), len(coded.dictionary)
-    )
+    coded = pa.concat_arrays([pa.array(source), pa.array(target)]).dictionary_encode()
+    ends = np.split(coded.indices.to_numpy(), 2)
+    return coded.dictionary, _symmetric(*ends, len(coded.dictionary))
 
 
 def _symmetric(source: Any, target: Any, n: int) -> Any:

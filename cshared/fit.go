@@ -91,14 +91,17 @@ func linevec_options_init(call *C.linevec_call, paper C.int64_t, options *C.line
 
 //export linevec_options_resolve
 func linevec_options_resolve(call *C.linevec_call, in *C.linevec_graph, options *C.linevec_options) C.linevec_status {
-	return run(call, func(context.Context) error {
+	return run(call, func(ctx context.Context) error {
 		g, err1 := graphView(in)
 		o, err2 := optionsArg(options)
 		if err := errors.Join(err1, err2); err != nil {
 			return err
 		}
-		o, err := o.Resolve(line.ShapeOf(g))
+		shape, err := line.ShapeOf(ctx, g)
 		if err != nil {
+			return err
+		}
+		if o, err = o.Resolve(shape); err != nil {
 			return err
 		}
 		putOptions(options, o)

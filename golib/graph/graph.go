@@ -1,7 +1,13 @@
 // Package graph holds graphs in compressed sparse row form, and builds them from edges.
 package graph
 
-import "math"
+import (
+	"context"
+	"math"
+	"sort"
+
+	"linevec/golib/par"
+)
 
 // MaxVertices is the most vertices that a graph can have.
 const MaxVertices = math.MaxInt32
@@ -28,4 +34,16 @@ func (g *Graph) Row(v int) ([]int32, []float32) {
 		return g.Targets[lo:hi], nil
 	}
 	return g.Targets[lo:hi], g.Weights[lo:hi]
+}
+
+// Spans is par.Ranges over the vertices, cut so that each span has about that many vertices and
+// entries together. A run of hubs is thus many tasks.
+func (g *Graph) Spans(ctx context.Context, size int64, task func(worker, lo, hi int) error) error {
+	n := g.Len()
+	cut := func(i int) int {
+		return sort.Search(n, func(v int) bool { return g.Offsets[v]+int64(v) >= int64(i)*size })
+	}
+	return par.For(ctx, int((g.Offsets[n]+int64(n)+size-1)/size), func(worker, i int) error {
+		return task(worker, cut(i), cut(i+1))
+	})
 }

@@ -1,11 +1,14 @@
 package line
 
 import (
+	"context"
 	"errors"
 	"math"
 
 	"linevec/golib/graph"
 	"linevec/golib/kernel"
+	"linevec/golib/mem"
+	"linevec/golib/par"
 )
 
 // Shape is what the defaults depend on.
@@ -19,7 +22,7 @@ type Shape struct {
 }
 
 // ShapeOf measures g, which need not have been checked. Fanout comes from up to 65,536 entries.
-func ShapeOf(g *graph.Graph) Shape {
+func ShapeOf(ctx context.Context, g *graph.Graph) (Shape, error) {
 	s := Shape{Entries: int64(len(g.Targets)), Bipartite: g.Left > 0}
 	entries := func(v int) int64 { return max(g.Offsets[v+1]-g.Offsets[v], 0) }
 	for v := range g.Len() {
@@ -28,13 +31,23 @@ func ShapeOf(g *graph.Graph) Shape {
 	// In a directed graph the number of edges that arrive counts too.
 	var arrivals []uint32
 	if g.Directed {
-		arrivals = make([]uint32, g.Len())
-		for _, v := range g.Targets {
-			if uint(v) < uint(len(arrivals)) {
-				if arrivals[v]++; arrivals[v] == 1 && entries(int(v)) == 0 {
-					s.Vertices++
+		var err error
+		if arrivals, err = mem.Make[uint32]("degrees", g.Len()); err != nil {
+			return s, err
+		}
+		defer mem.Release(arrivals)
+		err = par.Ranges(par.WithThreads(ctx, 1), len(g.Targets), 1<<18, func(_, lo, hi int) error {
+			for _, v := range g.Targets[lo:hi] {
+				if uint(v) < uint(len(arrivals)) {
+					if arrivals[v]++; arrivals[v] == 1 && entries(int(v)) == 0 {
+						s.Vertices++
+					}
 				}
 			}
+			return nil
+		})
+		if err != nil {
+			return s, err
 		}
 	}
 	total := 0.0
@@ -53,7 +66,7 @@ func ShapeOf(g *graph.Graph) Shape {
 		s.Fanout, total = s.Fanout+weight*neighbours, total+weight
 	}
 	s.Fanout /= total
-	return s
+	return s, nil
 }
 
 // Resolve checks the options, and replaces each Auto by its value for a graph of that shape.

@@ -79,7 +79,7 @@ func (f *fit) smooth(ctx context.Context, h half) error {
 		damped[v] = float32(damp(float64(degree), f.Damping))
 	}
 	for range passes {
-		err := par.Ranges(ctx, f.Len(), rowsPerTask/4, func(_, lo, hi int) error {
+		err := g.Spans(ctx, 1<<13, func(_, lo, hi int) error {
 			a := newAverager(f.kernel, from, nil)
 			a.factor = damped
 			for v := lo; v < hi; v++ {

@@ -125,8 +125,9 @@ func TestDefaultsFollowTheShape(t *testing.T) {
 		}
 	}
 	star := graphOf(t, 6, true, 0, 1, 0, 2, 0, 3, 4, 0)
-	if got, want := ShapeOf(star), (Shape{Vertices: 5, Entries: 4, Fanout: 7. / 4}); got != want {
-		t.Errorf("the star has shape %+v, want %+v", got, want)
+	want := Shape{Vertices: 5, Entries: 4, Fanout: 7. / 4}
+	if got, err := ShapeOf(t.Context(), star); err != nil || got != want {
+		t.Errorf("the star has shape %+v, %v; want %+v", got, err, want)
 	}
 }
 

@@ -48,16 +48,29 @@ func (f *fit) spread(ctx context.Context, h half, idle []bool) error {
 	if err != nil {
 		return err
 	}
+	queued, err := mem.Make[bool]("idle vertices", len(idle))
+	if err != nil {
+		return err
+	}
+	err = g.Spans(ctx, 1<<16, func(_, lo, hi int) error {
+		for v := lo; v < hi; v++ {
+			targets, _ := g.Row(v)
+			queued[v] = idle[v] && slices.ContainsFunc(targets, func(t int32) bool { return !idle[t] })
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
 	var layer []int32
-	queued := make([]bool, len(idle))
-	for v := range idle {
-		if targets, _ := g.Row(v); idle[v] && slices.ContainsFunc(targets, func(t int32) bool { return !idle[t] }) {
-			layer, queued[v] = append(layer, int32(v)), true
+	for v := range queued {
+		if queued[v] {
+			layer = append(layer, int32(v))
 		}
 	}
 	averagers := make([]*averager, par.Threads(ctx))
 	for len(layer) > 0 {
-		err := par.Ranges(ctx, len(layer), rowsPerTask, func(worker, lo, hi int) error {
+		err := par.Ranges(ctx, len(layer), 16, func(worker, lo, hi int) error {
 			if averagers[worker] == nil {
 				averagers[worker] = newAverager(f.kernel, h.u, idle)
 			}
@@ -72,6 +85,9 @@ func (f *fit) spread(ctx context.Context, h half, idle []bool) error {
 		}
 		var next []int32
 		for _, v := range layer {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
 			idle[v] = false
 			targets, _ := g.Row(int(v))
 			for _, t := range targets {

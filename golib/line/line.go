@@ -41,8 +41,11 @@ func Fit(ctx context.Context, g *graph.Graph, o Options) (*Model, error) {
 	if err := g.Check(ctx); err != nil {
 		return nil, err
 	}
-	o, err := o.Resolve(ShapeOf(g))
+	shape, err := ShapeOf(ctx, g)
 	if err != nil {
+		return nil, err
+	}
+	if o, err = o.Resolve(shape); err != nil {
 		return nil, err
 	}
 	if err := o.CheckMemory(g); err != nil {

@@ -62,14 +62,16 @@ func (f *fit) resume(ctx context.Context, plan *train.Plan) error {
 
 	plan.From = found.State
 	safe, safeAt, lastAt := plan.From.Round, time.Now(), time.Now()
+	var writing time.Duration
 	plan.AfterRound = func(state train.State, rounds int) error {
-		// Suppose that the next round is as long as the last.
-		atRisk := time.Since(safeAt) + time.Since(lastAt)
+		// Suppose that the next round, and the write after it, are as long as the last.
+		atRisk := time.Since(safeAt) + time.Since(lastAt) + writing
 		if state.Round == rounds || atRisk > mostTimeLost && float64(state.Round+1-safe) > mostShareLost*float64(rounds) {
+			began := time.Now()
 			if err := checkpoint.Write(ctx, path, saved{f.Options, input, train.Schedule, state}, f.Vertex, f.Context); err != nil {
 				return err
 			}
-			safe, safeAt = state.Round, time.Now()
+			safe, safeAt, writing = state.Round, time.Now(), time.Since(began)
 		}
 		lastAt = time.Now()
 		return nil
@@ -86,6 +88,9 @@ func (f *fit) mismatch(found saved, input string) string {
 	}
 	if found.Schedule != train.Schedule {
 		return "another version of linevec's training schedule"
+	}
+	if was := found.Options.Kernel; was != f.Kernel {
+		return fmt.Sprintf("a fit with another kernel (LINEVEC_KERNEL=%s resumes it)", was)
 	}
 	was, now := reflect.ValueOf(found.Options), reflect.ValueOf(f.Options)
 	for i := range was.NumField() {

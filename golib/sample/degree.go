@@ -23,7 +23,7 @@ func Degrees(ctx context.Context, g *graph.Graph) (out, total []float64, err err
 	if err := errors.Join(err1, err2); err != nil {
 		return nil, nil, err
 	}
-	err = par.Ranges(ctx, g.Len(), 4096, func(_, lo, hi int) error {
+	err = g.Spans(ctx, 1<<18, func(_, lo, hi int) error {
 		for v := lo; v < hi; v++ {
 			targets, weights := g.Row(v)
 			sum := float64(len(targets) - len(weights))

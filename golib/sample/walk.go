@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/bits"
 	"slices"
+	"sync/atomic"
 
 	"linevec/golib/graph"
 	"linevec/golib/mem"
@@ -22,15 +23,21 @@ type Walker struct {
 // NewWalker builds the tables, at 4 bytes an entry of a weighted graph.
 func NewWalker(ctx context.Context, g *graph.Graph) (*Walker, error) {
 	w := &Walker{g: g}
-	if !slices.ContainsFunc(g.Weights, func(x float32) bool { return x != g.Weights[0] }) {
-		return w, nil
+	var unequal atomic.Bool
+	err := par.Ranges(ctx, len(g.Weights), 1<<20, func(_, lo, hi int) error {
+		if !unequal.Load() && slices.ContainsFunc(g.Weights[lo:hi], func(x float32) bool { return x != g.Weights[0] }) {
+			unequal.Store(true)
+		}
+		return nil
+	})
+	if err != nil || !unequal.Load() {
+		return w, err
 	}
-	var err error
 	if w.alias, err = mem.Make[uint32]("the edge sampler", len(g.Targets)); err != nil {
 		return nil, err
 	}
 	scratch := make([][]int64, par.Threads(ctx))
-	return w, par.Ranges(ctx, g.Len(), 256, func(worker, lo, hi int) error {
+	return w, g.Spans(ctx, 1<<16, func(worker, lo, hi int) error {
 		for v := lo; v < hi; v++ {
 			if _, weights := g.Row(v); len(weights) > 0 {
 				scratch[worker] = Fill(w.alias[g.Offsets[v]:g.Offsets[v+1]], weights, scratch[worker])

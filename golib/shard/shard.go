@@ -12,12 +12,9 @@ import (
 	"linevec/golib/kernel"
 	"linevec/golib/line"
 	"linevec/golib/mem"
-	"linevec/golib/par"
 	"linevec/golib/sample"
 	"linevec/golib/train"
 )
-
-const rowsPerTask = 256
 
 // Visit is one stretch of training on one block.
 type Visit struct {
@@ -78,7 +75,7 @@ func (v Visit) Train(ctx context.Context, order line.Order) (samples int64, loss
 // Average folds a block into each source's running mean of its neighbours' rows. A neighbour
 // counts for its edge's weight times its factor, and totals holds the sums of those so far.
 func Average(ctx context.Context, k *kernel.Kernel, block *graph.Graph, rows train.Matrix, factor []float32, means train.Matrix, totals []float64) error {
-	return par.Ranges(ctx, block.Len(), rowsPerTask, func(_, lo, hi int) error {
+	return block.Spans(ctx, 1<<13, func(_, lo, hi int) error {
 		summer := k.NewSummer(rows.Dim)
 		pointers, shares := make([]*float32, 0, 32), make([]float32, 0, 32)
 		for v := lo; v < hi; v++ {

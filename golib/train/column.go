@@ -3,18 +3,18 @@ package train
 import (
 	"context"
 	"math"
-	"runtime"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"linevec/golib/kernel"
+	"linevec/golib/par"
 	"linevec/golib/sample"
 )
 
 const (
 	freshBatch = 4    // samples in a batch when each has its own negatives
-	maxStep    = 1.2  // of one row in one batch, in terms times their rate
+	maxStep    = 0.6  // of one row in one batch, in terms times their rate
+	usualRate  = 0.1  // the highest that is kept from overshooting; a higher one is the caller's risk
 	rateFloor  = 1e-4 // of the starting rate
 )
 
@@ -25,15 +25,9 @@ type column struct {
 	_     [104]byte // neighbours are written by other threads
 }
 
-// await blocks until the column has finished that many steps. The wait is usually microseconds.
-func (c *column) await(steps int) {
-	for spins := 0; int(c.steps.Load()) < steps; spins++ {
-		if spins < 1000 {
-			runtime.Gosched()
-		} else {
-			time.Sleep(50 * time.Microsecond)
-		}
-	}
+// await blocks until the column has finished that many steps. After a cancellation it may never start.
+func (c *column) await(ctx context.Context, steps int) error {
+	return par.Await(ctx, func() bool { return int(c.steps.Load()) >= steps })
 }
 
 func (t *trainer) loss() (loss Mean) {
@@ -46,15 +40,17 @@ func (t *trainer) loss() (loss Mean) {
 // trainColumn trains the samples whose targets are in part c. At step s their sources are in
 // part c+s, which column c−1 used at its step s+1. By then every earlier column is done with
 // that part and with c, and no later one has reached either.
-func (t *trainer) trainColumn(ctx context.Context, w *worker, round, c int) error {
+func (t *trainer) trainColumn(ctx context.Context, worker, round, c int) error {
 	self := &t.columns[c]
 	defer self.steps.Store(math.MaxInt32) // even after a failure, so that no one waits for ever
-	b := t.newBatcher(round, c)
+	w, b := t.worker(worker), t.newBatcher(round, c)
 	now, next := &w.batches[0], &w.batches[1]
 	step, untilLoss := b.fill(now), b.rand.Uint64()%t.lossEvery
 	for s := range t.parts {
 		if c > 0 {
-			t.columns[c-1].await(min(s+2, t.parts))
+			if err := t.columns[c-1].await(ctx, min(s+2, t.parts)); err != nil {
+				return err
+			}
 		}
 		for step == s {
 			if err := ctx.Err(); err != nil {
@@ -114,10 +110,12 @@ func (t *batcher) fill(b *kernel.Batch) int {
 		size = freshBatch
 	}
 	// A batch's terms are all scored before any is applied, so where a hub would recur in most
-	// of them their summed step overshoots. Such batches are cut short.
-	terms := float64(min(draws, 5))
-	if step := t.Rate * max((1+terms)*t.top, terms*from.noise.top*weight); step*float64(size) > maxStep {
-		size = max(1, int(maxStep/step))
+	// of them their summed step overshoots. Such batches are cut short. Where one sample would
+	// overshoot, as with the negatives of a tile that holds most of the weight, it is slowed.
+	terms, rate := float64(min(draws, 5)), t.rate
+	if load := (1+terms*max(1, weight))*t.top + terms*from.noise.top*weight; t.Rate*load*float64(size) > maxStep {
+		size = max(1, int(maxStep/(t.Rate*load)))
+		rate *= min(1, maxStep/(min(t.Rate, usualRate)*load))
 	}
 	if size = min(size, len(t.bucket)); t.plan.Sharing == 1 {
 		draws *= size
@@ -125,7 +123,7 @@ func (t *batcher) fill(b *kernel.Batch) int {
 	t.negatives = slices.Grow(t.negatives[:0], draws)[:draws]
 	t.rand = from.noise.Draw(t.rand, from.first, t.negatives)
 
-	b.Samples, b.Pull, b.Push = size, float32(t.rate), float32(t.rate*weight)
+	b.Samples, b.Pull, b.Push = size, float32(rate), float32(rate*weight)
 	b.Rows = slices.Grow(b.Rows[:0], 2*size+draws)[:2*size+draws]
 	rows, u, c := b.Rows, t.U, t.C
 	for i, p := range t.bucket[:size] {

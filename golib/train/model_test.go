@@ -29,7 +29,7 @@ func BenchmarkCriticalPath(b *testing.B) {
 			rounds := p.rounds([]Objective{o})
 			var t *trainer
 			setUp := timed(func() (err error) {
-				if t, err = newTrainer(ctx, o, p, rounds, 1); err != nil {
+				if t, err = newTrainer(ctx, o, walkerOf(b, o), p, rounds, 1); err != nil {
 					return err
 				}
 				return arrange(ctx, []*trainer{t}, false)
@@ -43,7 +43,7 @@ func BenchmarkCriticalPath(b *testing.B) {
 					draws[part] = timed(func() error { return t.draw(ctx, t.worker(0), round, part) })
 				}
 				for c := range steps {
-					whole := timed(func() error { return t.trainColumn(ctx, t.worker(0), round, c) })
+					whole := timed(func() error { return t.trainColumn(ctx, 0, round, c) })
 					steps[c] = t.shareOut(whole, round, c)
 				}
 				for workers := range seconds {

@@ -9,10 +9,12 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
+	"sync/atomic"
 
 	"linevec/golib/graph"
 	"linevec/golib/kernel"
@@ -91,14 +93,18 @@ func Run(ctx context.Context, plan Plan, objectives ...Objective) (curve []float
 	}
 	rounds := plan.rounds(objectives)
 	trainers := make([]*trainer, len(objectives))
+	var walker *sample.Walker
 	for i, o := range objectives {
-		if trainers[i], err = newTrainer(ctx, o, plan, rounds, sample.NewRand(plan.Seed, i)); err != nil {
+		if i == 0 || o.Graph != objectives[i-1].Graph {
+			if walker, err = sample.NewWalker(ctx, o.Graph); err != nil {
+				return nil, err
+			}
+			defer walker.Release()
+		}
+		if trainers[i], err = newTrainer(ctx, o, walker, plan, rounds, sample.NewRand(plan.Seed, i)); err != nil {
 			return nil, err
 		}
 		defer trainers[i].release()
-	}
-	if plan.Samples/int64(rounds) < 4096 {
-		ctx = par.WithThreads(ctx, 1) // waking a thread would take longer than a round
 	}
 
 	first, curve, loss := plan.From.Round, plan.From.Curve, plan.From.Loss
@@ -110,9 +116,16 @@ func Run(ctx context.Context, plan Plan, objectives ...Objective) (curve []float
 			return nil, err
 		}
 	}
+	useful := 0
+	for _, t := range trainers {
+		useful += t.parts
+	}
+	ctx = par.WithThreads(ctx, min(par.Threads(ctx), useful))
+	team := par.NewTeam(ctx)
+	defer team.Dismiss()
 	progress := par.Progress{Total: plan.Samples * int64(len(objectives))}
 	for round := first - 1; round < rounds; round++ {
-		if err := runRound(ctx, trainers, round, round >= first); err != nil {
+		if err := runRound(ctx, team, trainers, round, round >= first); err != nil {
 			return nil, err
 		}
 		if round < first {
@@ -120,6 +133,9 @@ func Run(ctx context.Context, plan Plan, objectives ...Objective) (curve []float
 		}
 		for _, t := range trainers {
 			loss.merge(t.loss())
+		}
+		if math.IsNaN(loss.Sum) || math.IsInf(loss.Sum, 0) {
+			return nil, fmt.Errorf("%w (the loss is not finite): lower the learning rate", ErrDiverged)
 		}
 		if points := min(rounds, CurvePoints); (round+1)*points/rounds > len(curve) {
 			progress.Loss = loss.value()
@@ -129,7 +145,7 @@ func Run(ctx context.Context, plan Plan, objectives ...Objective) (curve []float
 			curve, loss = append(curve, progress.Loss), Mean{}
 			// Untrained vectors score ln 2 a term. A rate that is merely high recovers as it falls.
 			limit := 1e6
-			if round == rounds-1 {
+			if round == rounds-1 && plan.After == 0 {
 				limit = 5
 			}
 			if !(progress.Loss < limit*math.Ln2*float64(1+plan.Negative)) {
@@ -149,23 +165,28 @@ func Run(ctx context.Context, plan Plan, objectives ...Objective) (curve []float
 
 // runRound trains one round and draws the next. The draws come last, where they fill the time
 // that workers would spend waiting for the final columns.
-func runRound(ctx context.Context, trainers []*trainer, round int, training bool) error {
-	parts := 0
+// A worker keeps to one objective while that has tasks, so that few rows pass between cores.
+func runRound(ctx context.Context, team *par.Team, trainers []*trainer, round int, training bool) error {
 	for _, t := range trainers {
 		t.deal(round + 1)
-		parts = max(parts, t.parts)
+		t.taken.Store(0)
 	}
-	n := len(trainers)
-	return par.For(ctx, 2*parts*n, func(worker, task int) error {
-		t, part, drawing := trainers[task%n], task/n%parts, task/n >= parts
-		switch {
-		case part >= t.parts:
-		case drawing && round+1 < t.rounds:
-			return t.draw(ctx, t.worker(worker), round+1, part)
-		case !drawing && training:
-			return t.trainColumn(ctx, t.worker(worker), round, part)
+	return team.Do(func(worker int) (err error) {
+		for i := range trainers {
+			t := trainers[(worker+i)%len(trainers)]
+			for err == nil {
+				task := int(t.taken.Add(1)) - 1
+				if task >= 2*t.parts {
+					break
+				}
+				if task < t.parts && training {
+					err = t.trainColumn(ctx, worker, round, task)
+				} else if task >= t.parts && round+1 < t.rounds {
+					err = t.draw(ctx, t.worker(worker), round+1, task-t.parts)
+				}
+			}
 		}
-		return nil
+		return cmp.Or(err, ctx.Err())
 	})
 }
 
@@ -197,17 +218,16 @@ type trainer struct {
 	pools     [2]pool // of even and of odd rounds
 	columns   []column
 	workers   []*worker
+	taken     atomic.Int32 // of the round's tasks
 }
 
-func newTrainer(ctx context.Context, o Objective, plan Plan, rounds int, seed sample.Rand) (t *trainer, err error) {
-	t = &trainer{Objective: o, plan: plan, seed: uint64(seed), rounds: rounds, parts: plan.parts}
-	t.lossEvery = uint64(min(1+plan.Samples/(2000*CurvePoints), 256))
+func newTrainer(ctx context.Context, o Objective, walker *sample.Walker, plan Plan, rounds int, seed sample.Rand) (t *trainer, err error) {
+	t = &trainer{Objective: o, walker: walker, plan: plan, seed: uint64(seed), rounds: rounds, parts: plan.parts}
+	whole := float64(plan.Samples) / max(1-plan.Before-plan.After, 1e-9)
+	t.lossEvery = uint64(min(1+whole/(2000*CurvePoints), 256))
 	length := int(plan.Samples/int64(rounds)) + 3*o.Depth
 	if t.parts == 0 {
 		t.parts = partCount(o.Noise, length)
-	}
-	if t.walker, err = sample.NewWalker(ctx, o.Graph); err != nil {
-		return nil, err
 	}
 	if err = t.cutTiles(ctx); err != nil {
 		return nil, err
@@ -223,7 +243,6 @@ func newTrainer(ctx context.Context, o Objective, plan Plan, rounds int, seed sa
 }
 
 func (t *trainer) release() {
-	t.walker.Release()
 	for _, p := range t.pools {
 		mem.Release(p.pairs)
 	}

@@ -42,6 +42,14 @@ func objective(g *graph.Graph, order, dim int) Objective {
 	return o
 }
 
+func walkerOf(t testing.TB, o Objective) *sample.Walker {
+	walker, err := sample.NewWalker(t.Context(), o.Graph)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return walker
+}
+
 // complete is a directed graph with every edge, of uneven weights and degrees.
 func complete(n int) *graph.Graph {
 	rng := rand.New(rand.NewPCG(5, 6))
@@ -94,7 +102,7 @@ func TestNegativesAreUnbiased(t *testing.T) {
 	}
 	o, p := objective(g, 2, 1), plan(rounds*4*n, 4)
 	p.parts = 4
-	tr, err := newTrainer(t.Context(), o, p, rounds, 1)
+	tr, err := newTrainer(t.Context(), o, walkerOf(t, o), p, rounds, 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -139,7 +147,7 @@ func TestSamplesFollowWeightsAndDepth(t *testing.T) {
 		const samples = 200_000
 		o := objective(g, 2, 1)
 		o.Depth = depth
-		tr, err := newTrainer(t.Context(), o, plan(samples, 1), 1, 1)
+		tr, err := newTrainer(t.Context(), o, walkerOf(t, o), plan(samples, 1), 1, 1)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -205,6 +213,14 @@ func TestHubsDoNotDiverge(t *testing.T) {
 				t.Error(fmt.Sprint("skew ", skew, ", order ", order), err, curve)
 			}
 		}
+	}
+}
+
+func TestACancelledColumnDoesNotWaitForOneThatNeverStarted(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := new(column).await(ctx, 1); !errors.Is(err, context.Canceled) {
+		t.Errorf("the wait returned %v", err)
 	}
 }
 

@@ -2,6 +2,7 @@ package word2vec
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -47,15 +48,23 @@ func Read(ctx context.Context, in io.Reader, format Format) (*Vectors, error) {
 	var ids idSet
 	for ; ; b, ahead = ahead, b {
 		if err := parseBatch(ctx, s, b, ahead, &ids, values); err != nil {
-			return nil, err
+			return nil, explainStart(err)
 		}
 		if b.err == io.EOF {
 			list, err := names.List(ctx, &ids.table)
 			return &Vectors{list, s.dim, values}, err
 		} else if b.err != nil {
-			return nil, b.err
+			return nil, explainStart(b.err)
 		}
 	}
+}
+
+// explainStart adds to a fault in the first row, since an edge list's first line passes for a header.
+func explainStart(err error) error {
+	if fault, ok := errors.AsType[*stream.LineError](err); ok && fault.Line == 2 {
+		return fmt.Errorf("%w; this may not be a file of vectors, whose first line is their number and length", err)
+	}
+	return err
 }
 
 // parseBatch stores the rows of b, while one of its tasks reads the batch ahead.

@@ -18,7 +18,6 @@ class Column(NamedTuple):
 
     values: NDArray[Any]
     codes: NDArray[Any] | None = None
-    distinct: bool = False  # no value is repeated or missing
 
     @property
     def size(self) -> int:
@@ -46,6 +45,11 @@ class TextColumn(NamedTuple):
     @property
     def size(self) -> int:
         return len(self.offsets) - 1
+
+
+def is_categorical(data: Any) -> bool:
+    """Whether a column is one of pandas' categoricals."""
+    return _home(data) == "pandas" and str(getattr(data, "dtype", "")) == "category"
 
 
 def text_column(data: Any) -> TextColumn | None:
@@ -142,21 +146,6 @@ def id_column(data: Any, name: str) -> Column:
     if isinstance(data, range):
         return Column(np.arange(data.start, data.stop, data.step, dtype=np.int64))
     return Column(plain_ids(list(data)))
-
-
-def shared_categories(columns: dict[str, Any]) -> dict[str, Column] | None:
-    """Two pandas categoricals that have the same categories, as columns on one array of values."""
-    (name, first), (other, second) = columns.items()
-    if not all(
-        _home(data) == "pandas" and str(getattr(data, "dtype", "")) == "category"
-        for data in (first, second)
-    ):
-        return None
-    ours, theirs = first.dtype.categories, second.dtype.categories
-    if ours.dtype != theirs.dtype or not ours.equals(theirs):
-        return None
-    column = id_column(first, name)
-    return {name: column, other: column._replace(codes=getattr(second, "array", second).codes)}
 
 
 def plain_ids(items: list[Any]) -> NDArray[Any]:
@@ -256,7 +245,7 @@ def _from_pandas(data: Any, name: str) -> Column:
         return _from_numpy(data.to_numpy(), name)
     array = getattr(data, "array", data)
     if isinstance(dtype, pd.CategoricalDtype):
-        return Column(id_column(array.categories, name).expand(), array.codes, distinct=True)
+        return Column(id_column(array.categories, name).expand(), array.codes)
     if isinstance(array, pd.arrays.ArrowExtensionArray) and dtype.kind not in "Mm":
         return _from_arrow(array.__arrow_array__(), name)
     if dtype.kind in "iuf" and not array.isna().any():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from ._columns import (
     id_column,
     packed,
     plain_ids,
-    shared_categories,
+    is_categorical,
     text_column,
     weight_column,
 )
@@ -154,9 +155,11 @@ def _rows_in(ids: Ids, column: Column, side: str) -> NDArray[Any]:
 
 
 def _id_columns(given: dict[str, Any], bipartite: bool, nodes: Any) -> dict[str, Any]:
-    """Each as a TextColumn where Go can number it, and otherwise as a Column."""
-    if shared := shared_categories(given):
-        return shared
+    """Each as a Categorical or a TextColumn where Go can number it, and otherwise as a Column."""
+    if nodes is None and all(map(is_categorical, given.values())):
+        ours, theirs = (data.dtype.categories for data in given.values())
+        if bipartite or (ours.dtype == theirs.dtype and ours.equals(theirs)):
+            return {name: getattr(data, "array", data) for name, data in given.items()}
     texts = {name: text_column(data) if nodes is None else None for name, data in given.items()}
     if not bipartite and not all(texts.values()):
         texts.clear()
@@ -177,20 +180,30 @@ def _number_text(columns: list[TextColumn], n_jobs: int | None) -> _Numbered:
     return ranks, Ids.from_parts(parts)
 
 
+def _number_categories(columns: dict[str, Any]) -> _Numbered:
+    """The columns have the same categories, so their codes need no hashing."""
+    categories = next(iter(columns.values())).categories
+    codes = [column.codes.astype(np.int32) for column in columns.values()]
+    used = categories.take(_renumber(columns, codes, len(categories)))
+    if text := text_column(used):
+        return codes, Ids._of((text.text[: text.offsets[-1]], text.offsets[1:]), 0)
+    ids = Ids(used)
+    _check_spellings(ids)
+    return codes, ids
+
+
 def _number(columns: dict[str, Any], n_jobs: int | None) -> _Numbered:
     """Number ids in order of first appearance, edge by edge: each column's numbers, and the ids."""
     if all(isinstance(column, TextColumn) for column in columns.values()):
         return _number_text(list(columns.values()), n_jobs)
+    if all(map(is_categorical, columns.values())):
+        return _number_categories(columns)
     values = [column.values for column in columns.values()]
     low, span = 0, np.inf
     if all(part.dtype != object and len(part) for part in values):
         low = min(int(part.min()) for part in values)
         span = max(int(part.max()) for part in values) - low + 1
-    coded = values[0] is values[-1] and all(column.distinct for column in columns.values())
-    if coded:
-        distinct, n_codes = values[0], len(values[0])
-        codes = [column.codes.astype(np.int32) for column in columns.values()]
-    elif span <= min(2 * sum(map(len, values)) + 1024, _MAX_VERTICES):
+    if span <= min(2 * sum(map(len, values)) + 1024, _MAX_VERTICES):
         distinct, n_codes = None, int(span)
         codes = [np.empty(len(part), np.int32) for part in values]
         for part, out in zip(values, codes, strict=True):
@@ -206,19 +219,25 @@ def _number(columns: dict[str, Any], n_jobs: int | None) -> _Numbered:
         n_codes = len(distinct)
         codes = np.split(joint.astype(np.int32), [len(values[0])])[: len(values)]
 
-    if not coded:
-        codes = [column.spread(part) for column, part in zip(columns.values(), codes, strict=True)]
-    for name, part in zip(columns, codes, strict=True):
+    codes = [column.spread(part) for column, part in zip(columns.values(), codes, strict=True)]
+    order = _renumber(columns, codes, n_codes)
+    ids = Ids._of(order.astype(np.int64) + low if distinct is None else distinct[order], 0)
+    _check_spellings(ids)
+    return codes, ids
+
+
+def _renumber(
+    names: Iterable[str], codes: list[NDArray[np.int32]], n_codes: int
+) -> NDArray[np.int32]:
+    """Rank codes in place by first appearance, and return each rank's code."""
+    for name, part in zip(names, codes, strict=True):
         if part.min() < 0:
             raise ValueError(f"{name}[{part.argmin()}] is a missing id: every edge needs both ends")
     order, count = np.empty(n_codes, np.int32), np.zeros(1, np.int64)
     second = codes[1] if len(codes) > 1 else None
     call = _native.call if len(codes[0]) > 2**16 else _native.call_quick
     call("linevec_renumber", len(codes[0]), codes[0], second, n_codes, order, count)
-    order = order[: count[0]]
-    ids = Ids._of(order.astype(np.int64) + low if distinct is None else distinct[order], 0)
-    _check_spellings(ids)
-    return codes, ids
+    return order[: count[0]]
 
 
 def _factorize(parts: list[NDArray[Any]]) -> tuple[NDArray[Any], NDArray[Any]]:

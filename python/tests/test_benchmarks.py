@@ -50,6 +50,7 @@ def data(tmp_path_factory):
 def bench(data, monkeypatch):
     """Run a part, and return the tables of its report."""
     monkeypatch.syspath_prepend(ROOT)
+    import_module("sklearn.manifold")  # so that its threads are there to limit
 
     def run(part, *flags):
         words = [part, "--runs=1", "--out", data / "out", "--data", data, *flags]

@@ -130,11 +130,13 @@ def test_text_and_analogies(run):
         ("embed bad -o v", 1, '"header=True"; --weight= chooses another column, and --unweighted'),
         ("embed edges.csv -o v --bipartite --samples 1e15", 1, "Save to a .npz"),
         ("similar edges.csv 1", 1, "starts with the number of vectors"),
+        ("similar pairs 1", 1, "may not be a file of vectors"),
         ("info bad", 1, "As vectors"),
     ],
 )
 def test_a_failure_is_one_line_and_writes_nothing(run, line, status, cause):
     Path("bad").write_text("a b 1\nb c header=True\n")
+    Path("pairs").write_text("0 5\n1 5\n")
     before = {path: path.read_bytes() for path in Path().iterdir()}
     *_, message = run(line, status).splitlines()
     assert message.startswith("linevec: error: ")

@@ -55,6 +55,8 @@ type machine interface {
 	jumpNotBelow(r gpr, limit addr, label string)
 	jumpUnlessBit(word addr, mask int, label string)
 	prefetch(line addr)
+	// claim prefetches a line to write. One that another core wrote last then costs one trip, not two.
+	claim(line addr)
 
 	// load and store move the first n lanes, a power of two; load zeroes the rest.
 	load(v vec, from addr, n int)

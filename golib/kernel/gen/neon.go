@@ -27,6 +27,7 @@ func (m neon) put(to addr, r gpr)   { m.emit("MOVD R%d, %s", r, m.a(to)) }
 func (m neon) set(r gpr, value int) { m.emit("MOVD $%d, R%d", value, r) }
 func (m neon) inc(r gpr, by int)    { m.emit("ADD $%d, R%d", by, r) }
 func (m neon) prefetch(line addr)   { m.emit("PRFM %s, PLDL1KEEP", m.a(line)) }
+func (m neon) claim(line addr)      { m.emit("PRFM %s, PSTL1KEEP", m.a(line)) }
 
 func (m neon) add(r gpr, from addr) {
 	m.get(15, from)

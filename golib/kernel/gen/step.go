@@ -223,7 +223,7 @@ func (m emitter) touchAhead() {
 	m.set(next, 0)
 	m.while(next, field("aheadEnd"), 1, func() {
 		m.get(row, at(spare).indexed(next, 8))
-		m.prefetch(at(row))
+		m.claim(at(row))
 	})
 }
 
@@ -245,7 +245,7 @@ func (m emitter) fetchAhead() {
 		m.set(line, 0)
 		m.while(line, field("reach"), 256, func() {
 			for i := range 4 {
-				m.prefetch(at(row).indexed(line, 1).plus(64 * i))
+				m.claim(at(row).indexed(line, 1).plus(64 * i))
 			}
 		})
 	})

@@ -38,6 +38,17 @@ func (m x86) inc(r gpr, by int)    { m.emit("ADDQ $%d, %s", by, m.r(r)) }
 func (m x86) add(r gpr, from addr) { m.emit("ADDQ %s, %s", m.a(from), m.r(r)) }
 func (m x86) prefetch(line addr)   { m.emit("PREFETCHT0 %s", m.a(line)) }
 
+// claim encodes PREFETCHW, which the assembler lacks, for a base, an unscaled index and an offset.
+func (m x86) claim(line addr) {
+	number := [...]int{0, 3, 1, 2, 6, 7, 8, 9, 10, 11, 12, 13, 14}
+	base, index := number[line.base], 4 // which stands for none
+	if line.scale != 0 {
+		index = number[line.index]
+	}
+	rex, sib := 0x40|index>>3<<1|base>>3, index&7<<3|base&7
+	m.emit("LONG $0x8c0d0f%02x; BYTE $0x%02x; LONG $%d // PREFETCHW %s", rex, sib, line.offset, m.a(line))
+}
+
 func (m x86) jumpBelow(r gpr, limit addr, label string) {
 	m.emit("CMPQ %s, %s\n\tJLT %s", m.r(r), m.a(limit), label)
 }
