@@ -88,7 +88,8 @@ func (o Options) Resolve(s Shape) (Options, error) {
 	if o.Warm {
 		budget, pace = 1, 0.3
 	}
-	fill(&o.Samples, budget*max(1000*n+min(25*s.Entries, 4000*n+500e6), 4*min(n*n, 2e6), 100_000)/2)
+	enough := budget * max(700*n+min(15*s.Entries, 4000*n+500e6), 4*min(n*n, 2e6), 100_000) / 2
+	fill(&o.Samples, enough)
 	fill(&o.Sharing, 16)
 	fill(&o.Damping, 0.25)
 
@@ -107,9 +108,15 @@ func (o Options) Resolve(s Shape) (Options, error) {
 	fill(&o.Smoothing[0], 3)
 	fill(&o.Smoothing[1], 3*min(reach-1, 1))
 
-	// Deeper samples repeat less, and so bear a higher rate.
+	// Walks repeat less than edges, and so bear a higher rate. The second order is slow to leave
+	// its start, so it hurries when samples are few.
+	second := 0.1
+	if o.Depth[1] == 1 {
+		second = 0.025
+	}
+	hurry := min(max(math.Sqrt(float64(enough)/float64(o.Samples)), 1), 2)
 	fill(&o.Rate[0], pace*0.05)
-	fill(&o.Rate[1], pace*[]float64{0.025, 0.05, 0.075}[min(o.Depth[1], 3)-1])
+	fill(&o.Rate[1], pace*hurry*second)
 	return o, nil
 }
 

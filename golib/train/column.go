@@ -14,7 +14,7 @@ import (
 const (
 	freshBatch = 4    // samples in a batch when each has its own negatives
 	maxStep    = 0.6  // of one row in one batch, in terms times their rate
-	usualRate  = 0.1  // the highest that is kept from overshooting; a higher one is the caller's risk
+	usualRate  = 0.2  // the highest that is kept from overshooting; a higher one is the caller's risk
 	rateFloor  = 1e-4 // of the starting rate
 )
 

@@ -108,7 +108,7 @@ def _degree(degrees: Degrees, mean: float) -> Vectors:
 
 def _starts(degrees: Degrees, job: Job, mean: float, side: int, by: float) -> NDArray[np.float64]:
     """How often each vertex starts a sample, in proportion."""
-    return np.asarray(degrees.starts[side] * job.damped(_degree(degrees, mean)) * by)
+    return np.asarray(degrees.starts[side] * job.lifted(_degree(degrees, mean)) * by)
 
 
 def _mass(degrees: Degrees, job: Job, mean: float) -> list[float]:
@@ -138,7 +138,7 @@ def _visit(
         )
         for index, shard in given.items()
     }
-    damped = {index: job.damped(shard.degree) for index, shard in shards.items()}
+    damped = {index: job.lifted(shard.degree) for index, shard in shards.items()}
     for index, pace in paces.items():
         for (a, b), block in blocks[index].items():
             losses, report = shards[a].losses, np.zeros(2)
