@@ -256,7 +256,7 @@ loop24:
 	JLT loop24
 done25:
 	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
+	CMPQ CX, frame_doubles(AX)
 	JGE done27
 loop26:
 	MOVQ frame_due(AX), DI
@@ -291,7 +291,7 @@ done30:
 fetched28:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), Y0
+	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
@@ -299,221 +299,343 @@ fetched28:
 	JGE done34
 loop33:
 	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y1
-	VMOVUPS Y14, 0(DX)(CX*1)
+	VMOVUPS 32(DX)(CX*1), Y13
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VFMADD231PS Y13, Y14, Y1
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
 	JLT loop33
 done34:
-	VMOVUPS 0(R9)(CX*1), Y13
-	VADDPS Y1, Y13, Y13
-	VMOVUPS Y13, 0(R9)(CX*1)
-	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVUPS Y12, 0(R9)(CX*1)
+	VMOVUPS 32(R9)(CX*1), Y12
+	VMOVUPS Y12, 32(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVUPS Y12, 32(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $64, CX
+	CMPQ CX, frame_doubles(AX)
 	JLT loop26
 done27:
+	CMPQ CX, frame_whole(AX)
+	JGE done36
+loop35:
+	VXORPS X0, X0, X0
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done38
+loop37:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), Y12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop37
+done38:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVUPS Y12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $32, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop35
+done36:
 	CMPQ CX, frame_width(AX)
-	JGE row35
+	JGE row39
 	TESTQ $16, frame_width(AX)
-	JEQ skip36
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done39
-loop38:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched37
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done41
-loop40:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop40
-done41:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop38
-done39:
-fetched37:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), X0
-	VXORPS X1, X1, X1
+	JEQ skip40
+	VXORPS X0, X0, X0
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done43
-loop42:
+	JGE done42
+loop41:
 	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVUPS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y1
-	VMOVUPS X14, 0(DX)(CX*1)
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop42
-done43:
-	VMOVUPS 0(R9)(CX*1), X13
-	VADDPS Y1, Y13, Y13
-	VMOVUPS X13, 0(R9)(CX*1)
+	JLT loop41
+done42:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVUPS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
 	ADDQ $16, CX
-skip36:
+skip40:
 	TESTQ $8, frame_width(AX)
-	JEQ skip44
+	JEQ skip43
+	VXORPS X0, X0, X0
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done45
+loop44:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVSD 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop44
+done45:
+	MOVQ frame_out(AX), R14
+	VMOVSD 0(R9)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVSD X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $8, CX
+skip43:
+	TESTQ $4, frame_width(AX)
+	JEQ skip46
+	VXORPS X0, X0, X0
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done48
+loop47:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVSS 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop47
+done48:
+	MOVQ frame_out(AX), R14
+	VMOVSS 0(R9)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVSS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $4, CX
+skip46:
+row39:
+	MOVQ frame_out(AX), R9
+	MOVQ $0, BX
+	CMPQ BX, frame_last(AX)
+	JGE done50
+loop49:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done47
-loop46:
+	JGE done53
+loop52:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched45
+	JGE fetched51
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done49
-loop48:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop48
-done49:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop46
-done47:
-fetched45:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVSD 0(R9)(CX*1), X0
-	VXORPS X1, X1, X1
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done51
-loop50:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVSD X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y1
-	VMOVSD X14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop50
-done51:
-	VMOVSD 0(R9)(CX*1), X13
-	VADDPS Y1, Y13, Y13
-	VMOVSD X13, 0(R9)(CX*1)
-	ADDQ $8, CX
-skip44:
-	TESTQ $4, frame_width(AX)
-	JEQ skip52
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
 	JGE done55
 loop54:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched53
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done57
-loop56:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop56
-done57:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
 	JLT loop54
 done55:
-fetched53:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop52
+done53:
+fetched51:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
-	VMOVSS 0(R9)(CX*1), X0
-	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done59
-loop58:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVSS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y1
+	MOVQ 16(R14)(BX*1), DI
+	MOVQ 24(R14)(BX*1), R8
+	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
+	VBROADCASTSS (frame_gradients+32)(AX)(BX*2), Y2
+	VBROADCASTSS (frame_gradients+36)(AX)(BX*2), Y3
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done57
+loop56:
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y3, Y13
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), Y14
+	VMOVUPS 0(R8)(CX*1), Y15
+	VFMADD231PS Y15, Y2, Y13
+	VFMADD231PS Y14, Y2, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVUPS Y15, 0(R8)(CX*1)
+	VMOVUPS Y14, 0(DI)(CX*1)
+	ADDQ $32, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop56
+done57:
+	CMPQ CX, frame_width(AX)
+	JGE row58
+	TESTQ $16, frame_width(AX)
+	JEQ skip59
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y3, Y13
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), X14
+	VMOVUPS 0(R8)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y13
+	VFMADD231PS Y14, Y2, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVUPS X15, 0(R8)(CX*1)
+	VMOVUPS X14, 0(DI)(CX*1)
+	ADDQ $16, CX
+skip59:
+	TESTQ $8, frame_width(AX)
+	JEQ skip60
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y3, Y13
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
+	VMOVSD 0(DI)(CX*1), X14
+	VMOVSD 0(R8)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y13
+	VFMADD231PS Y14, Y2, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVSD X15, 0(R8)(CX*1)
+	VMOVSD X14, 0(DI)(CX*1)
+	ADDQ $8, CX
+skip60:
+	TESTQ $4, frame_width(AX)
+	JEQ skip61
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y3, Y13
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
+	VMOVSS 0(DI)(CX*1), X14
+	VMOVSS 0(R8)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y13
+	VFMADD231PS Y14, Y2, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVSS X15, 0(R8)(CX*1)
+	VMOVSS X14, 0(DI)(CX*1)
+	ADDQ $4, CX
+skip61:
+row58:
+	ADDQ $32, BX
+	CMPQ BX, frame_last(AX)
+	JLT loop49
+done50:
+	CMPQ BX, frame_end(AX)
+	JGE done63
+loop62:
+	MOVQ frame_pairs(AX), R14
+	MOVQ 0(R14)(BX*1), DX
+	MOVQ 8(R14)(BX*1), SI
+	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done65
+loop64:
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Y15, Y1, Y12
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	ADDQ $32, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop64
+done65:
+	CMPQ CX, frame_width(AX)
+	JGE row66
+	TESTQ $16, frame_width(AX)
+	JEQ skip67
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	ADDQ $16, CX
+skip67:
+	TESTQ $8, frame_width(AX)
+	JEQ skip68
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
+	ADDQ $8, CX
+skip68:
+	TESTQ $4, frame_width(AX)
+	JEQ skip69
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
+	ADDQ $4, CX
+skip69:
+row66:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop58
-done59:
-	VMOVSS 0(R9)(CX*1), X13
-	VADDPS Y1, Y13, Y13
-	VMOVSS X13, 0(R9)(CX*1)
-	ADDQ $4, CX
-skip52:
-row35:
+	JLT loop62
+done63:
 	VZEROUPPER
 	RET
 
@@ -523,14 +645,14 @@ TEXT ·avx2Shared2(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done61
-loop60:
+	JGE done71
+loop70:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop60
-done61:
+	JLT loop70
+done71:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -541,38 +663,38 @@ done61:
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done63
-loop62:
+	JGE done73
+loop72:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done66
-loop65:
+	JGE done76
+loop75:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched64
+	JGE fetched74
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done68
-loop67:
+	JGE done78
+loop77:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop67
-done68:
+	JLT loop77
+done78:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop65
-done66:
-fetched64:
+	JLT loop75
+done76:
+fetched74:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -588,8 +710,8 @@ fetched64:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done70
-loop69:
+	JGE done80
+loop79:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -604,12 +726,12 @@ loop69:
 	VFMADD231PS Y14, Y13, Y5
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop69
-done70:
+	JLT loop79
+done80:
 	CMPQ CX, frame_width(AX)
-	JGE row71
+	JGE row81
 	TESTQ $16, frame_width(AX)
-	JEQ skip72
+	JEQ skip82
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -623,9 +745,9 @@ done70:
 	VFMADD231PS Y14, Y12, Y2
 	VFMADD231PS Y14, Y13, Y5
 	ADDQ $16, CX
-skip72:
+skip82:
 	TESTQ $8, frame_width(AX)
-	JEQ skip73
+	JEQ skip83
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -639,9 +761,9 @@ skip72:
 	VFMADD231PS Y14, Y12, Y2
 	VFMADD231PS Y14, Y13, Y5
 	ADDQ $8, CX
-skip73:
+skip83:
 	TESTQ $4, frame_width(AX)
-	JEQ skip74
+	JEQ skip84
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -655,8 +777,8 @@ skip73:
 	VFMADD231PS Y14, Y12, Y2
 	VFMADD231PS Y14, Y13, Y5
 	ADDQ $4, CX
-skip74:
-row71:
+skip84:
+row81:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y2, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -677,11 +799,11 @@ row71:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop62
-done63:
+	JLT loop72
+done73:
 	CMPQ BX, frame_end(AX)
-	JGE done76
-loop75:
+	JGE done86
+loop85:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -690,8 +812,8 @@ loop75:
 	VXORPS X2, X2, X2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done78
-loop77:
+	JGE done88
+loop87:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -701,12 +823,12 @@ loop77:
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop77
-done78:
+	JLT loop87
+done88:
 	CMPQ CX, frame_width(AX)
-	JGE row79
+	JGE row89
 	TESTQ $16, frame_width(AX)
-	JEQ skip80
+	JEQ skip90
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -715,9 +837,9 @@ done78:
 	VMOVUPS 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $16, CX
-skip80:
+skip90:
 	TESTQ $8, frame_width(AX)
-	JEQ skip81
+	JEQ skip91
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -726,9 +848,9 @@ skip80:
 	VMOVSD 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $8, CX
-skip81:
+skip91:
 	TESTQ $4, frame_width(AX)
-	JEQ skip82
+	JEQ skip92
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -737,8 +859,8 @@ skip81:
 	VMOVSS 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $4, CX
-skip82:
-row79:
+skip92:
+row89:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y2, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -750,8 +872,8 @@ row79:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop75
-done76:
+	JLT loop85
+done86:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -767,8 +889,8 @@ done76:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done84
-loop83:
+	JGE done94
+loop93:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -791,299 +913,460 @@ loop83:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop83
-done84:
+	JLT loop93
+done94:
 	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done86
-loop85:
+	CMPQ CX, frame_doubles(AX)
+	JGE done96
+loop95:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done89
-loop88:
+	JGE done99
+loop98:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched87
+	JGE fetched97
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done91
-loop90:
+	JGE done101
+loop100:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop90
-done91:
+	JLT loop100
+done101:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop88
-done89:
-fetched87:
+	JLT loop98
+done99:
+fetched97:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), Y0
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
-	VMOVUPS 0(R10)(CX*1), Y1
 	VXORPS X3, X3, X3
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done93
-loop92:
+	JGE done103
+loop102:
 	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y2
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y15
-	VFMADD231PS Y1, Y15, Y14
-	VFMADD231PS Y12, Y15, Y3
-	VMOVUPS Y14, 0(DX)(CX*1)
+	VMOVUPS 32(DX)(CX*1), Y13
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VFMADD231PS Y13, Y14, Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VFMADD231PS Y13, Y14, Y3
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop92
-done93:
-	VMOVUPS 0(R9)(CX*1), Y13
-	VADDPS Y2, Y13, Y13
-	VMOVUPS Y13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), Y13
-	VADDPS Y3, Y13, Y13
-	VMOVUPS Y13, 0(R10)(CX*1)
+	JLT loop102
+done103:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVUPS Y12, 0(R9)(CX*1)
+	VMOVUPS 32(R9)(CX*1), Y12
+	VMOVUPS Y12, 32(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVUPS Y12, 32(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y2, Y12, Y12
+	VMOVUPS Y12, 0(R10)(CX*1)
+	VMOVUPS 32(R10)(CX*1), Y12
+	VMOVUPS Y12, 32(R14)(CX*1)
+	VADDPS Y3, Y12, Y12
+	VMOVUPS Y12, 32(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $64, CX
+	CMPQ CX, frame_doubles(AX)
+	JLT loop95
+done96:
+	CMPQ CX, frame_whole(AX)
+	JGE done105
+loop104:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done107
+loop106:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), Y12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y1
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop106
+done107:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVUPS Y12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVUPS Y12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop85
-done86:
+	JLT loop104
+done105:
 	CMPQ CX, frame_width(AX)
-	JGE row94
+	JGE row108
 	TESTQ $16, frame_width(AX)
-	JEQ skip95
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done98
-loop97:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched96
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done100
-loop99:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop99
-done100:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop97
-done98:
-fetched96:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), X0
-	VXORPS X2, X2, X2
-	VMOVUPS 0(R10)(CX*1), X1
-	VXORPS X3, X3, X3
+	JEQ skip109
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done102
-loop101:
+	JGE done111
+loop110:
 	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVUPS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y2
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y15
-	VFMADD231PS Y1, Y15, Y14
-	VFMADD231PS Y12, Y15, Y3
-	VMOVUPS X14, 0(DX)(CX*1)
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y1
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop101
-done102:
-	VMOVUPS 0(R9)(CX*1), X13
-	VADDPS Y2, Y13, Y13
-	VMOVUPS X13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), X13
-	VADDPS Y3, Y13, Y13
-	VMOVUPS X13, 0(R10)(CX*1)
+	JLT loop110
+done111:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVUPS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVUPS X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
 	ADDQ $16, CX
-skip95:
+skip109:
 	TESTQ $8, frame_width(AX)
-	JEQ skip103
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done106
-loop105:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched104
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done108
-loop107:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop107
-done108:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop105
-done106:
-fetched104:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVSD 0(R9)(CX*1), X0
-	VXORPS X2, X2, X2
-	VMOVSD 0(R10)(CX*1), X1
-	VXORPS X3, X3, X3
+	JEQ skip112
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done110
-loop109:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVSD X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y2
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y15
-	VFMADD231PS Y1, Y15, Y14
-	VFMADD231PS Y12, Y15, Y3
-	VMOVSD X14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop109
-done110:
-	VMOVSD 0(R9)(CX*1), X13
-	VADDPS Y2, Y13, Y13
-	VMOVSD X13, 0(R9)(CX*1)
-	VMOVSD 0(R10)(CX*1), X13
-	VADDPS Y3, Y13, Y13
-	VMOVSD X13, 0(R10)(CX*1)
-	ADDQ $8, CX
-skip103:
-	TESTQ $4, frame_width(AX)
-	JEQ skip111
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
 	JGE done114
 loop113:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVSD 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y1
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop113
+done114:
+	MOVQ frame_out(AX), R14
+	VMOVSD 0(R9)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVSD X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R10)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVSD X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $8, CX
+skip112:
+	TESTQ $4, frame_width(AX)
+	JEQ skip115
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done117
+loop116:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVSS 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y1
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop116
+done117:
+	MOVQ frame_out(AX), R14
+	VMOVSS 0(R9)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVSS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R10)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVSS X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $4, CX
+skip115:
+row108:
+	MOVQ frame_out(AX), R9
+	MOVQ frame_out(AX), R10
+	ADDQ frame_kept(AX), R10
+	MOVQ $0, BX
+	CMPQ BX, frame_last(AX)
+	JGE done119
+loop118:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
+	MOVQ frame_ahead(AX), DX
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done122
+loop121:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched112
+	JGE fetched120
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done116
-loop115:
+	JGE done124
+loop123:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop115
-done116:
+	JLT loop123
+done124:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop113
-done114:
-fetched112:
+	JLT loop121
+done122:
+fetched120:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
-	VMOVSS 0(R9)(CX*1), X0
-	VXORPS X2, X2, X2
-	VMOVSS 0(R10)(CX*1), X1
-	VXORPS X3, X3, X3
 	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done118
-loop117:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVSS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y2
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y15
-	VFMADD231PS Y1, Y15, Y14
-	VFMADD231PS Y12, Y15, Y3
+	MOVQ 16(R14)(BX*1), DI
+	MOVQ 24(R14)(BX*1), R8
+	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
+	VBROADCASTSS (frame_gradients+32)(AX)(BX*2), Y3
+	VBROADCASTSS (frame_gradients+36)(AX)(BX*2), Y4
+	VBROADCASTSS (frame_gradients+40)(AX)(BX*2), Y5
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done126
+loop125:
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y4, Y13
+	VMOVUPS 0(R10)(CX*1), Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y15, Y5, Y13
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), Y14
+	VMOVUPS 0(R8)(CX*1), Y15
+	VFMADD231PS Y15, Y3, Y13
+	VFMADD231PS Y14, Y3, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVUPS Y15, 0(R8)(CX*1)
+	VMOVUPS Y14, 0(DI)(CX*1)
+	ADDQ $32, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop125
+done126:
+	CMPQ CX, frame_width(AX)
+	JGE row127
+	TESTQ $16, frame_width(AX)
+	JEQ skip128
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y4, Y13
+	VMOVUPS 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y15, Y5, Y13
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), X14
+	VMOVUPS 0(R8)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y13
+	VFMADD231PS Y14, Y3, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVUPS X15, 0(R8)(CX*1)
+	VMOVUPS X14, 0(DI)(CX*1)
+	ADDQ $16, CX
+skip128:
+	TESTQ $8, frame_width(AX)
+	JEQ skip129
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y4, Y13
+	VMOVSD 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y15, Y5, Y13
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
+	VMOVSD 0(DI)(CX*1), X14
+	VMOVSD 0(R8)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y13
+	VFMADD231PS Y14, Y3, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVSD X15, 0(R8)(CX*1)
+	VMOVSD X14, 0(DI)(CX*1)
+	ADDQ $8, CX
+skip129:
+	TESTQ $4, frame_width(AX)
+	JEQ skip130
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y4, Y13
+	VMOVSS 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y15, Y5, Y13
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
+	VMOVSS 0(DI)(CX*1), X14
+	VMOVSS 0(R8)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y13
+	VFMADD231PS Y14, Y3, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVSS X15, 0(R8)(CX*1)
+	VMOVSS X14, 0(DI)(CX*1)
+	ADDQ $4, CX
+skip130:
+row127:
+	ADDQ $32, BX
+	CMPQ BX, frame_last(AX)
+	JLT loop118
+done119:
+	CMPQ BX, frame_end(AX)
+	JGE done132
+loop131:
+	MOVQ frame_pairs(AX), R14
+	MOVQ 0(R14)(BX*1), DX
+	MOVQ 8(R14)(BX*1), SI
+	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done134
+loop133:
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Y15, Y1, Y12
+	VMOVUPS 0(R10)(CX*1), Y15
+	VFMADD231PS Y15, Y2, Y12
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	ADDQ $32, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop133
+done134:
+	CMPQ CX, frame_width(AX)
+	JGE row135
+	TESTQ $16, frame_width(AX)
+	JEQ skip136
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMOVUPS 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	ADDQ $16, CX
+skip136:
+	TESTQ $8, frame_width(AX)
+	JEQ skip137
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMOVSD 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
+	ADDQ $8, CX
+skip137:
+	TESTQ $4, frame_width(AX)
+	JEQ skip138
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMOVSS 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
+	ADDQ $4, CX
+skip138:
+row135:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop117
-done118:
-	VMOVSS 0(R9)(CX*1), X13
-	VADDPS Y2, Y13, Y13
-	VMOVSS X13, 0(R9)(CX*1)
-	VMOVSS 0(R10)(CX*1), X13
-	VADDPS Y3, Y13, Y13
-	VMOVSS X13, 0(R10)(CX*1)
-	ADDQ $4, CX
-skip111:
-row94:
+	JLT loop131
+done132:
 	VZEROUPPER
 	RET
 
@@ -1093,14 +1376,14 @@ TEXT ·avx2Shared3(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done120
-loop119:
+	JGE done140
+loop139:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop119
-done120:
+	JLT loop139
+done140:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -1112,38 +1395,38 @@ done120:
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done122
-loop121:
+	JGE done142
+loop141:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done125
-loop124:
+	JGE done145
+loop144:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched123
+	JGE fetched143
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done127
-loop126:
+	JGE done147
+loop146:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop126
-done127:
+	JLT loop146
+done147:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop124
-done125:
-fetched123:
+	JLT loop144
+done145:
+fetched143:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -1161,8 +1444,8 @@ fetched123:
 	VXORPS X7, X7, X7
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done129
-loop128:
+	JGE done149
+loop148:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -1180,12 +1463,12 @@ loop128:
 	VFMADD231PS Y14, Y13, Y7
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop128
-done129:
+	JLT loop148
+done149:
 	CMPQ CX, frame_width(AX)
-	JGE row130
+	JGE row150
 	TESTQ $16, frame_width(AX)
-	JEQ skip131
+	JEQ skip151
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1202,9 +1485,9 @@ done129:
 	VFMADD231PS Y14, Y12, Y3
 	VFMADD231PS Y14, Y13, Y7
 	ADDQ $16, CX
-skip131:
+skip151:
 	TESTQ $8, frame_width(AX)
-	JEQ skip132
+	JEQ skip152
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1221,9 +1504,9 @@ skip131:
 	VFMADD231PS Y14, Y12, Y3
 	VFMADD231PS Y14, Y13, Y7
 	ADDQ $8, CX
-skip132:
+skip152:
 	TESTQ $4, frame_width(AX)
-	JEQ skip133
+	JEQ skip153
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1240,8 +1523,8 @@ skip132:
 	VFMADD231PS Y14, Y12, Y3
 	VFMADD231PS Y14, Y13, Y7
 	ADDQ $4, CX
-skip133:
-row130:
+skip153:
+row150:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -1262,11 +1545,11 @@ row130:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop121
-done122:
+	JLT loop141
+done142:
 	CMPQ BX, frame_end(AX)
-	JGE done135
-loop134:
+	JGE done155
+loop154:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -1276,8 +1559,8 @@ loop134:
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done137
-loop136:
+	JGE done157
+loop156:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -1289,12 +1572,12 @@ loop136:
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop136
-done137:
+	JLT loop156
+done157:
 	CMPQ CX, frame_width(AX)
-	JGE row138
+	JGE row158
 	TESTQ $16, frame_width(AX)
-	JEQ skip139
+	JEQ skip159
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1305,9 +1588,9 @@ done137:
 	VMOVUPS 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $16, CX
-skip139:
+skip159:
 	TESTQ $8, frame_width(AX)
-	JEQ skip140
+	JEQ skip160
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1318,9 +1601,9 @@ skip139:
 	VMOVSD 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $8, CX
-skip140:
+skip160:
 	TESTQ $4, frame_width(AX)
-	JEQ skip141
+	JEQ skip161
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1331,8 +1614,8 @@ skip140:
 	VMOVSS 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $4, CX
-skip141:
-row138:
+skip161:
+row158:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -1344,8 +1627,8 @@ row138:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop134
-done135:
+	JLT loop154
+done155:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -1361,8 +1644,8 @@ done135:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done143
-loop142:
+	JGE done163
+loop162:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -1385,331 +1668,532 @@ loop142:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop142
-done143:
+	JLT loop162
+done163:
 	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done145
-loop144:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done148
-loop147:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched146
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done150
-loop149:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop149
-done150:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop147
-done148:
-fetched146:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), Y0
-	VXORPS X3, X3, X3
-	VMOVUPS 0(R10)(CX*1), Y1
-	VXORPS X4, X4, X4
-	VMOVUPS 0(R11)(CX*1), Y2
-	VXORPS X5, X5, X5
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done152
-loop151:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y3
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y15
-	VFMADD231PS Y1, Y15, Y14
-	VFMADD231PS Y12, Y15, Y4
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y15
-	VFMADD231PS Y2, Y15, Y14
-	VFMADD231PS Y12, Y15, Y5
-	VMOVUPS Y14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop151
-done152:
-	VMOVUPS 0(R9)(CX*1), Y13
-	VADDPS Y3, Y13, Y13
-	VMOVUPS Y13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), Y13
-	VADDPS Y4, Y13, Y13
-	VMOVUPS Y13, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), Y13
-	VADDPS Y5, Y13, Y13
-	VMOVUPS Y13, 0(R11)(CX*1)
-	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop144
-done145:
-	CMPQ CX, frame_width(AX)
-	JGE row153
-	TESTQ $16, frame_width(AX)
-	JEQ skip154
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done157
-loop156:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched155
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done159
-loop158:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop158
-done159:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop156
-done157:
-fetched155:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), X0
-	VXORPS X3, X3, X3
-	VMOVUPS 0(R10)(CX*1), X1
-	VXORPS X4, X4, X4
-	VMOVUPS 0(R11)(CX*1), X2
-	VXORPS X5, X5, X5
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done161
-loop160:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVUPS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y3
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y15
-	VFMADD231PS Y1, Y15, Y14
-	VFMADD231PS Y12, Y15, Y4
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y15
-	VFMADD231PS Y2, Y15, Y14
-	VFMADD231PS Y12, Y15, Y5
-	VMOVUPS X14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop160
-done161:
-	VMOVUPS 0(R9)(CX*1), X13
-	VADDPS Y3, Y13, Y13
-	VMOVUPS X13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), X13
-	VADDPS Y4, Y13, Y13
-	VMOVUPS X13, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), X13
-	VADDPS Y5, Y13, Y13
-	VMOVUPS X13, 0(R11)(CX*1)
-	ADDQ $16, CX
-skip154:
-	TESTQ $8, frame_width(AX)
-	JEQ skip162
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
+	CMPQ CX, frame_doubles(AX)
 	JGE done165
 loop164:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched163
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done167
-loop166:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop166
-done167:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop164
-done165:
-fetched163:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVSD 0(R9)(CX*1), X0
-	VXORPS X3, X3, X3
-	VMOVSD 0(R10)(CX*1), X1
-	VXORPS X4, X4, X4
-	VMOVSD 0(R11)(CX*1), X2
-	VXORPS X5, X5, X5
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done169
-loop168:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVSD X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y3
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y15
-	VFMADD231PS Y1, Y15, Y14
-	VFMADD231PS Y12, Y15, Y4
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y15
-	VFMADD231PS Y2, Y15, Y14
-	VFMADD231PS Y12, Y15, Y5
-	VMOVSD X14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop168
-done169:
-	VMOVSD 0(R9)(CX*1), X13
-	VADDPS Y3, Y13, Y13
-	VMOVSD X13, 0(R9)(CX*1)
-	VMOVSD 0(R10)(CX*1), X13
-	VADDPS Y4, Y13, Y13
-	VMOVSD X13, 0(R10)(CX*1)
-	VMOVSD 0(R11)(CX*1), X13
-	VADDPS Y5, Y13, Y13
-	VMOVSD X13, 0(R11)(CX*1)
-	ADDQ $8, CX
-skip162:
-	TESTQ $4, frame_width(AX)
-	JEQ skip170
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done173
-loop172:
+	JGE done168
+loop167:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched171
+	JGE fetched166
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done175
-loop174:
+	JGE done170
+loop169:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop174
-done175:
+	JLT loop169
+done170:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop172
-done173:
-fetched171:
+	JLT loop167
+done168:
+fetched166:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
-	VMOVSS 0(R9)(CX*1), X0
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-	VMOVSS 0(R10)(CX*1), X1
 	VXORPS X4, X4, X4
-	VMOVSS 0(R11)(CX*1), X2
 	VXORPS X5, X5, X5
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done177
-loop176:
+	JGE done172
+loop171:
 	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVSS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y3
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y15
-	VFMADD231PS Y1, Y15, Y14
-	VFMADD231PS Y12, Y15, Y4
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y15
-	VFMADD231PS Y2, Y15, Y14
-	VFMADD231PS Y12, Y15, Y5
-	VMOVSS X14, 0(DX)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 32(DX)(CX*1), Y13
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VFMADD231PS Y13, Y14, Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VFMADD231PS Y13, Y14, Y3
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VFMADD231PS Y13, Y14, Y5
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop176
-done177:
-	VMOVSS 0(R9)(CX*1), X13
-	VADDPS Y3, Y13, Y13
-	VMOVSS X13, 0(R9)(CX*1)
-	VMOVSS 0(R10)(CX*1), X13
-	VADDPS Y4, Y13, Y13
-	VMOVSS X13, 0(R10)(CX*1)
-	VMOVSS 0(R11)(CX*1), X13
-	VADDPS Y5, Y13, Y13
-	VMOVSS X13, 0(R11)(CX*1)
+	JLT loop171
+done172:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVUPS Y12, 0(R9)(CX*1)
+	VMOVUPS 32(R9)(CX*1), Y12
+	VMOVUPS Y12, 32(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVUPS Y12, 32(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y2, Y12, Y12
+	VMOVUPS Y12, 0(R10)(CX*1)
+	VMOVUPS 32(R10)(CX*1), Y12
+	VMOVUPS Y12, 32(R14)(CX*1)
+	VADDPS Y3, Y12, Y12
+	VMOVUPS Y12, 32(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y4, Y12, Y12
+	VMOVUPS Y12, 0(R11)(CX*1)
+	VMOVUPS 32(R11)(CX*1), Y12
+	VMOVUPS Y12, 32(R14)(CX*1)
+	VADDPS Y5, Y12, Y12
+	VMOVUPS Y12, 32(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $64, CX
+	CMPQ CX, frame_doubles(AX)
+	JLT loop164
+done165:
+	CMPQ CX, frame_whole(AX)
+	JGE done174
+loop173:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done176
+loop175:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), Y12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y2
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop175
+done176:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVUPS Y12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVUPS Y12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y2, Y12, Y12
+	VMOVUPS Y12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $32, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop173
+done174:
+	CMPQ CX, frame_width(AX)
+	JGE row177
+	TESTQ $16, frame_width(AX)
+	JEQ skip178
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done180
+loop179:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y2
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop179
+done180:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVUPS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVUPS X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Y2, Y12, Y12
+	VMOVUPS X12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $16, CX
+skip178:
+	TESTQ $8, frame_width(AX)
+	JEQ skip181
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done183
+loop182:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVSD 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y2
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop182
+done183:
+	MOVQ frame_out(AX), R14
+	VMOVSD 0(R9)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVSD X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R10)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVSD X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R11)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Y2, Y12, Y12
+	VMOVSD X12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $8, CX
+skip181:
+	TESTQ $4, frame_width(AX)
+	JEQ skip184
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done186
+loop185:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVSS 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y2
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop185
+done186:
+	MOVQ frame_out(AX), R14
+	VMOVSS 0(R9)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVSS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R10)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVSS X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R11)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Y2, Y12, Y12
+	VMOVSS X12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
 	ADDQ $4, CX
-skip170:
-row153:
+skip184:
+row177:
+	MOVQ frame_out(AX), R9
+	MOVQ frame_out(AX), R10
+	ADDQ frame_kept(AX), R10
+	MOVQ frame_out(AX), R11
+	ADDQ frame_kept(AX), R11
+	ADDQ frame_kept(AX), R11
+	MOVQ $0, BX
+	CMPQ BX, frame_last(AX)
+	JGE done188
+loop187:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
+	MOVQ frame_ahead(AX), DX
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done191
+loop190:
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE fetched189
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(DX*8), SI
+	ADDQ $1, DX
+	MOVQ $0, R8
+	CMPQ R8, frame_reach(AX)
+	JGE done193
+loop192:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
+	ADDQ $256, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop192
+done193:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop190
+done191:
+fetched189:
+	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
+	MOVQ frame_pairs(AX), R14
+	MOVQ 0(R14)(BX*1), DX
+	MOVQ 8(R14)(BX*1), SI
+	MOVQ 16(R14)(BX*1), DI
+	MOVQ 24(R14)(BX*1), R8
+	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y3
+	VBROADCASTSS (frame_gradients+32)(AX)(BX*2), Y4
+	VBROADCASTSS (frame_gradients+36)(AX)(BX*2), Y5
+	VBROADCASTSS (frame_gradients+40)(AX)(BX*2), Y6
+	VBROADCASTSS (frame_gradients+44)(AX)(BX*2), Y7
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done195
+loop194:
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y5, Y13
+	VMOVUPS 0(R10)(CX*1), Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y15, Y6, Y13
+	VMOVUPS 0(R11)(CX*1), Y15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y15, Y7, Y13
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), Y14
+	VMOVUPS 0(R8)(CX*1), Y15
+	VFMADD231PS Y15, Y4, Y13
+	VFMADD231PS Y14, Y4, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVUPS Y15, 0(R8)(CX*1)
+	VMOVUPS Y14, 0(DI)(CX*1)
+	ADDQ $32, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop194
+done195:
+	CMPQ CX, frame_width(AX)
+	JGE row196
+	TESTQ $16, frame_width(AX)
+	JEQ skip197
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y5, Y13
+	VMOVUPS 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y15, Y6, Y13
+	VMOVUPS 0(R11)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y15, Y7, Y13
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), X14
+	VMOVUPS 0(R8)(CX*1), X15
+	VFMADD231PS Y15, Y4, Y13
+	VFMADD231PS Y14, Y4, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVUPS X15, 0(R8)(CX*1)
+	VMOVUPS X14, 0(DI)(CX*1)
+	ADDQ $16, CX
+skip197:
+	TESTQ $8, frame_width(AX)
+	JEQ skip198
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y5, Y13
+	VMOVSD 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y15, Y6, Y13
+	VMOVSD 0(R11)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y15, Y7, Y13
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
+	VMOVSD 0(DI)(CX*1), X14
+	VMOVSD 0(R8)(CX*1), X15
+	VFMADD231PS Y15, Y4, Y13
+	VFMADD231PS Y14, Y4, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVSD X15, 0(R8)(CX*1)
+	VMOVSD X14, 0(DI)(CX*1)
+	ADDQ $8, CX
+skip198:
+	TESTQ $4, frame_width(AX)
+	JEQ skip199
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y5, Y13
+	VMOVSS 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y15, Y6, Y13
+	VMOVSS 0(R11)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y15, Y7, Y13
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
+	VMOVSS 0(DI)(CX*1), X14
+	VMOVSS 0(R8)(CX*1), X15
+	VFMADD231PS Y15, Y4, Y13
+	VFMADD231PS Y14, Y4, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVSS X15, 0(R8)(CX*1)
+	VMOVSS X14, 0(DI)(CX*1)
+	ADDQ $4, CX
+skip199:
+row196:
+	ADDQ $32, BX
+	CMPQ BX, frame_last(AX)
+	JLT loop187
+done188:
+	CMPQ BX, frame_end(AX)
+	JGE done201
+loop200:
+	MOVQ frame_pairs(AX), R14
+	MOVQ 0(R14)(BX*1), DX
+	MOVQ 8(R14)(BX*1), SI
+	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y3
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done203
+loop202:
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Y15, Y1, Y12
+	VMOVUPS 0(R10)(CX*1), Y15
+	VFMADD231PS Y15, Y2, Y12
+	VMOVUPS 0(R11)(CX*1), Y15
+	VFMADD231PS Y15, Y3, Y12
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	ADDQ $32, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop202
+done203:
+	CMPQ CX, frame_width(AX)
+	JGE row204
+	TESTQ $16, frame_width(AX)
+	JEQ skip205
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMOVUPS 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VMOVUPS 0(R11)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y12
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	ADDQ $16, CX
+skip205:
+	TESTQ $8, frame_width(AX)
+	JEQ skip206
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMOVSD 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VMOVSD 0(R11)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y12
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
+	ADDQ $8, CX
+skip206:
+	TESTQ $4, frame_width(AX)
+	JEQ skip207
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMOVSS 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VMOVSS 0(R11)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y12
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
+	ADDQ $4, CX
+skip207:
+row204:
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop200
+done201:
 	VZEROUPPER
 	RET
 
@@ -1719,14 +2203,14 @@ TEXT ·avx2Shared4(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done179
-loop178:
+	JGE done209
+loop208:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop178
-done179:
+	JLT loop208
+done209:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -1739,38 +2223,38 @@ done179:
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done181
-loop180:
+	JGE done211
+loop210:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done184
-loop183:
+	JGE done214
+loop213:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched182
+	JGE fetched212
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done186
-loop185:
+	JGE done216
+loop215:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop185
-done186:
+	JLT loop215
+done216:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop183
-done184:
-fetched182:
+	JLT loop213
+done214:
+fetched212:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -1790,8 +2274,8 @@ fetched182:
 	VXORPS X9, X9, X9
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done188
-loop187:
+	JGE done218
+loop217:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -1812,12 +2296,12 @@ loop187:
 	VFMADD231PS Y14, Y13, Y9
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop187
-done188:
+	JLT loop217
+done218:
 	CMPQ CX, frame_width(AX)
-	JGE row189
+	JGE row219
 	TESTQ $16, frame_width(AX)
-	JEQ skip190
+	JEQ skip220
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1837,9 +2321,9 @@ done188:
 	VFMADD231PS Y14, Y12, Y4
 	VFMADD231PS Y14, Y13, Y9
 	ADDQ $16, CX
-skip190:
+skip220:
 	TESTQ $8, frame_width(AX)
-	JEQ skip191
+	JEQ skip221
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1859,9 +2343,9 @@ skip190:
 	VFMADD231PS Y14, Y12, Y4
 	VFMADD231PS Y14, Y13, Y9
 	ADDQ $8, CX
-skip191:
+skip221:
 	TESTQ $4, frame_width(AX)
-	JEQ skip192
+	JEQ skip222
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1881,8 +2365,8 @@ skip191:
 	VFMADD231PS Y14, Y12, Y4
 	VFMADD231PS Y14, Y13, Y9
 	ADDQ $4, CX
-skip192:
-row189:
+skip222:
+row219:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -1903,11 +2387,11 @@ row189:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop180
-done181:
+	JLT loop210
+done211:
 	CMPQ BX, frame_end(AX)
-	JGE done194
-loop193:
+	JGE done224
+loop223:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -1918,8 +2402,8 @@ loop193:
 	VXORPS X4, X4, X4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done196
-loop195:
+	JGE done226
+loop225:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -1933,12 +2417,12 @@ loop195:
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop195
-done196:
+	JLT loop225
+done226:
 	CMPQ CX, frame_width(AX)
-	JGE row197
+	JGE row227
 	TESTQ $16, frame_width(AX)
-	JEQ skip198
+	JEQ skip228
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1951,9 +2435,9 @@ done196:
 	VMOVUPS 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $16, CX
-skip198:
+skip228:
 	TESTQ $8, frame_width(AX)
-	JEQ skip199
+	JEQ skip229
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1966,9 +2450,9 @@ skip198:
 	VMOVSD 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $8, CX
-skip199:
+skip229:
 	TESTQ $4, frame_width(AX)
-	JEQ skip200
+	JEQ skip230
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1981,8 +2465,8 @@ skip199:
 	VMOVSS 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $4, CX
-skip200:
-row197:
+skip230:
+row227:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -1994,8 +2478,8 @@ row197:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop193
-done194:
+	JLT loop223
+done224:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -2011,8 +2495,8 @@ done194:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done202
-loop201:
+	JGE done232
+loop231:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -2035,363 +2519,605 @@ loop201:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop201
-done202:
-	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done204
-loop203:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done207
-loop206:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched205
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done209
-loop208:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop208
-done209:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop206
-done207:
-fetched205:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), Y0
-	VXORPS X4, X4, X4
-	VMOVUPS 0(R10)(CX*1), Y1
-	VXORPS X5, X5, X5
-	VMOVUPS 0(R11)(CX*1), Y2
-	VXORPS X6, X6, X6
-	VMOVUPS 0(R12)(CX*1), Y3
-	VXORPS X7, X7, X7
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done211
-loop210:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y4
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y15
-	VFMADD231PS Y1, Y15, Y14
-	VFMADD231PS Y12, Y15, Y5
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y15
-	VFMADD231PS Y2, Y15, Y14
-	VFMADD231PS Y12, Y15, Y6
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y15
-	VFMADD231PS Y3, Y15, Y14
-	VFMADD231PS Y12, Y15, Y7
-	VMOVUPS Y14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop210
-done211:
-	VMOVUPS 0(R9)(CX*1), Y13
-	VADDPS Y4, Y13, Y13
-	VMOVUPS Y13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), Y13
-	VADDPS Y5, Y13, Y13
-	VMOVUPS Y13, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), Y13
-	VADDPS Y6, Y13, Y13
-	VMOVUPS Y13, 0(R11)(CX*1)
-	VMOVUPS 0(R12)(CX*1), Y13
-	VADDPS Y7, Y13, Y13
-	VMOVUPS Y13, 0(R12)(CX*1)
-	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop203
-done204:
-	CMPQ CX, frame_width(AX)
-	JGE row212
-	TESTQ $16, frame_width(AX)
-	JEQ skip213
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done216
-loop215:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched214
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done218
-loop217:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop217
-done218:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop215
-done216:
-fetched214:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), X0
-	VXORPS X4, X4, X4
-	VMOVUPS 0(R10)(CX*1), X1
-	VXORPS X5, X5, X5
-	VMOVUPS 0(R11)(CX*1), X2
-	VXORPS X6, X6, X6
-	VMOVUPS 0(R12)(CX*1), X3
-	VXORPS X7, X7, X7
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done220
-loop219:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVUPS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y4
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y15
-	VFMADD231PS Y1, Y15, Y14
-	VFMADD231PS Y12, Y15, Y5
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y15
-	VFMADD231PS Y2, Y15, Y14
-	VFMADD231PS Y12, Y15, Y6
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y15
-	VFMADD231PS Y3, Y15, Y14
-	VFMADD231PS Y12, Y15, Y7
-	VMOVUPS X14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop219
-done220:
-	VMOVUPS 0(R9)(CX*1), X13
-	VADDPS Y4, Y13, Y13
-	VMOVUPS X13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), X13
-	VADDPS Y5, Y13, Y13
-	VMOVUPS X13, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), X13
-	VADDPS Y6, Y13, Y13
-	VMOVUPS X13, 0(R11)(CX*1)
-	VMOVUPS 0(R12)(CX*1), X13
-	VADDPS Y7, Y13, Y13
-	VMOVUPS X13, 0(R12)(CX*1)
-	ADDQ $16, CX
-skip213:
-	TESTQ $8, frame_width(AX)
-	JEQ skip221
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done224
-loop223:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched222
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done226
-loop225:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop225
-done226:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop223
-done224:
-fetched222:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVSD 0(R9)(CX*1), X0
-	VXORPS X4, X4, X4
-	VMOVSD 0(R10)(CX*1), X1
-	VXORPS X5, X5, X5
-	VMOVSD 0(R11)(CX*1), X2
-	VXORPS X6, X6, X6
-	VMOVSD 0(R12)(CX*1), X3
-	VXORPS X7, X7, X7
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done228
-loop227:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVSD X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y4
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y15
-	VFMADD231PS Y1, Y15, Y14
-	VFMADD231PS Y12, Y15, Y5
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y15
-	VFMADD231PS Y2, Y15, Y14
-	VFMADD231PS Y12, Y15, Y6
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y15
-	VFMADD231PS Y3, Y15, Y14
-	VFMADD231PS Y12, Y15, Y7
-	VMOVSD X14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop227
-done228:
-	VMOVSD 0(R9)(CX*1), X13
-	VADDPS Y4, Y13, Y13
-	VMOVSD X13, 0(R9)(CX*1)
-	VMOVSD 0(R10)(CX*1), X13
-	VADDPS Y5, Y13, Y13
-	VMOVSD X13, 0(R10)(CX*1)
-	VMOVSD 0(R11)(CX*1), X13
-	VADDPS Y6, Y13, Y13
-	VMOVSD X13, 0(R11)(CX*1)
-	VMOVSD 0(R12)(CX*1), X13
-	VADDPS Y7, Y13, Y13
-	VMOVSD X13, 0(R12)(CX*1)
-	ADDQ $8, CX
-skip221:
-	TESTQ $4, frame_width(AX)
-	JEQ skip229
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done232
-loop231:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched230
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done234
-loop233:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop233
-done234:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
 	JLT loop231
 done232:
-fetched230:
+	MOVQ $0, CX
+	CMPQ CX, frame_doubles(AX)
+	JGE done234
+loop233:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
+	MOVQ frame_ahead(AX), DX
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done237
+loop236:
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE fetched235
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(DX*8), SI
+	ADDQ $1, DX
+	MOVQ $0, R8
+	CMPQ R8, frame_reach(AX)
+	JGE done239
+loop238:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
+	ADDQ $256, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop238
+done239:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop236
+done237:
+fetched235:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
-	VMOVSS 0(R9)(CX*1), X0
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
-	VMOVSS 0(R10)(CX*1), X1
 	VXORPS X5, X5, X5
-	VMOVSS 0(R11)(CX*1), X2
 	VXORPS X6, X6, X6
-	VMOVSS 0(R12)(CX*1), X3
 	VXORPS X7, X7, X7
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done236
-loop235:
+	JGE done241
+loop240:
 	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVSS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y4
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y15
-	VFMADD231PS Y1, Y15, Y14
-	VFMADD231PS Y12, Y15, Y5
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y15
-	VFMADD231PS Y2, Y15, Y14
-	VFMADD231PS Y12, Y15, Y6
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y15
-	VFMADD231PS Y3, Y15, Y14
-	VFMADD231PS Y12, Y15, Y7
-	VMOVSS X14, 0(DX)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 32(DX)(CX*1), Y13
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VFMADD231PS Y13, Y14, Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VFMADD231PS Y13, Y14, Y3
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VFMADD231PS Y13, Y14, Y5
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y6
+	VFMADD231PS Y13, Y14, Y7
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop235
-done236:
-	VMOVSS 0(R9)(CX*1), X13
-	VADDPS Y4, Y13, Y13
-	VMOVSS X13, 0(R9)(CX*1)
-	VMOVSS 0(R10)(CX*1), X13
-	VADDPS Y5, Y13, Y13
-	VMOVSS X13, 0(R10)(CX*1)
-	VMOVSS 0(R11)(CX*1), X13
-	VADDPS Y6, Y13, Y13
-	VMOVSS X13, 0(R11)(CX*1)
-	VMOVSS 0(R12)(CX*1), X13
-	VADDPS Y7, Y13, Y13
-	VMOVSS X13, 0(R12)(CX*1)
+	JLT loop240
+done241:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVUPS Y12, 0(R9)(CX*1)
+	VMOVUPS 32(R9)(CX*1), Y12
+	VMOVUPS Y12, 32(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVUPS Y12, 32(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y2, Y12, Y12
+	VMOVUPS Y12, 0(R10)(CX*1)
+	VMOVUPS 32(R10)(CX*1), Y12
+	VMOVUPS Y12, 32(R14)(CX*1)
+	VADDPS Y3, Y12, Y12
+	VMOVUPS Y12, 32(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y4, Y12, Y12
+	VMOVUPS Y12, 0(R11)(CX*1)
+	VMOVUPS 32(R11)(CX*1), Y12
+	VMOVUPS Y12, 32(R14)(CX*1)
+	VADDPS Y5, Y12, Y12
+	VMOVUPS Y12, 32(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R12)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y6, Y12, Y12
+	VMOVUPS Y12, 0(R12)(CX*1)
+	VMOVUPS 32(R12)(CX*1), Y12
+	VMOVUPS Y12, 32(R14)(CX*1)
+	VADDPS Y7, Y12, Y12
+	VMOVUPS Y12, 32(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $64, CX
+	CMPQ CX, frame_doubles(AX)
+	JLT loop233
+done234:
+	CMPQ CX, frame_whole(AX)
+	JGE done243
+loop242:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done245
+loop244:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), Y12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y3
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop244
+done245:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVUPS Y12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVUPS Y12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y2, Y12, Y12
+	VMOVUPS Y12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R12)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y3, Y12, Y12
+	VMOVUPS Y12, 0(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $32, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop242
+done243:
+	CMPQ CX, frame_width(AX)
+	JGE row246
+	TESTQ $16, frame_width(AX)
+	JEQ skip247
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done249
+loop248:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y3
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop248
+done249:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVUPS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVUPS X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Y2, Y12, Y12
+	VMOVUPS X12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R12)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Y3, Y12, Y12
+	VMOVUPS X12, 0(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $16, CX
+skip247:
+	TESTQ $8, frame_width(AX)
+	JEQ skip250
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done252
+loop251:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVSD 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y3
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop251
+done252:
+	MOVQ frame_out(AX), R14
+	VMOVSD 0(R9)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVSD X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R10)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVSD X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R11)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Y2, Y12, Y12
+	VMOVSD X12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R12)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Y3, Y12, Y12
+	VMOVSD X12, 0(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $8, CX
+skip250:
+	TESTQ $4, frame_width(AX)
+	JEQ skip253
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done255
+loop254:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVSS 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y3
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop254
+done255:
+	MOVQ frame_out(AX), R14
+	VMOVSS 0(R9)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVSS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R10)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVSS X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R11)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Y2, Y12, Y12
+	VMOVSS X12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R12)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Y3, Y12, Y12
+	VMOVSS X12, 0(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
 	ADDQ $4, CX
-skip229:
-row212:
+skip253:
+row246:
+	MOVQ frame_out(AX), R9
+	MOVQ frame_out(AX), R10
+	ADDQ frame_kept(AX), R10
+	MOVQ frame_out(AX), R11
+	ADDQ frame_kept(AX), R11
+	ADDQ frame_kept(AX), R11
+	MOVQ frame_out(AX), R12
+	ADDQ frame_kept(AX), R12
+	ADDQ frame_kept(AX), R12
+	ADDQ frame_kept(AX), R12
+	MOVQ $0, BX
+	CMPQ BX, frame_last(AX)
+	JGE done257
+loop256:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
+	MOVQ frame_ahead(AX), DX
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done260
+loop259:
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE fetched258
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(DX*8), SI
+	ADDQ $1, DX
+	MOVQ $0, R8
+	CMPQ R8, frame_reach(AX)
+	JGE done262
+loop261:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
+	ADDQ $256, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop261
+done262:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop259
+done260:
+fetched258:
+	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
+	MOVQ frame_pairs(AX), R14
+	MOVQ 0(R14)(BX*1), DX
+	MOVQ 8(R14)(BX*1), SI
+	MOVQ 16(R14)(BX*1), DI
+	MOVQ 24(R14)(BX*1), R8
+	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y3
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y4
+	VBROADCASTSS (frame_gradients+32)(AX)(BX*2), Y5
+	VBROADCASTSS (frame_gradients+36)(AX)(BX*2), Y6
+	VBROADCASTSS (frame_gradients+40)(AX)(BX*2), Y7
+	VBROADCASTSS (frame_gradients+44)(AX)(BX*2), Y8
+	VBROADCASTSS (frame_gradients+48)(AX)(BX*2), Y9
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done264
+loop263:
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y6, Y13
+	VMOVUPS 0(R10)(CX*1), Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y15, Y7, Y13
+	VMOVUPS 0(R11)(CX*1), Y15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y15, Y8, Y13
+	VMOVUPS 0(R12)(CX*1), Y15
+	VFMADD231PS Y15, Y4, Y12
+	VFMADD231PS Y15, Y9, Y13
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), Y14
+	VMOVUPS 0(R8)(CX*1), Y15
+	VFMADD231PS Y15, Y5, Y13
+	VFMADD231PS Y14, Y5, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVUPS Y15, 0(R8)(CX*1)
+	VMOVUPS Y14, 0(DI)(CX*1)
+	ADDQ $32, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop263
+done264:
+	CMPQ CX, frame_width(AX)
+	JGE row265
+	TESTQ $16, frame_width(AX)
+	JEQ skip266
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y6, Y13
+	VMOVUPS 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y15, Y7, Y13
+	VMOVUPS 0(R11)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y15, Y8, Y13
+	VMOVUPS 0(R12)(CX*1), X15
+	VFMADD231PS Y15, Y4, Y12
+	VFMADD231PS Y15, Y9, Y13
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), X14
+	VMOVUPS 0(R8)(CX*1), X15
+	VFMADD231PS Y15, Y5, Y13
+	VFMADD231PS Y14, Y5, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVUPS X15, 0(R8)(CX*1)
+	VMOVUPS X14, 0(DI)(CX*1)
+	ADDQ $16, CX
+skip266:
+	TESTQ $8, frame_width(AX)
+	JEQ skip267
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y6, Y13
+	VMOVSD 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y15, Y7, Y13
+	VMOVSD 0(R11)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y15, Y8, Y13
+	VMOVSD 0(R12)(CX*1), X15
+	VFMADD231PS Y15, Y4, Y12
+	VFMADD231PS Y15, Y9, Y13
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
+	VMOVSD 0(DI)(CX*1), X14
+	VMOVSD 0(R8)(CX*1), X15
+	VFMADD231PS Y15, Y5, Y13
+	VFMADD231PS Y14, Y5, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVSD X15, 0(R8)(CX*1)
+	VMOVSD X14, 0(DI)(CX*1)
+	ADDQ $8, CX
+skip267:
+	TESTQ $4, frame_width(AX)
+	JEQ skip268
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y6, Y13
+	VMOVSS 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y15, Y7, Y13
+	VMOVSS 0(R11)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y15, Y8, Y13
+	VMOVSS 0(R12)(CX*1), X15
+	VFMADD231PS Y15, Y4, Y12
+	VFMADD231PS Y15, Y9, Y13
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
+	VMOVSS 0(DI)(CX*1), X14
+	VMOVSS 0(R8)(CX*1), X15
+	VFMADD231PS Y15, Y5, Y13
+	VFMADD231PS Y14, Y5, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVSS X15, 0(R8)(CX*1)
+	VMOVSS X14, 0(DI)(CX*1)
+	ADDQ $4, CX
+skip268:
+row265:
+	ADDQ $32, BX
+	CMPQ BX, frame_last(AX)
+	JLT loop256
+done257:
+	CMPQ BX, frame_end(AX)
+	JGE done270
+loop269:
+	MOVQ frame_pairs(AX), R14
+	MOVQ 0(R14)(BX*1), DX
+	MOVQ 8(R14)(BX*1), SI
+	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y3
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y4
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done272
+loop271:
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Y15, Y1, Y12
+	VMOVUPS 0(R10)(CX*1), Y15
+	VFMADD231PS Y15, Y2, Y12
+	VMOVUPS 0(R11)(CX*1), Y15
+	VFMADD231PS Y15, Y3, Y12
+	VMOVUPS 0(R12)(CX*1), Y15
+	VFMADD231PS Y15, Y4, Y12
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	ADDQ $32, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop271
+done272:
+	CMPQ CX, frame_width(AX)
+	JGE row273
+	TESTQ $16, frame_width(AX)
+	JEQ skip274
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMOVUPS 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VMOVUPS 0(R11)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y12
+	VMOVUPS 0(R12)(CX*1), X15
+	VFMADD231PS Y15, Y4, Y12
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	ADDQ $16, CX
+skip274:
+	TESTQ $8, frame_width(AX)
+	JEQ skip275
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMOVSD 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VMOVSD 0(R11)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y12
+	VMOVSD 0(R12)(CX*1), X15
+	VFMADD231PS Y15, Y4, Y12
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
+	ADDQ $8, CX
+skip275:
+	TESTQ $4, frame_width(AX)
+	JEQ skip276
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMOVSS 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VMOVSS 0(R11)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y12
+	VMOVSS 0(R12)(CX*1), X15
+	VFMADD231PS Y15, Y4, Y12
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
+	ADDQ $4, CX
+skip276:
+row273:
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop269
+done270:
 	VZEROUPPER
 	RET
 
@@ -2401,14 +3127,14 @@ TEXT ·avx2Shared5(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done238
-loop237:
+	JGE done278
+loop277:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop237
-done238:
+	JLT loop277
+done278:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -2422,525 +3148,8 @@ done238:
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done240
-loop239:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done243
-loop242:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched241
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done245
-loop244:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop244
-done245:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop242
-done243:
-fetched241:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 16(R14)(BX*1), DI
-	MOVQ 24(R14)(BX*1), R8
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	VXORPS X10, X10, X10
-	VXORPS X11, X11, X11
-	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done247
-loop246:
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y14
-	VFMADD231PS Y14, Y12, Y0
-	VMOVUPS 0(DI)(CX*1), Y13
-	VMOVUPS 0(R8)(CX*1), Y14
-	VFMADD231PS Y14, Y13, Y6
-	VMOVUPS 0(R9)(CX*1), Y14
-	VFMADD231PS Y14, Y12, Y1
-	VFMADD231PS Y14, Y13, Y7
-	VMOVUPS 0(R10)(CX*1), Y14
-	VFMADD231PS Y14, Y12, Y2
-	VFMADD231PS Y14, Y13, Y8
-	VMOVUPS 0(R11)(CX*1), Y14
-	VFMADD231PS Y14, Y12, Y3
-	VFMADD231PS Y14, Y13, Y9
-	VMOVUPS 0(R12)(CX*1), Y14
-	VFMADD231PS Y14, Y12, Y4
-	VFMADD231PS Y14, Y13, Y10
-	VMOVUPS 0(R13)(CX*1), Y14
-	VFMADD231PS Y14, Y12, Y5
-	VFMADD231PS Y14, Y13, Y11
-	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop246
-done247:
-	CMPQ CX, frame_width(AX)
-	JGE row248
-	TESTQ $16, frame_width(AX)
-	JEQ skip249
-	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y0
-	VMOVUPS 0(DI)(CX*1), X13
-	VMOVUPS 0(R8)(CX*1), X14
-	VFMADD231PS Y14, Y13, Y6
-	VMOVUPS 0(R9)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y1
-	VFMADD231PS Y14, Y13, Y7
-	VMOVUPS 0(R10)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y2
-	VFMADD231PS Y14, Y13, Y8
-	VMOVUPS 0(R11)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y3
-	VFMADD231PS Y14, Y13, Y9
-	VMOVUPS 0(R12)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y4
-	VFMADD231PS Y14, Y13, Y10
-	VMOVUPS 0(R13)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y5
-	VFMADD231PS Y14, Y13, Y11
-	ADDQ $16, CX
-skip249:
-	TESTQ $8, frame_width(AX)
-	JEQ skip250
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y0
-	VMOVSD 0(DI)(CX*1), X13
-	VMOVSD 0(R8)(CX*1), X14
-	VFMADD231PS Y14, Y13, Y6
-	VMOVSD 0(R9)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y1
-	VFMADD231PS Y14, Y13, Y7
-	VMOVSD 0(R10)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y2
-	VFMADD231PS Y14, Y13, Y8
-	VMOVSD 0(R11)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y3
-	VFMADD231PS Y14, Y13, Y9
-	VMOVSD 0(R12)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y4
-	VFMADD231PS Y14, Y13, Y10
-	VMOVSD 0(R13)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y5
-	VFMADD231PS Y14, Y13, Y11
-	ADDQ $8, CX
-skip250:
-	TESTQ $4, frame_width(AX)
-	JEQ skip251
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y0
-	VMOVSS 0(DI)(CX*1), X13
-	VMOVSS 0(R8)(CX*1), X14
-	VFMADD231PS Y14, Y13, Y6
-	VMOVSS 0(R9)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y1
-	VFMADD231PS Y14, Y13, Y7
-	VMOVSS 0(R10)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y2
-	VFMADD231PS Y14, Y13, Y8
-	VMOVSS 0(R11)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y3
-	VFMADD231PS Y14, Y13, Y9
-	VMOVSS 0(R12)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y4
-	VFMADD231PS Y14, Y13, Y10
-	VMOVSS 0(R13)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y5
-	VFMADD231PS Y14, Y13, Y11
-	ADDQ $4, CX
-skip251:
-row248:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y3, Y2, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y5, Y4, Y13
-	VHADDPS Y13, Y13, Y13
-	VPERM2F128 $0x21, Y13, Y12, Y14
-	VBLENDPS $0xf0, Y13, Y12, Y12
-	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, frame_scores(AX)(BX*2)
-	VHADDPS Y7, Y6, Y12
-	VHADDPS Y9, Y8, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y11, Y10, Y13
-	VHADDPS Y13, Y13, Y13
-	VPERM2F128 $0x21, Y13, Y12, Y14
-	VBLENDPS $0xf0, Y13, Y12, Y12
-	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
-	ADDQ $32, BX
-	CMPQ BX, frame_last(AX)
-	JLT loop239
-done240:
-	CMPQ BX, frame_end(AX)
-	JGE done253
-loop252:
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done255
-loop254:
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y14
-	VFMADD231PS Y14, Y12, Y0
-	VMOVUPS 0(R9)(CX*1), Y14
-	VFMADD231PS Y14, Y12, Y1
-	VMOVUPS 0(R10)(CX*1), Y14
-	VFMADD231PS Y14, Y12, Y2
-	VMOVUPS 0(R11)(CX*1), Y14
-	VFMADD231PS Y14, Y12, Y3
-	VMOVUPS 0(R12)(CX*1), Y14
-	VFMADD231PS Y14, Y12, Y4
-	VMOVUPS 0(R13)(CX*1), Y14
-	VFMADD231PS Y14, Y12, Y5
-	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop254
-done255:
-	CMPQ CX, frame_width(AX)
-	JGE row256
-	TESTQ $16, frame_width(AX)
-	JEQ skip257
-	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y0
-	VMOVUPS 0(R9)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y1
-	VMOVUPS 0(R10)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y2
-	VMOVUPS 0(R11)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y3
-	VMOVUPS 0(R12)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y4
-	VMOVUPS 0(R13)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y5
-	ADDQ $16, CX
-skip257:
-	TESTQ $8, frame_width(AX)
-	JEQ skip258
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y0
-	VMOVSD 0(R9)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y1
-	VMOVSD 0(R10)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y2
-	VMOVSD 0(R11)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y3
-	VMOVSD 0(R12)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y4
-	VMOVSD 0(R13)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y5
-	ADDQ $8, CX
-skip258:
-	TESTQ $4, frame_width(AX)
-	JEQ skip259
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y0
-	VMOVSS 0(R9)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y1
-	VMOVSS 0(R10)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y2
-	VMOVSS 0(R11)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y3
-	VMOVSS 0(R12)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y4
-	VMOVSS 0(R13)(CX*1), X14
-	VFMADD231PS Y14, Y12, Y5
-	ADDQ $4, CX
-skip259:
-row256:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y3, Y2, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y5, Y4, Y13
-	VHADDPS Y13, Y13, Y13
-	VPERM2F128 $0x21, Y13, Y12, Y14
-	VBLENDPS $0xf0, Y13, Y12, Y12
-	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, frame_scores(AX)(BX*2)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop252
-done253:
-	VBROADCASTSS frame_constants(AX), Y0
-	VBROADCASTSS (frame_constants+4)(AX), Y1
-	VBROADCASTSS (frame_constants+8)(AX), Y2
-	VBROADCASTSS (frame_constants+12)(AX), Y6
-	VBROADCASTSS (frame_constants+16)(AX), Y7
-	VBROADCASTSS (frame_constants+20)(AX), Y8
-	VBROADCASTSS (frame_constants+24)(AX), Y9
-	VBROADCASTSS frame_pull(AX), Y4
-	VBROADCASTSS frame_push(AX), Y5
-	VMOVUPS frame_labels(AX), Y10
-	VSUBPS Y10, Y2, Y3
-	VMULPS Y5, Y3, Y12
-	VFMADD231PS Y4, Y10, Y12
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done261
-loop260:
-	VMOVUPS frame_scores(AX)(BX*2), Y3
-	VMINPS Y0, Y3, Y3
-	VMAXPS Y1, Y3, Y3
-	VMOVAPS Y8, Y4
-	VFMADD231PS Y3, Y9, Y4
-	VMOVAPS Y7, Y5
-	VFMADD231PS Y3, Y4, Y5
-	VMOVAPS Y6, Y4
-	VFMADD231PS Y3, Y5, Y4
-	VMOVAPS Y2, Y5
-	VFMADD231PS Y3, Y4, Y5
-	VMULPS Y5, Y5, Y5
-	VMULPS Y5, Y5, Y5
-	VMULPS Y5, Y5, Y5
-	VMULPS Y5, Y5, Y5
-	VADDPS Y2, Y5, Y5
-	VDIVPS Y5, Y2, Y5
-	VSUBPS Y5, Y10, Y5
-	VMULPS Y12, Y5, Y5
-	VMOVUPS Y5, frame_gradients(AX)(BX*2)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop260
-done261:
-	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done263
-loop262:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done266
-loop265:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched264
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done268
-loop267:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop267
-done268:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop265
-done266:
-fetched264:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), Y0
-	VXORPS X5, X5, X5
-	VMOVUPS 0(R10)(CX*1), Y1
-	VXORPS X6, X6, X6
-	VMOVUPS 0(R11)(CX*1), Y2
-	VXORPS X7, X7, X7
-	VMOVUPS 0(R12)(CX*1), Y3
-	VXORPS X8, X8, X8
-	VMOVUPS 0(R13)(CX*1), Y4
-	VXORPS X9, X9, X9
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done270
-loop269:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y5
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y15
-	VFMADD231PS Y1, Y15, Y14
-	VFMADD231PS Y12, Y15, Y6
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y15
-	VFMADD231PS Y2, Y15, Y14
-	VFMADD231PS Y12, Y15, Y7
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y15
-	VFMADD231PS Y3, Y15, Y14
-	VFMADD231PS Y12, Y15, Y8
-	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y15
-	VFMADD231PS Y4, Y15, Y14
-	VFMADD231PS Y12, Y15, Y9
-	VMOVUPS Y14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop269
-done270:
-	VMOVUPS 0(R9)(CX*1), Y13
-	VADDPS Y5, Y13, Y13
-	VMOVUPS Y13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), Y13
-	VADDPS Y6, Y13, Y13
-	VMOVUPS Y13, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), Y13
-	VADDPS Y7, Y13, Y13
-	VMOVUPS Y13, 0(R11)(CX*1)
-	VMOVUPS 0(R12)(CX*1), Y13
-	VADDPS Y8, Y13, Y13
-	VMOVUPS Y13, 0(R12)(CX*1)
-	VMOVUPS 0(R13)(CX*1), Y13
-	VADDPS Y9, Y13, Y13
-	VMOVUPS Y13, 0(R13)(CX*1)
-	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop262
-done263:
-	CMPQ CX, frame_width(AX)
-	JGE row271
-	TESTQ $16, frame_width(AX)
-	JEQ skip272
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done275
-loop274:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched273
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done277
-loop276:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop276
-done277:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop274
-done275:
-fetched273:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), X0
-	VXORPS X5, X5, X5
-	VMOVUPS 0(R10)(CX*1), X1
-	VXORPS X6, X6, X6
-	VMOVUPS 0(R11)(CX*1), X2
-	VXORPS X7, X7, X7
-	VMOVUPS 0(R12)(CX*1), X3
-	VXORPS X8, X8, X8
-	VMOVUPS 0(R13)(CX*1), X4
-	VXORPS X9, X9, X9
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done279
-loop278:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVUPS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y5
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y15
-	VFMADD231PS Y1, Y15, Y14
-	VFMADD231PS Y12, Y15, Y6
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y15
-	VFMADD231PS Y2, Y15, Y14
-	VFMADD231PS Y12, Y15, Y7
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y15
-	VFMADD231PS Y3, Y15, Y14
-	VFMADD231PS Y12, Y15, Y8
-	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y15
-	VFMADD231PS Y4, Y15, Y14
-	VFMADD231PS Y12, Y15, Y9
-	VMOVUPS X14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop278
-done279:
-	VMOVUPS 0(R9)(CX*1), X13
-	VADDPS Y5, Y13, Y13
-	VMOVUPS X13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), X13
-	VADDPS Y6, Y13, Y13
-	VMOVUPS X13, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), X13
-	VADDPS Y7, Y13, Y13
-	VMOVUPS X13, 0(R11)(CX*1)
-	VMOVUPS 0(R12)(CX*1), X13
-	VADDPS Y8, Y13, Y13
-	VMOVUPS X13, 0(R12)(CX*1)
-	VMOVUPS 0(R13)(CX*1), X13
-	VADDPS Y9, Y13, Y13
-	VMOVUPS X13, 0(R13)(CX*1)
-	ADDQ $16, CX
-skip272:
-	TESTQ $8, frame_width(AX)
-	JEQ skip280
+	JGE done280
+loop279:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
@@ -2973,275 +3182,243 @@ done283:
 fetched281:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
-	VMOVSD 0(R9)(CX*1), X0
-	VXORPS X5, X5, X5
-	VMOVSD 0(R10)(CX*1), X1
-	VXORPS X6, X6, X6
-	VMOVSD 0(R11)(CX*1), X2
-	VXORPS X7, X7, X7
-	VMOVSD 0(R12)(CX*1), X3
-	VXORPS X8, X8, X8
-	VMOVSD 0(R13)(CX*1), X4
-	VXORPS X9, X9, X9
 	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
+	MOVQ 0(R14)(BX*1), DX
+	MOVQ 8(R14)(BX*1), SI
+	MOVQ 16(R14)(BX*1), DI
+	MOVQ 24(R14)(BX*1), R8
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
 	JGE done287
 loop286:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVSD X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y5
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y15
-	VFMADD231PS Y1, Y15, Y14
-	VFMADD231PS Y12, Y15, Y6
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y15
-	VFMADD231PS Y2, Y15, Y14
-	VFMADD231PS Y12, Y15, Y7
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y15
-	VFMADD231PS Y3, Y15, Y14
-	VFMADD231PS Y12, Y15, Y8
-	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y15
-	VFMADD231PS Y4, Y15, Y14
-	VFMADD231PS Y12, Y15, Y9
-	VMOVSD X14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 0(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 0(DI)(CX*1), Y13
+	VMOVUPS 0(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y6
+	VMOVUPS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y7
+	VMOVUPS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y8
+	VMOVUPS 0(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VFMADD231PS Y14, Y13, Y9
+	VMOVUPS 0(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VFMADD231PS Y14, Y13, Y10
+	VMOVUPS 0(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y5
+	VFMADD231PS Y14, Y13, Y11
+	ADDQ $32, CX
+	CMPQ CX, frame_whole(AX)
 	JLT loop286
 done287:
-	VMOVSD 0(R9)(CX*1), X13
-	VADDPS Y5, Y13, Y13
-	VMOVSD X13, 0(R9)(CX*1)
-	VMOVSD 0(R10)(CX*1), X13
-	VADDPS Y6, Y13, Y13
-	VMOVSD X13, 0(R10)(CX*1)
-	VMOVSD 0(R11)(CX*1), X13
-	VADDPS Y7, Y13, Y13
-	VMOVSD X13, 0(R11)(CX*1)
-	VMOVSD 0(R12)(CX*1), X13
-	VADDPS Y8, Y13, Y13
-	VMOVSD X13, 0(R12)(CX*1)
-	VMOVSD 0(R13)(CX*1), X13
-	VADDPS Y9, Y13, Y13
-	VMOVSD X13, 0(R13)(CX*1)
+	CMPQ CX, frame_width(AX)
+	JGE row288
+	TESTQ $16, frame_width(AX)
+	JEQ skip289
+	VMOVUPS 0(DX)(CX*1), X12
+	VMOVUPS 0(SI)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 0(DI)(CX*1), X13
+	VMOVUPS 0(R8)(CX*1), X14
+	VFMADD231PS Y14, Y13, Y6
+	VMOVUPS 0(R9)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y7
+	VMOVUPS 0(R10)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y8
+	VMOVUPS 0(R11)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y3
+	VFMADD231PS Y14, Y13, Y9
+	VMOVUPS 0(R12)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y4
+	VFMADD231PS Y14, Y13, Y10
+	VMOVUPS 0(R13)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y5
+	VFMADD231PS Y14, Y13, Y11
+	ADDQ $16, CX
+skip289:
+	TESTQ $8, frame_width(AX)
+	JEQ skip290
+	VMOVSD 0(DX)(CX*1), X12
+	VMOVSD 0(SI)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVSD 0(DI)(CX*1), X13
+	VMOVSD 0(R8)(CX*1), X14
+	VFMADD231PS Y14, Y13, Y6
+	VMOVSD 0(R9)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y7
+	VMOVSD 0(R10)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y8
+	VMOVSD 0(R11)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y3
+	VFMADD231PS Y14, Y13, Y9
+	VMOVSD 0(R12)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y4
+	VFMADD231PS Y14, Y13, Y10
+	VMOVSD 0(R13)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y5
+	VFMADD231PS Y14, Y13, Y11
 	ADDQ $8, CX
-skip280:
+skip290:
 	TESTQ $4, frame_width(AX)
-	JEQ skip288
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done291
-loop290:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched289
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
+	JEQ skip291
+	VMOVSS 0(DX)(CX*1), X12
+	VMOVSS 0(SI)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVSS 0(DI)(CX*1), X13
+	VMOVSS 0(R8)(CX*1), X14
+	VFMADD231PS Y14, Y13, Y6
+	VMOVSS 0(R9)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y7
+	VMOVSS 0(R10)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y8
+	VMOVSS 0(R11)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y3
+	VFMADD231PS Y14, Y13, Y9
+	VMOVSS 0(R12)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y4
+	VFMADD231PS Y14, Y13, Y10
+	VMOVSS 0(R13)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y5
+	VFMADD231PS Y14, Y13, Y11
+	ADDQ $4, CX
+skip291:
+row288:
+	VHADDPS Y1, Y0, Y12
+	VHADDPS Y3, Y2, Y13
+	VHADDPS Y13, Y12, Y12
+	VHADDPS Y5, Y4, Y13
+	VHADDPS Y13, Y13, Y13
+	VPERM2F128 $0x21, Y13, Y12, Y14
+	VBLENDPS $0xf0, Y13, Y12, Y12
+	VADDPS Y14, Y12, Y12
+	VMOVUPS Y12, frame_scores(AX)(BX*2)
+	VHADDPS Y7, Y6, Y12
+	VHADDPS Y9, Y8, Y13
+	VHADDPS Y13, Y12, Y12
+	VHADDPS Y11, Y10, Y13
+	VHADDPS Y13, Y13, Y13
+	VPERM2F128 $0x21, Y13, Y12, Y14
+	VBLENDPS $0xf0, Y13, Y12, Y12
+	VADDPS Y14, Y12, Y12
+	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
+	ADDQ $32, BX
+	CMPQ BX, frame_last(AX)
+	JLT loop279
+done280:
+	CMPQ BX, frame_end(AX)
 	JGE done293
 loop292:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop292
-done293:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop290
-done291:
-fetched289:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVSS 0(R9)(CX*1), X0
-	VXORPS X5, X5, X5
-	VMOVSS 0(R10)(CX*1), X1
-	VXORPS X6, X6, X6
-	VMOVSS 0(R11)(CX*1), X2
-	VXORPS X7, X7, X7
-	VMOVSS 0(R12)(CX*1), X3
-	VXORPS X8, X8, X8
-	VMOVSS 0(R13)(CX*1), X4
-	VXORPS X9, X9, X9
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done295
-loop294:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y15
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y15, Y14
-	VFMADD231PS Y12, Y15, Y13
-	VMOVSS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y15
-	VFMADD231PS Y0, Y15, Y14
-	VFMADD231PS Y12, Y15, Y5
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y15
-	VFMADD231PS Y1, Y15, Y14
-	VFMADD231PS Y12, Y15, Y6
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y15
-	VFMADD231PS Y2, Y15, Y14
-	VFMADD231PS Y12, Y15, Y7
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y15
-	VFMADD231PS Y3, Y15, Y14
-	VFMADD231PS Y12, Y15, Y8
-	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y15
-	VFMADD231PS Y4, Y15, Y14
-	VFMADD231PS Y12, Y15, Y9
-	VMOVSS X14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop294
-done295:
-	VMOVSS 0(R9)(CX*1), X13
-	VADDPS Y5, Y13, Y13
-	VMOVSS X13, 0(R9)(CX*1)
-	VMOVSS 0(R10)(CX*1), X13
-	VADDPS Y6, Y13, Y13
-	VMOVSS X13, 0(R10)(CX*1)
-	VMOVSS 0(R11)(CX*1), X13
-	VADDPS Y7, Y13, Y13
-	VMOVSS X13, 0(R11)(CX*1)
-	VMOVSS 0(R12)(CX*1), X13
-	VADDPS Y8, Y13, Y13
-	VMOVSS X13, 0(R12)(CX*1)
-	VMOVSS 0(R13)(CX*1), X13
-	VADDPS Y9, Y13, Y13
-	VMOVSS X13, 0(R13)(CX*1)
-	ADDQ $4, CX
-skip288:
-row271:
-	VZEROUPPER
-	RET
-
-// func avx2Fresh1(f *frame)
-TEXT ·avx2Fresh1(SB), NOSPLIT, $0-8
-	MOVQ f+0(FP), AX
-	MOVQ frame_next(AX), R14
-	MOVQ $0, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE done297
-loop296:
-	MOVQ 0(R14)(DX*8), SI
-	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
-	ADDQ $1, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop296
-done297:
-	MOVQ $0, CX
-	MOVQ CX, frame_cursor(AX)
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done299
-loop298:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done302
-loop301:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched300
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done304
-loop303:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop303
-done304:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop301
-done302:
-fetched300:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_negatives(AX), R14
-	MOVQ frame_cursor(AX), CX
-	MOVQ 0(R14)(CX*1), R9
-	ADDQ frame_stride(AX), CX
-	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done306
-loop305:
+	JGE done295
+loop294:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVUPS 0(R9)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 0(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 0(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VMOVUPS 0(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y5
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop305
-done306:
+	JLT loop294
+done295:
 	CMPQ CX, frame_width(AX)
-	JGE row307
+	JGE row296
 	TESTQ $16, frame_width(AX)
-	JEQ skip308
+	JEQ skip297
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVUPS 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 0(R10)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 0(R11)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 0(R12)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y4
+	VMOVUPS 0(R13)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y5
 	ADDQ $16, CX
-skip308:
+skip297:
 	TESTQ $8, frame_width(AX)
-	JEQ skip309
+	JEQ skip298
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVSD 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
+	VMOVSD 0(R10)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVSD 0(R11)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVSD 0(R12)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y4
+	VMOVSD 0(R13)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y5
 	ADDQ $8, CX
-skip309:
+skip298:
 	TESTQ $4, frame_width(AX)
-	JEQ skip310
+	JEQ skip299
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVSS 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
+	VMOVSS 0(R10)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVSS 0(R11)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVSS 0(R12)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y4
+	VMOVSS 0(R13)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y5
 	ADDQ $4, CX
-skip310:
-row307:
+skip299:
+row296:
 	VHADDPS Y1, Y0, Y12
-	VHADDPS Y1, Y1, Y13
+	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
-	VHADDPS Y1, Y1, Y13
+	VHADDPS Y5, Y4, Y13
 	VHADDPS Y13, Y13, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
@@ -3249,8 +3426,8 @@ row307:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop298
-done299:
+	JLT loop292
+done293:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -3266,8 +3443,8 @@ done299:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done312
-loop311:
+	JGE done301
+loop300:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -3290,44 +3467,877 @@ loop311:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop311
-done312:
+	JLT loop300
+done301:
 	MOVQ $0, CX
-	MOVQ CX, frame_cursor(AX)
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done314
-loop313:
+	CMPQ CX, frame_doubles(AX)
+	JGE done303
+loop302:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done317
-loop316:
+	JGE done306
+loop305:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched315
+	JGE fetched304
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done319
-loop318:
+	JGE done308
+loop307:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop318
-done319:
+	JLT loop307
+done308:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop316
-done317:
-fetched315:
+	JLT loop305
+done306:
+fetched304:
+	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done310
+loop309:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 32(DX)(CX*1), Y13
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VFMADD231PS Y13, Y14, Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VFMADD231PS Y13, Y14, Y3
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y4
+	VFMADD231PS Y13, Y14, Y5
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y6
+	VFMADD231PS Y13, Y14, Y7
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y8
+	VFMADD231PS Y13, Y14, Y9
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop309
+done310:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVUPS Y12, 0(R9)(CX*1)
+	VMOVUPS 32(R9)(CX*1), Y12
+	VMOVUPS Y12, 32(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVUPS Y12, 32(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y2, Y12, Y12
+	VMOVUPS Y12, 0(R10)(CX*1)
+	VMOVUPS 32(R10)(CX*1), Y12
+	VMOVUPS Y12, 32(R14)(CX*1)
+	VADDPS Y3, Y12, Y12
+	VMOVUPS Y12, 32(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y4, Y12, Y12
+	VMOVUPS Y12, 0(R11)(CX*1)
+	VMOVUPS 32(R11)(CX*1), Y12
+	VMOVUPS Y12, 32(R14)(CX*1)
+	VADDPS Y5, Y12, Y12
+	VMOVUPS Y12, 32(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R12)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y6, Y12, Y12
+	VMOVUPS Y12, 0(R12)(CX*1)
+	VMOVUPS 32(R12)(CX*1), Y12
+	VMOVUPS Y12, 32(R14)(CX*1)
+	VADDPS Y7, Y12, Y12
+	VMOVUPS Y12, 32(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R13)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y8, Y12, Y12
+	VMOVUPS Y12, 0(R13)(CX*1)
+	VMOVUPS 32(R13)(CX*1), Y12
+	VMOVUPS Y12, 32(R14)(CX*1)
+	VADDPS Y9, Y12, Y12
+	VMOVUPS Y12, 32(R13)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $64, CX
+	CMPQ CX, frame_doubles(AX)
+	JLT loop302
+done303:
+	CMPQ CX, frame_whole(AX)
+	JGE done312
+loop311:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done314
+loop313:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), Y12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y3
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y4
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop313
+done314:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVUPS Y12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVUPS Y12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y2, Y12, Y12
+	VMOVUPS Y12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R12)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y3, Y12, Y12
+	VMOVUPS Y12, 0(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R13)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Y4, Y12, Y12
+	VMOVUPS Y12, 0(R13)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $32, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop311
+done312:
+	CMPQ CX, frame_width(AX)
+	JGE row315
+	TESTQ $16, frame_width(AX)
+	JEQ skip316
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done318
+loop317:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y3
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y4
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop317
+done318:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVUPS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVUPS X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Y2, Y12, Y12
+	VMOVUPS X12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R12)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Y3, Y12, Y12
+	VMOVUPS X12, 0(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R13)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Y4, Y12, Y12
+	VMOVUPS X12, 0(R13)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $16, CX
+skip316:
+	TESTQ $8, frame_width(AX)
+	JEQ skip319
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done321
+loop320:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVSD 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y3
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y4
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop320
+done321:
+	MOVQ frame_out(AX), R14
+	VMOVSD 0(R9)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVSD X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R10)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVSD X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R11)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Y2, Y12, Y12
+	VMOVSD X12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R12)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Y3, Y12, Y12
+	VMOVSD X12, 0(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R13)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Y4, Y12, Y12
+	VMOVSD X12, 0(R13)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $8, CX
+skip319:
+	TESTQ $4, frame_width(AX)
+	JEQ skip322
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done324
+loop323:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVSS 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y3
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y14
+	VFMADD231PS Y12, Y14, Y4
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop323
+done324:
+	MOVQ frame_out(AX), R14
+	VMOVSS 0(R9)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Y0, Y12, Y12
+	VMOVSS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R10)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Y1, Y12, Y12
+	VMOVSS X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R11)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Y2, Y12, Y12
+	VMOVSS X12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R12)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Y3, Y12, Y12
+	VMOVSS X12, 0(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R13)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Y4, Y12, Y12
+	VMOVSS X12, 0(R13)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $4, CX
+skip322:
+row315:
+	MOVQ frame_out(AX), R9
+	MOVQ frame_out(AX), R10
+	ADDQ frame_kept(AX), R10
+	MOVQ frame_out(AX), R11
+	ADDQ frame_kept(AX), R11
+	ADDQ frame_kept(AX), R11
+	MOVQ frame_out(AX), R12
+	ADDQ frame_kept(AX), R12
+	ADDQ frame_kept(AX), R12
+	ADDQ frame_kept(AX), R12
+	MOVQ frame_out(AX), R13
+	ADDQ frame_kept(AX), R13
+	ADDQ frame_kept(AX), R13
+	ADDQ frame_kept(AX), R13
+	ADDQ frame_kept(AX), R13
+	MOVQ $0, BX
+	CMPQ BX, frame_last(AX)
+	JGE done326
+loop325:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
+	MOVQ frame_ahead(AX), DX
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done329
+loop328:
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE fetched327
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(DX*8), SI
+	ADDQ $1, DX
+	MOVQ $0, R8
+	CMPQ R8, frame_reach(AX)
+	JGE done331
+loop330:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
+	ADDQ $256, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop330
+done331:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop328
+done329:
+fetched327:
+	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
+	MOVQ frame_pairs(AX), R14
+	MOVQ 0(R14)(BX*1), DX
+	MOVQ 8(R14)(BX*1), SI
+	MOVQ 16(R14)(BX*1), DI
+	MOVQ 24(R14)(BX*1), R8
+	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y3
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y4
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y5
+	VBROADCASTSS (frame_gradients+32)(AX)(BX*2), Y6
+	VBROADCASTSS (frame_gradients+36)(AX)(BX*2), Y7
+	VBROADCASTSS (frame_gradients+40)(AX)(BX*2), Y8
+	VBROADCASTSS (frame_gradients+44)(AX)(BX*2), Y9
+	VBROADCASTSS (frame_gradients+48)(AX)(BX*2), Y10
+	VBROADCASTSS (frame_gradients+52)(AX)(BX*2), Y11
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done333
+loop332:
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y7, Y13
+	VMOVUPS 0(R10)(CX*1), Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y15, Y8, Y13
+	VMOVUPS 0(R11)(CX*1), Y15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y15, Y9, Y13
+	VMOVUPS 0(R12)(CX*1), Y15
+	VFMADD231PS Y15, Y4, Y12
+	VFMADD231PS Y15, Y10, Y13
+	VMOVUPS 0(R13)(CX*1), Y15
+	VFMADD231PS Y15, Y5, Y12
+	VFMADD231PS Y15, Y11, Y13
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), Y14
+	VMOVUPS 0(R8)(CX*1), Y15
+	VFMADD231PS Y15, Y6, Y13
+	VFMADD231PS Y14, Y6, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVUPS Y15, 0(R8)(CX*1)
+	VMOVUPS Y14, 0(DI)(CX*1)
+	ADDQ $32, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop332
+done333:
+	CMPQ CX, frame_width(AX)
+	JGE row334
+	TESTQ $16, frame_width(AX)
+	JEQ skip335
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y7, Y13
+	VMOVUPS 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y15, Y8, Y13
+	VMOVUPS 0(R11)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y15, Y9, Y13
+	VMOVUPS 0(R12)(CX*1), X15
+	VFMADD231PS Y15, Y4, Y12
+	VFMADD231PS Y15, Y10, Y13
+	VMOVUPS 0(R13)(CX*1), X15
+	VFMADD231PS Y15, Y5, Y12
+	VFMADD231PS Y15, Y11, Y13
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), X14
+	VMOVUPS 0(R8)(CX*1), X15
+	VFMADD231PS Y15, Y6, Y13
+	VFMADD231PS Y14, Y6, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVUPS X15, 0(R8)(CX*1)
+	VMOVUPS X14, 0(DI)(CX*1)
+	ADDQ $16, CX
+skip335:
+	TESTQ $8, frame_width(AX)
+	JEQ skip336
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y7, Y13
+	VMOVSD 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y15, Y8, Y13
+	VMOVSD 0(R11)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y15, Y9, Y13
+	VMOVSD 0(R12)(CX*1), X15
+	VFMADD231PS Y15, Y4, Y12
+	VFMADD231PS Y15, Y10, Y13
+	VMOVSD 0(R13)(CX*1), X15
+	VFMADD231PS Y15, Y5, Y12
+	VFMADD231PS Y15, Y11, Y13
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
+	VMOVSD 0(DI)(CX*1), X14
+	VMOVSD 0(R8)(CX*1), X15
+	VFMADD231PS Y15, Y6, Y13
+	VFMADD231PS Y14, Y6, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVSD X15, 0(R8)(CX*1)
+	VMOVSD X14, 0(DI)(CX*1)
+	ADDQ $8, CX
+skip336:
+	TESTQ $4, frame_width(AX)
+	JEQ skip337
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMULPS Y15, Y7, Y13
+	VMOVSS 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y15, Y8, Y13
+	VMOVSS 0(R11)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y15, Y9, Y13
+	VMOVSS 0(R12)(CX*1), X15
+	VFMADD231PS Y15, Y4, Y12
+	VFMADD231PS Y15, Y10, Y13
+	VMOVSS 0(R13)(CX*1), X15
+	VFMADD231PS Y15, Y5, Y12
+	VFMADD231PS Y15, Y11, Y13
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
+	VMOVSS 0(DI)(CX*1), X14
+	VMOVSS 0(R8)(CX*1), X15
+	VFMADD231PS Y15, Y6, Y13
+	VFMADD231PS Y14, Y6, Y15
+	VADDPS Y13, Y14, Y14
+	VMOVSS X15, 0(R8)(CX*1)
+	VMOVSS X14, 0(DI)(CX*1)
+	ADDQ $4, CX
+skip337:
+row334:
+	ADDQ $32, BX
+	CMPQ BX, frame_last(AX)
+	JLT loop325
+done326:
+	CMPQ BX, frame_end(AX)
+	JGE done339
+loop338:
+	MOVQ frame_pairs(AX), R14
+	MOVQ 0(R14)(BX*1), DX
+	MOVQ 8(R14)(BX*1), SI
+	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y3
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y4
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y5
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done341
+loop340:
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Y15, Y1, Y12
+	VMOVUPS 0(R10)(CX*1), Y15
+	VFMADD231PS Y15, Y2, Y12
+	VMOVUPS 0(R11)(CX*1), Y15
+	VFMADD231PS Y15, Y3, Y12
+	VMOVUPS 0(R12)(CX*1), Y15
+	VFMADD231PS Y15, Y4, Y12
+	VMOVUPS 0(R13)(CX*1), Y15
+	VFMADD231PS Y15, Y5, Y12
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	ADDQ $32, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop340
+done341:
+	CMPQ CX, frame_width(AX)
+	JGE row342
+	TESTQ $16, frame_width(AX)
+	JEQ skip343
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMOVUPS 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VMOVUPS 0(R11)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y12
+	VMOVUPS 0(R12)(CX*1), X15
+	VFMADD231PS Y15, Y4, Y12
+	VMOVUPS 0(R13)(CX*1), X15
+	VFMADD231PS Y15, Y5, Y12
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	ADDQ $16, CX
+skip343:
+	TESTQ $8, frame_width(AX)
+	JEQ skip344
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMOVSD 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VMOVSD 0(R11)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y12
+	VMOVSD 0(R12)(CX*1), X15
+	VFMADD231PS Y15, Y4, Y12
+	VMOVSD 0(R13)(CX*1), X15
+	VFMADD231PS Y15, Y5, Y12
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
+	ADDQ $8, CX
+skip344:
+	TESTQ $4, frame_width(AX)
+	JEQ skip345
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Y15, Y1, Y12
+	VMOVSS 0(R10)(CX*1), X15
+	VFMADD231PS Y15, Y2, Y12
+	VMOVSS 0(R11)(CX*1), X15
+	VFMADD231PS Y15, Y3, Y12
+	VMOVSS 0(R12)(CX*1), X15
+	VFMADD231PS Y15, Y4, Y12
+	VMOVSS 0(R13)(CX*1), X15
+	VFMADD231PS Y15, Y5, Y12
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
+	ADDQ $4, CX
+skip345:
+row342:
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop338
+done339:
+	VZEROUPPER
+	RET
+
+// func avx2Fresh1(f *frame)
+TEXT ·avx2Fresh1(SB), NOSPLIT, $0-8
+	MOVQ f+0(FP), AX
+	MOVQ frame_next(AX), R14
+	MOVQ $0, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE done347
+loop346:
+	MOVQ 0(R14)(DX*8), SI
+	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
+	ADDQ $1, DX
+	CMPQ DX, frame_aheadEnd(AX)
+	JLT loop346
+done347:
+	MOVQ $0, CX
+	MOVQ CX, frame_cursor(AX)
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done349
+loop348:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
+	MOVQ frame_ahead(AX), DX
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done352
+loop351:
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE fetched350
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(DX*8), SI
+	ADDQ $1, DX
+	MOVQ $0, R8
+	CMPQ R8, frame_reach(AX)
+	JGE done354
+loop353:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
+	ADDQ $256, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop353
+done354:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop351
+done352:
+fetched350:
+	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
+	MOVQ frame_negatives(AX), R14
+	MOVQ frame_cursor(AX), CX
+	MOVQ 0(R14)(CX*1), R9
+	ADDQ frame_stride(AX), CX
+	MOVQ CX, frame_cursor(AX)
+	MOVQ frame_pairs(AX), R14
+	MOVQ 0(R14)(BX*1), DX
+	MOVQ 8(R14)(BX*1), SI
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done356
+loop355:
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 0(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	ADDQ $32, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop355
+done356:
+	CMPQ CX, frame_width(AX)
+	JGE row357
+	TESTQ $16, frame_width(AX)
+	JEQ skip358
+	VMOVUPS 0(DX)(CX*1), X12
+	VMOVUPS 0(SI)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 0(R9)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y1
+	ADDQ $16, CX
+skip358:
+	TESTQ $8, frame_width(AX)
+	JEQ skip359
+	VMOVSD 0(DX)(CX*1), X12
+	VMOVSD 0(SI)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVSD 0(R9)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y1
+	ADDQ $8, CX
+skip359:
+	TESTQ $4, frame_width(AX)
+	JEQ skip360
+	VMOVSS 0(DX)(CX*1), X12
+	VMOVSS 0(SI)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVSS 0(R9)(CX*1), X14
+	VFMADD231PS Y14, Y12, Y1
+	ADDQ $4, CX
+skip360:
+row357:
+	VHADDPS Y1, Y0, Y12
+	VHADDPS Y1, Y1, Y13
+	VHADDPS Y13, Y12, Y12
+	VHADDPS Y1, Y1, Y13
+	VHADDPS Y13, Y13, Y13
+	VPERM2F128 $0x21, Y13, Y12, Y14
+	VBLENDPS $0xf0, Y13, Y12, Y12
+	VADDPS Y14, Y12, Y12
+	VMOVUPS Y12, frame_scores(AX)(BX*2)
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop348
+done349:
+	VBROADCASTSS frame_constants(AX), Y0
+	VBROADCASTSS (frame_constants+4)(AX), Y1
+	VBROADCASTSS (frame_constants+8)(AX), Y2
+	VBROADCASTSS (frame_constants+12)(AX), Y6
+	VBROADCASTSS (frame_constants+16)(AX), Y7
+	VBROADCASTSS (frame_constants+20)(AX), Y8
+	VBROADCASTSS (frame_constants+24)(AX), Y9
+	VBROADCASTSS frame_pull(AX), Y4
+	VBROADCASTSS frame_push(AX), Y5
+	VMOVUPS frame_labels(AX), Y10
+	VSUBPS Y10, Y2, Y3
+	VMULPS Y5, Y3, Y12
+	VFMADD231PS Y4, Y10, Y12
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done362
+loop361:
+	VMOVUPS frame_scores(AX)(BX*2), Y3
+	VMINPS Y0, Y3, Y3
+	VMAXPS Y1, Y3, Y3
+	VMOVAPS Y8, Y4
+	VFMADD231PS Y3, Y9, Y4
+	VMOVAPS Y7, Y5
+	VFMADD231PS Y3, Y4, Y5
+	VMOVAPS Y6, Y4
+	VFMADD231PS Y3, Y5, Y4
+	VMOVAPS Y2, Y5
+	VFMADD231PS Y3, Y4, Y5
+	VMULPS Y5, Y5, Y5
+	VMULPS Y5, Y5, Y5
+	VMULPS Y5, Y5, Y5
+	VMULPS Y5, Y5, Y5
+	VADDPS Y2, Y5, Y5
+	VDIVPS Y5, Y2, Y5
+	VSUBPS Y5, Y10, Y5
+	VMULPS Y12, Y5, Y5
+	VMOVUPS Y5, frame_gradients(AX)(BX*2)
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop361
+done362:
+	MOVQ $0, CX
+	MOVQ CX, frame_cursor(AX)
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done364
+loop363:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
+	MOVQ frame_ahead(AX), DX
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done367
+loop366:
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE fetched365
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(DX*8), SI
+	ADDQ $1, DX
+	MOVQ $0, R8
+	CMPQ R8, frame_reach(AX)
+	JGE done369
+loop368:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
+	ADDQ $256, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop368
+done369:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop366
+done367:
+fetched365:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -3342,79 +4352,79 @@ fetched315:
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done321
-loop320:
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JGE done371
+loop370:
+	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVUPS Y15, 0(R9)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop320
-done321:
+	JLT loop370
+done371:
 	CMPQ CX, frame_width(AX)
-	JGE row322
+	JGE row372
 	TESTQ $16, frame_width(AX)
-	JEQ skip323
-	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JEQ skip373
+	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVUPS X13, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVUPS X15, 0(R9)(CX*1)
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip323:
+skip373:
 	TESTQ $8, frame_width(AX)
-	JEQ skip324
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JEQ skip374
+	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVSD X13, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVSD X15, 0(R9)(CX*1)
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip324:
+skip374:
 	TESTQ $4, frame_width(AX)
-	JEQ skip325
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JEQ skip375
+	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVSS X13, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVSS X15, 0(R9)(CX*1)
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip325:
-row322:
+skip375:
+row372:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop313
-done314:
+	JLT loop363
+done364:
 	VZEROUPPER
 	RET
 
@@ -3424,50 +4434,50 @@ TEXT ·avx2Fresh2(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done327
-loop326:
+	JGE done377
+loop376:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop326
-done327:
+	JLT loop376
+done377:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done329
-loop328:
+	JGE done379
+loop378:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done332
-loop331:
+	JGE done382
+loop381:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched330
+	JGE fetched380
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done334
-loop333:
+	JGE done384
+loop383:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop333
-done334:
+	JLT loop383
+done384:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop331
-done332:
-fetched330:
+	JLT loop381
+done382:
+fetched380:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -3484,8 +4494,8 @@ fetched330:
 	VXORPS X2, X2, X2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done336
-loop335:
+	JGE done386
+loop385:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -3495,12 +4505,12 @@ loop335:
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop335
-done336:
+	JLT loop385
+done386:
 	CMPQ CX, frame_width(AX)
-	JGE row337
+	JGE row387
 	TESTQ $16, frame_width(AX)
-	JEQ skip338
+	JEQ skip388
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3509,9 +4519,9 @@ done336:
 	VMOVUPS 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $16, CX
-skip338:
+skip388:
 	TESTQ $8, frame_width(AX)
-	JEQ skip339
+	JEQ skip389
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3520,9 +4530,9 @@ skip338:
 	VMOVSD 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $8, CX
-skip339:
+skip389:
 	TESTQ $4, frame_width(AX)
-	JEQ skip340
+	JEQ skip390
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3531,8 +4541,8 @@ skip339:
 	VMOVSS 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $4, CX
-skip340:
-row337:
+skip390:
+row387:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y2, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -3544,8 +4554,8 @@ row337:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop328
-done329:
+	JLT loop378
+done379:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -3561,8 +4571,8 @@ done329:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done342
-loop341:
+	JGE done392
+loop391:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -3585,44 +4595,44 @@ loop341:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop341
-done342:
+	JLT loop391
+done392:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done344
-loop343:
+	JGE done394
+loop393:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done347
-loop346:
+	JGE done397
+loop396:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched345
+	JGE fetched395
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done349
-loop348:
+	JGE done399
+loop398:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop348
-done349:
+	JLT loop398
+done399:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop346
-done347:
-fetched345:
+	JLT loop396
+done397:
+fetched395:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -3639,99 +4649,95 @@ fetched345:
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done351
-loop350:
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JGE done401
+loop400:
+	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y15, Y2, Y14
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVUPS Y15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y12, Y2, Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y14, Y2, Y15
 	VMOVUPS Y15, 0(R10)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop350
-done351:
+	JLT loop400
+done401:
 	CMPQ CX, frame_width(AX)
-	JGE row352
+	JGE row402
 	TESTQ $16, frame_width(AX)
-	JEQ skip353
-	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JEQ skip403
+	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y14
-	VMOVUPS X13, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVUPS X15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y12, Y2, Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y14, Y2, Y15
 	VMOVUPS X15, 0(R10)(CX*1)
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip353:
+skip403:
 	TESTQ $8, frame_width(AX)
-	JEQ skip354
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JEQ skip404
+	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y14
-	VMOVSD X13, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVSD X15, 0(R9)(CX*1)
 	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y12, Y2, Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y14, Y2, Y15
 	VMOVSD X15, 0(R10)(CX*1)
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip354:
+skip404:
 	TESTQ $4, frame_width(AX)
-	JEQ skip355
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JEQ skip405
+	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y14
-	VMOVSS X13, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVSS X15, 0(R9)(CX*1)
 	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y12, Y2, Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y14, Y2, Y15
 	VMOVSS X15, 0(R10)(CX*1)
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip355:
-row352:
+skip405:
+row402:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop343
-done344:
+	JLT loop393
+done394:
 	VZEROUPPER
 	RET
 
@@ -3741,50 +4747,50 @@ TEXT ·avx2Fresh3(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done357
-loop356:
+	JGE done407
+loop406:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop356
-done357:
+	JLT loop406
+done407:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done359
-loop358:
+	JGE done409
+loop408:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done362
-loop361:
+	JGE done412
+loop411:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched360
+	JGE fetched410
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done364
-loop363:
+	JGE done414
+loop413:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop363
-done364:
+	JLT loop413
+done414:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop361
-done362:
-fetched360:
+	JLT loop411
+done412:
+fetched410:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -3803,8 +4809,8 @@ fetched360:
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done366
-loop365:
+	JGE done416
+loop415:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -3816,12 +4822,12 @@ loop365:
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop365
-done366:
+	JLT loop415
+done416:
 	CMPQ CX, frame_width(AX)
-	JGE row367
+	JGE row417
 	TESTQ $16, frame_width(AX)
-	JEQ skip368
+	JEQ skip418
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3832,9 +4838,9 @@ done366:
 	VMOVUPS 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $16, CX
-skip368:
+skip418:
 	TESTQ $8, frame_width(AX)
-	JEQ skip369
+	JEQ skip419
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3845,9 +4851,9 @@ skip368:
 	VMOVSD 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $8, CX
-skip369:
+skip419:
 	TESTQ $4, frame_width(AX)
-	JEQ skip370
+	JEQ skip420
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3858,8 +4864,8 @@ skip369:
 	VMOVSS 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $4, CX
-skip370:
-row367:
+skip420:
+row417:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -3871,8 +4877,8 @@ row367:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop358
-done359:
+	JLT loop408
+done409:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -3888,8 +4894,8 @@ done359:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done372
-loop371:
+	JGE done422
+loop421:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -3912,44 +4918,44 @@ loop371:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop371
-done372:
+	JLT loop421
+done422:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done374
-loop373:
+	JGE done424
+loop423:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done377
-loop376:
+	JGE done427
+loop426:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched375
+	JGE fetched425
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done379
-loop378:
+	JGE done429
+loop428:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop378
-done379:
+	JLT loop428
+done429:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop376
-done377:
-fetched375:
+	JLT loop426
+done427:
+fetched425:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -3968,119 +4974,111 @@ fetched375:
 	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done381
-loop380:
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JGE done431
+loop430:
+	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y15, Y2, Y14
-	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Y15, Y3, Y14
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVUPS Y15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y12, Y2, Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y14, Y2, Y15
 	VMOVUPS Y15, 0(R10)(CX*1)
 	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Y12, Y3, Y15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y14, Y3, Y15
 	VMOVUPS Y15, 0(R11)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop380
-done381:
+	JLT loop430
+done431:
 	CMPQ CX, frame_width(AX)
-	JGE row382
+	JGE row432
 	TESTQ $16, frame_width(AX)
-	JEQ skip383
-	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JEQ skip433
+	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y14
-	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y14
-	VMOVUPS X13, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVUPS X15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y12, Y2, Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y14, Y2, Y15
 	VMOVUPS X15, 0(R10)(CX*1)
 	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Y12, Y3, Y15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y14, Y3, Y15
 	VMOVUPS X15, 0(R11)(CX*1)
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip383:
+skip433:
 	TESTQ $8, frame_width(AX)
-	JEQ skip384
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JEQ skip434
+	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y14
-	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y14
-	VMOVSD X13, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVSD X15, 0(R9)(CX*1)
 	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y12, Y2, Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y14, Y2, Y15
 	VMOVSD X15, 0(R10)(CX*1)
 	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Y12, Y3, Y15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y14, Y3, Y15
 	VMOVSD X15, 0(R11)(CX*1)
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip384:
+skip434:
 	TESTQ $4, frame_width(AX)
-	JEQ skip385
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JEQ skip435
+	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y14
-	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y14
-	VMOVSS X13, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVSS X15, 0(R9)(CX*1)
 	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y12, Y2, Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y14, Y2, Y15
 	VMOVSS X15, 0(R10)(CX*1)
 	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Y12, Y3, Y15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y14, Y3, Y15
 	VMOVSS X15, 0(R11)(CX*1)
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip385:
-row382:
+skip435:
+row432:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop373
-done374:
+	JLT loop423
+done424:
 	VZEROUPPER
 	RET
 
@@ -4090,50 +5088,50 @@ TEXT ·avx2Fresh4(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done387
-loop386:
+	JGE done437
+loop436:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop386
-done387:
+	JLT loop436
+done437:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done389
-loop388:
+	JGE done439
+loop438:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done392
-loop391:
+	JGE done442
+loop441:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched390
+	JGE fetched440
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done394
-loop393:
+	JGE done444
+loop443:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop393
-done394:
+	JLT loop443
+done444:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop391
-done392:
-fetched390:
+	JLT loop441
+done442:
+fetched440:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -4154,8 +5152,8 @@ fetched390:
 	VXORPS X4, X4, X4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done396
-loop395:
+	JGE done446
+loop445:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -4169,12 +5167,12 @@ loop395:
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop395
-done396:
+	JLT loop445
+done446:
 	CMPQ CX, frame_width(AX)
-	JGE row397
+	JGE row447
 	TESTQ $16, frame_width(AX)
-	JEQ skip398
+	JEQ skip448
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -4187,9 +5185,9 @@ done396:
 	VMOVUPS 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $16, CX
-skip398:
+skip448:
 	TESTQ $8, frame_width(AX)
-	JEQ skip399
+	JEQ skip449
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -4202,9 +5200,9 @@ skip398:
 	VMOVSD 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $8, CX
-skip399:
+skip449:
 	TESTQ $4, frame_width(AX)
-	JEQ skip400
+	JEQ skip450
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -4217,8 +5215,8 @@ skip399:
 	VMOVSS 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $4, CX
-skip400:
-row397:
+skip450:
+row447:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -4230,8 +5228,8 @@ row397:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop388
-done389:
+	JLT loop438
+done439:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -4247,8 +5245,8 @@ done389:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done402
-loop401:
+	JGE done452
+loop451:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -4271,44 +5269,44 @@ loop401:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop401
-done402:
+	JLT loop451
+done452:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done404
-loop403:
+	JGE done454
+loop453:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done407
-loop406:
+	JGE done457
+loop456:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched405
+	JGE fetched455
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done409
-loop408:
+	JGE done459
+loop458:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop408
-done409:
+	JLT loop458
+done459:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop406
-done407:
-fetched405:
+	JLT loop456
+done457:
+fetched455:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -4329,139 +5327,127 @@ fetched405:
 	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done411
-loop410:
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JGE done461
+loop460:
+	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y15, Y2, Y14
-	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Y15, Y3, Y14
-	VMOVUPS 0(R12)(CX*1), Y15
-	VFMADD231PS Y15, Y4, Y14
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVUPS Y15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y12, Y2, Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y14, Y2, Y15
 	VMOVUPS Y15, 0(R10)(CX*1)
 	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Y12, Y3, Y15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y14, Y3, Y15
 	VMOVUPS Y15, 0(R11)(CX*1)
 	VMOVUPS 0(R12)(CX*1), Y15
-	VFMADD231PS Y12, Y4, Y15
+	VFMADD231PS Y15, Y4, Y12
+	VFMADD231PS Y14, Y4, Y15
 	VMOVUPS Y15, 0(R12)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop410
-done411:
+	JLT loop460
+done461:
 	CMPQ CX, frame_width(AX)
-	JGE row412
+	JGE row462
 	TESTQ $16, frame_width(AX)
-	JEQ skip413
-	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JEQ skip463
+	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y14
-	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y14
-	VMOVUPS 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y14
-	VMOVUPS X13, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVUPS X15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y12, Y2, Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y14, Y2, Y15
 	VMOVUPS X15, 0(R10)(CX*1)
 	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Y12, Y3, Y15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y14, Y3, Y15
 	VMOVUPS X15, 0(R11)(CX*1)
 	VMOVUPS 0(R12)(CX*1), X15
-	VFMADD231PS Y12, Y4, Y15
+	VFMADD231PS Y15, Y4, Y12
+	VFMADD231PS Y14, Y4, Y15
 	VMOVUPS X15, 0(R12)(CX*1)
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip413:
+skip463:
 	TESTQ $8, frame_width(AX)
-	JEQ skip414
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JEQ skip464
+	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y14
-	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y14
-	VMOVSD 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y14
-	VMOVSD X13, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVSD X15, 0(R9)(CX*1)
 	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y12, Y2, Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y14, Y2, Y15
 	VMOVSD X15, 0(R10)(CX*1)
 	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Y12, Y3, Y15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y14, Y3, Y15
 	VMOVSD X15, 0(R11)(CX*1)
 	VMOVSD 0(R12)(CX*1), X15
-	VFMADD231PS Y12, Y4, Y15
+	VFMADD231PS Y15, Y4, Y12
+	VFMADD231PS Y14, Y4, Y15
 	VMOVSD X15, 0(R12)(CX*1)
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip414:
+skip464:
 	TESTQ $4, frame_width(AX)
-	JEQ skip415
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JEQ skip465
+	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y14
-	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y14
-	VMOVSS 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y14
-	VMOVSS X13, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVSS X15, 0(R9)(CX*1)
 	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y12, Y2, Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y14, Y2, Y15
 	VMOVSS X15, 0(R10)(CX*1)
 	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Y12, Y3, Y15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y14, Y3, Y15
 	VMOVSS X15, 0(R11)(CX*1)
 	VMOVSS 0(R12)(CX*1), X15
-	VFMADD231PS Y12, Y4, Y15
+	VFMADD231PS Y15, Y4, Y12
+	VFMADD231PS Y14, Y4, Y15
 	VMOVSS X15, 0(R12)(CX*1)
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip415:
-row412:
+skip465:
+row462:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop403
-done404:
+	JLT loop453
+done454:
 	VZEROUPPER
 	RET
 
@@ -4471,50 +5457,50 @@ TEXT ·avx2Fresh5(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done417
-loop416:
+	JGE done467
+loop466:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop416
-done417:
+	JLT loop466
+done467:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done419
-loop418:
+	JGE done469
+loop468:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done422
-loop421:
+	JGE done472
+loop471:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched420
+	JGE fetched470
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done424
-loop423:
+	JGE done474
+loop473:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop423
-done424:
+	JLT loop473
+done474:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop421
-done422:
-fetched420:
+	JLT loop471
+done472:
+fetched470:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -4537,8 +5523,8 @@ fetched420:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done426
-loop425:
+	JGE done476
+loop475:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -4554,12 +5540,12 @@ loop425:
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop425
-done426:
+	JLT loop475
+done476:
 	CMPQ CX, frame_width(AX)
-	JGE row427
+	JGE row477
 	TESTQ $16, frame_width(AX)
-	JEQ skip428
+	JEQ skip478
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -4574,9 +5560,9 @@ done426:
 	VMOVUPS 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $16, CX
-skip428:
+skip478:
 	TESTQ $8, frame_width(AX)
-	JEQ skip429
+	JEQ skip479
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -4591,9 +5577,9 @@ skip428:
 	VMOVSD 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $8, CX
-skip429:
+skip479:
 	TESTQ $4, frame_width(AX)
-	JEQ skip430
+	JEQ skip480
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -4608,8 +5594,8 @@ skip429:
 	VMOVSS 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $4, CX
-skip430:
-row427:
+skip480:
+row477:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -4621,8 +5607,8 @@ row427:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop418
-done419:
+	JLT loop468
+done469:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -4638,8 +5624,8 @@ done419:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done432
-loop431:
+	JGE done482
+loop481:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -4662,44 +5648,44 @@ loop431:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop431
-done432:
+	JLT loop481
+done482:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done434
-loop433:
+	JGE done484
+loop483:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done437
-loop436:
+	JGE done487
+loop486:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched435
+	JGE fetched485
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done439
-loop438:
+	JGE done489
+loop488:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop438
-done439:
+	JLT loop488
+done489:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop436
-done437:
-fetched435:
+	JLT loop486
+done487:
+fetched485:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -4722,159 +5708,143 @@ fetched435:
 	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done441
-loop440:
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JGE done491
+loop490:
+	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y15, Y2, Y14
-	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Y15, Y3, Y14
-	VMOVUPS 0(R12)(CX*1), Y15
-	VFMADD231PS Y15, Y4, Y14
-	VMOVUPS 0(R13)(CX*1), Y15
-	VFMADD231PS Y15, Y5, Y14
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVUPS Y15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y12, Y2, Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y14, Y2, Y15
 	VMOVUPS Y15, 0(R10)(CX*1)
 	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Y12, Y3, Y15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y14, Y3, Y15
 	VMOVUPS Y15, 0(R11)(CX*1)
 	VMOVUPS 0(R12)(CX*1), Y15
-	VFMADD231PS Y12, Y4, Y15
+	VFMADD231PS Y15, Y4, Y12
+	VFMADD231PS Y14, Y4, Y15
 	VMOVUPS Y15, 0(R12)(CX*1)
 	VMOVUPS 0(R13)(CX*1), Y15
-	VFMADD231PS Y12, Y5, Y15
+	VFMADD231PS Y15, Y5, Y12
+	VFMADD231PS Y14, Y5, Y15
 	VMOVUPS Y15, 0(R13)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop440
-done441:
+	JLT loop490
+done491:
 	CMPQ CX, frame_width(AX)
-	JGE row442
+	JGE row492
 	TESTQ $16, frame_width(AX)
-	JEQ skip443
-	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JEQ skip493
+	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y14
-	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y14
-	VMOVUPS 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y14
-	VMOVUPS 0(R13)(CX*1), X15
-	VFMADD231PS Y15, Y5, Y14
-	VMOVUPS X13, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVUPS X15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y12, Y2, Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y14, Y2, Y15
 	VMOVUPS X15, 0(R10)(CX*1)
 	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Y12, Y3, Y15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y14, Y3, Y15
 	VMOVUPS X15, 0(R11)(CX*1)
 	VMOVUPS 0(R12)(CX*1), X15
-	VFMADD231PS Y12, Y4, Y15
+	VFMADD231PS Y15, Y4, Y12
+	VFMADD231PS Y14, Y4, Y15
 	VMOVUPS X15, 0(R12)(CX*1)
 	VMOVUPS 0(R13)(CX*1), X15
-	VFMADD231PS Y12, Y5, Y15
+	VFMADD231PS Y15, Y5, Y12
+	VFMADD231PS Y14, Y5, Y15
 	VMOVUPS X15, 0(R13)(CX*1)
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip443:
+skip493:
 	TESTQ $8, frame_width(AX)
-	JEQ skip444
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JEQ skip494
+	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y14
-	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y14
-	VMOVSD 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y14
-	VMOVSD 0(R13)(CX*1), X15
-	VFMADD231PS Y15, Y5, Y14
-	VMOVSD X13, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVSD X15, 0(R9)(CX*1)
 	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y12, Y2, Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y14, Y2, Y15
 	VMOVSD X15, 0(R10)(CX*1)
 	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Y12, Y3, Y15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y14, Y3, Y15
 	VMOVSD X15, 0(R11)(CX*1)
 	VMOVSD 0(R12)(CX*1), X15
-	VFMADD231PS Y12, Y4, Y15
+	VFMADD231PS Y15, Y4, Y12
+	VFMADD231PS Y14, Y4, Y15
 	VMOVSD X15, 0(R12)(CX*1)
 	VMOVSD 0(R13)(CX*1), X15
-	VFMADD231PS Y12, Y5, Y15
+	VFMADD231PS Y15, Y5, Y12
+	VFMADD231PS Y14, Y5, Y15
 	VMOVSD X15, 0(R13)(CX*1)
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip444:
+skip494:
 	TESTQ $4, frame_width(AX)
-	JEQ skip445
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VMOVAPS Y12, Y14
-	VFMADD231PS Y13, Y0, Y14
-	VFMADD231PS Y12, Y0, Y13
+	JEQ skip495
+	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Y15, Y1, Y14
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y14
-	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y14
-	VMOVSS 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y14
-	VMOVSS 0(R13)(CX*1), X15
-	VFMADD231PS Y15, Y5, Y14
-	VMOVSS X13, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Y12, Y1, Y15
+	VMULPS Y15, Y1, Y12
+	VFMADD231PS Y14, Y1, Y15
 	VMOVSS X15, 0(R9)(CX*1)
 	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y12, Y2, Y15
+	VFMADD231PS Y15, Y2, Y12
+	VFMADD231PS Y14, Y2, Y15
 	VMOVSS X15, 0(R10)(CX*1)
 	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Y12, Y3, Y15
+	VFMADD231PS Y15, Y3, Y12
+	VFMADD231PS Y14, Y3, Y15
 	VMOVSS X15, 0(R11)(CX*1)
 	VMOVSS 0(R12)(CX*1), X15
-	VFMADD231PS Y12, Y4, Y15
+	VFMADD231PS Y15, Y4, Y12
+	VFMADD231PS Y14, Y4, Y15
 	VMOVSS X15, 0(R12)(CX*1)
 	VMOVSS 0(R13)(CX*1), X15
-	VFMADD231PS Y12, Y5, Y15
+	VFMADD231PS Y15, Y5, Y12
+	VFMADD231PS Y14, Y5, Y15
 	VMOVSS X15, 0(R13)(CX*1)
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y14, Y0, Y15
+	VADDPS Y12, Y14, Y14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip445:
-row442:
+skip495:
+row492:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop433
-done434:
+	JLT loop483
+done484:
 	VZEROUPPER
 	RET
 
@@ -4886,8 +5856,8 @@ TEXT ·avx2Sum(SB), NOSPLIT, $0-8
 	MOVQ frame_out(AX), DI
 	MOVQ $0, CX
 	CMPQ CX, frame_strips(AX)
-	JGE done447
-loop446:
+	JGE done497
+loop496:
 	VMOVUPS 0(DI)(CX*1), Y0
 	VMOVUPS 32(DI)(CX*1), Y1
 	VMOVUPS 64(DI)(CX*1), Y2
@@ -4898,8 +5868,8 @@ loop446:
 	VMOVUPS 224(DI)(CX*1), Y7
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done449
-loop448:
+	JGE done499
+loop498:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVUPS 0(R8)(CX*1), Y14
@@ -4920,8 +5890,8 @@ loop448:
 	VFMADD231PS Y14, Y15, Y7
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop448
-done449:
+	JLT loop498
+done499:
 	VMOVUPS Y0, 0(DI)(CX*1)
 	VMOVUPS Y1, 32(DI)(CX*1)
 	VMOVUPS Y2, 64(DI)(CX*1)
@@ -4932,86 +5902,86 @@ done449:
 	VMOVUPS Y7, 224(DI)(CX*1)
 	ADDQ $256, CX
 	CMPQ CX, frame_strips(AX)
-	JLT loop446
-done447:
+	JLT loop496
+done497:
 	CMPQ CX, frame_whole(AX)
-	JGE done451
-loop450:
+	JGE done501
+loop500:
 	VMOVUPS 0(DI)(CX*1), Y0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done453
-loop452:
+	JGE done503
+loop502:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVUPS 0(R8)(CX*1), Y14
 	VFMADD231PS Y14, Y15, Y0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop452
-done453:
+	JLT loop502
+done503:
 	VMOVUPS Y0, 0(DI)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop450
-done451:
+	JLT loop500
+done501:
 	CMPQ CX, frame_width(AX)
-	JGE row454
+	JGE row504
 	TESTQ $16, frame_width(AX)
-	JEQ skip455
+	JEQ skip505
 	VMOVUPS 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done457
-loop456:
+	JGE done507
+loop506:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVUPS 0(R8)(CX*1), X14
 	VFMADD231PS Y14, Y15, Y0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop456
-done457:
+	JLT loop506
+done507:
 	VMOVUPS X0, 0(DI)(CX*1)
 	ADDQ $16, CX
-skip455:
+skip505:
 	TESTQ $8, frame_width(AX)
-	JEQ skip458
+	JEQ skip508
 	VMOVSD 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done460
-loop459:
+	JGE done510
+loop509:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVSD 0(R8)(CX*1), X14
 	VFMADD231PS Y14, Y15, Y0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop459
-done460:
+	JLT loop509
+done510:
 	VMOVSD X0, 0(DI)(CX*1)
 	ADDQ $8, CX
-skip458:
+skip508:
 	TESTQ $4, frame_width(AX)
-	JEQ skip461
+	JEQ skip511
 	VMOVSS 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done463
-loop462:
+	JGE done513
+loop512:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVSS 0(R8)(CX*1), X14
 	VFMADD231PS Y14, Y15, Y0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop462
-done463:
+	JLT loop512
+done513:
 	VMOVSS X0, 0(DI)(CX*1)
 	ADDQ $4, CX
-skip461:
-row454:
+skip511:
+row504:
 	VZEROUPPER
 	RET
 
@@ -5021,8 +5991,8 @@ TEXT ·avx2Pairs(SB), NOSPLIT, $0-8
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done465
-loop464:
+	JGE done515
+loop514:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -5038,8 +6008,8 @@ loop464:
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done467
-loop466:
+	JGE done517
+loop516:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y13
 	VFMADD231PS Y13, Y12, Y0
@@ -5054,12 +6024,12 @@ loop466:
 	VFMADD231PS Y13, Y12, Y3
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop466
-done467:
+	JLT loop516
+done517:
 	CMPQ CX, frame_width(AX)
-	JGE row468
+	JGE row518
 	TESTQ $16, frame_width(AX)
-	JEQ skip469
+	JEQ skip519
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y0
@@ -5073,9 +6043,9 @@ done467:
 	VMOVUPS 0(R12)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y3
 	ADDQ $16, CX
-skip469:
+skip519:
 	TESTQ $8, frame_width(AX)
-	JEQ skip470
+	JEQ skip520
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y0
@@ -5089,9 +6059,9 @@ skip469:
 	VMOVSD 0(R12)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y3
 	ADDQ $8, CX
-skip470:
+skip520:
 	TESTQ $4, frame_width(AX)
-	JEQ skip471
+	JEQ skip521
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y0
@@ -5105,8 +6075,8 @@ skip470:
 	VMOVSS 0(R12)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y3
 	ADDQ $4, CX
-skip471:
-row468:
+skip521:
+row518:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -5118,8 +6088,8 @@ row468:
 	VMOVUPS Y12, frame_scores(AX)(BX*4)
 	ADDQ $4, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop464
-done465:
+	JLT loop514
+done515:
 	VZEROUPPER
 	RET
 
@@ -5128,15 +6098,15 @@ TEXT ·avx2Cross(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
 	MOVQ $1, BX
 	CMPQ BX, frame_last(AX)
-	JGE alone472
+	JGE alone522
 	MOVQ frame_negatives(AX), R14
 	MOVQ 0(R14), R12
 	MOVQ 8(R14), R13
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done475
-loop474:
+	JGE done525
+loop524:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -5158,8 +6128,8 @@ loop474:
 	VXORPS X11, X11, X11
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done477
-loop476:
+	JGE done527
+loop526:
 	VMOVUPS 0(R12)(CX*1), Y12
 	VMOVUPS 0(R13)(CX*1), Y13
 	VMOVUPS 0(DX)(CX*1), Y14
@@ -5182,12 +6152,12 @@ loop476:
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop476
-done477:
+	JLT loop526
+done527:
 	CMPQ CX, frame_width(AX)
-	JGE row478
+	JGE row528
 	TESTQ $16, frame_width(AX)
-	JEQ skip479
+	JEQ skip529
 	VMOVUPS 0(R12)(CX*1), X12
 	VMOVUPS 0(R13)(CX*1), X13
 	VMOVUPS 0(DX)(CX*1), X14
@@ -5209,9 +6179,9 @@ done477:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $16, CX
-skip479:
+skip529:
 	TESTQ $8, frame_width(AX)
-	JEQ skip480
+	JEQ skip530
 	VMOVSD 0(R12)(CX*1), X12
 	VMOVSD 0(R13)(CX*1), X13
 	VMOVSD 0(DX)(CX*1), X14
@@ -5233,9 +6203,9 @@ skip479:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $8, CX
-skip480:
+skip530:
 	TESTQ $4, frame_width(AX)
-	JEQ skip481
+	JEQ skip531
 	VMOVSS 0(R12)(CX*1), X12
 	VMOVSS 0(R13)(CX*1), X13
 	VMOVSS 0(DX)(CX*1), X14
@@ -5257,8 +6227,8 @@ skip480:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $4, CX
-skip481:
-row478:
+skip531:
+row528:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -5279,19 +6249,19 @@ row478:
 	VMOVUPS Y12, frame_gradients(AX)(BX*4)
 	ADDQ $6, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop474
-done475:
+	JLT loop524
+done525:
 	CMPQ BX, frame_end(AX)
-	JGE end473
-alone472:
+	JGE end523
+alone522:
 	MOVQ frame_negatives(AX), R14
 	MOVQ 0(R14), R12
 	MOVQ 8(R14), R13
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done483
-loop482:
+	JGE done533
+loop532:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -5307,8 +6277,8 @@ loop482:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done485
-loop484:
+	JGE done535
+loop534:
 	VMOVUPS 0(R12)(CX*1), Y12
 	VMOVUPS 0(DX)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -5330,12 +6300,12 @@ loop484:
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop484
-done485:
+	JLT loop534
+done535:
 	CMPQ CX, frame_width(AX)
-	JGE row486
+	JGE row536
 	TESTQ $16, frame_width(AX)
-	JEQ skip487
+	JEQ skip537
 	VMOVUPS 0(R12)(CX*1), X12
 	VMOVUPS 0(DX)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -5356,9 +6326,9 @@ done485:
 	VFMADD231PS Y14, Y12, Y5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $16, CX
-skip487:
+skip537:
 	TESTQ $8, frame_width(AX)
-	JEQ skip488
+	JEQ skip538
 	VMOVSD 0(R12)(CX*1), X12
 	VMOVSD 0(DX)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -5379,9 +6349,9 @@ skip487:
 	VFMADD231PS Y14, Y12, Y5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $8, CX
-skip488:
+skip538:
 	TESTQ $4, frame_width(AX)
-	JEQ skip489
+	JEQ skip539
 	VMOVSS 0(R12)(CX*1), X12
 	VMOVSS 0(DX)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -5402,8 +6372,8 @@ skip488:
 	VFMADD231PS Y14, Y12, Y5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $4, CX
-skip489:
-row486:
+skip539:
+row536:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -5415,8 +6385,8 @@ row486:
 	VMOVUPS Y12, frame_scores(AX)(BX*4)
 	ADDQ $6, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop482
-done483:
-end473:
+	JLT loop532
+done533:
+end523:
 	VZEROUPPER
 	RET

@@ -290,7 +290,7 @@ loop26:
 	JLT loop26
 done27:
 	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
+	CMPQ CX, frame_doubles(AX)
 	JGE done29
 loop28:
 	MOVQ frame_due(AX), DI
@@ -325,7 +325,7 @@ done32:
 fetched30:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), Z0
+	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
@@ -333,284 +333,401 @@ fetched30:
 	JGE done36
 loop35:
 	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), Z12
-	VMOVUPS 0(SI)(CX*1), Z13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVUPS Z13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z1
-	VMOVUPS Z14, 0(DX)(CX*1)
+	VMOVUPS 64(DX)(CX*1), Z13
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VFMADD231PS Z13, Z14, Z1
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
 	JLT loop35
 done36:
-	VMOVUPS 0(R9)(CX*1), Z13
-	VADDPS Z1, Z13, Z13
-	VMOVUPS Z13, 0(R9)(CX*1)
-	ADDQ $64, CX
-	CMPQ CX, frame_whole(AX)
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS Z12, 0(R9)(CX*1)
+	VMOVUPS 64(R9)(CX*1), Z12
+	VMOVUPS Z12, 64(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVUPS Z12, 64(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $128, CX
+	CMPQ CX, frame_doubles(AX)
 	JLT loop28
 done29:
-	CMPQ CX, frame_width(AX)
-	JGE row37
-	TESTQ $32, frame_width(AX)
-	JEQ skip38
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done41
-loop40:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched39
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done43
-loop42:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop42
-done43:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop40
-done41:
-fetched39:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), Y0
-	VXORPS X1, X1, X1
+	CMPQ CX, frame_whole(AX)
+	JGE done38
+loop37:
+	VXORPS X0, X0, X0
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done45
-loop44:
+	JGE done40
+loop39:
 	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z1
-	VMOVUPS Y14, 0(DX)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Z12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop44
-done45:
-	VMOVUPS 0(R9)(CX*1), Y13
-	VADDPS Z1, Z13, Z13
-	VMOVUPS Y13, 0(R9)(CX*1)
+	JLT loop39
+done40:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS Z12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $64, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop37
+done38:
+	CMPQ CX, frame_width(AX)
+	JGE row41
+	TESTQ $32, frame_width(AX)
+	JEQ skip42
+	VXORPS X0, X0, X0
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done44
+loop43:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), Y12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop43
+done44:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS Y12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
 	ADDQ $32, CX
-skip38:
+skip42:
 	TESTQ $16, frame_width(AX)
-	JEQ skip46
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done49
-loop48:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched47
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done51
-loop50:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop50
-done51:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop48
-done49:
-fetched47:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), X0
-	VXORPS X1, X1, X1
+	JEQ skip45
+	VXORPS X0, X0, X0
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done47
+loop46:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop46
+done47:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $16, CX
+skip45:
+	TESTQ $8, frame_width(AX)
+	JEQ skip48
+	VXORPS X0, X0, X0
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done50
+loop49:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVSD 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop49
+done50:
+	MOVQ frame_out(AX), R14
+	VMOVSD 0(R9)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVSD X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $8, CX
+skip48:
+	TESTQ $4, frame_width(AX)
+	JEQ skip51
+	VXORPS X0, X0, X0
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
 	JGE done53
 loop52:
 	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVUPS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z1
-	VMOVUPS X14, 0(DX)(CX*1)
+	VMOVSS 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
 	JLT loop52
 done53:
-	VMOVUPS 0(R9)(CX*1), X13
-	VADDPS Z1, Z13, Z13
-	VMOVUPS X13, 0(R9)(CX*1)
-	ADDQ $16, CX
-skip46:
-	TESTQ $8, frame_width(AX)
-	JEQ skip54
+	MOVQ frame_out(AX), R14
+	VMOVSS 0(R9)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVSS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $4, CX
+skip51:
+row41:
+	MOVQ frame_out(AX), R9
+	MOVQ $0, BX
+	CMPQ BX, frame_last(AX)
+	JGE done55
+loop54:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done57
-loop56:
+	JGE done58
+loop57:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched55
+	JGE fetched56
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done59
-loop58:
+	JGE done60
+loop59:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop58
-done59:
+	JLT loop59
+done60:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop56
-done57:
-fetched55:
+	JLT loop57
+done58:
+fetched56:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
-	VMOVSD 0(R9)(CX*1), X0
-	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done61
-loop60:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVSD X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z1
+	MOVQ 16(R14)(BX*1), DI
+	MOVQ 24(R14)(BX*1), R8
+	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
+	VBROADCASTSS (frame_gradients+32)(AX)(BX*2), Z2
+	VBROADCASTSS (frame_gradients+36)(AX)(BX*2), Z3
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done62
+loop61:
+	VMOVUPS 0(R9)(CX*1), Z15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z3, Z13
+	VMOVUPS 0(DX)(CX*1), Z14
+	VMOVUPS 0(SI)(CX*1), Z15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Z15, 0(SI)(CX*1)
+	VMOVUPS Z14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), Z14
+	VMOVUPS 0(R8)(CX*1), Z15
+	VFMADD231PS Z15, Z2, Z13
+	VFMADD231PS Z14, Z2, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVUPS Z15, 0(R8)(CX*1)
+	VMOVUPS Z14, 0(DI)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop61
+done62:
+	CMPQ CX, frame_width(AX)
+	JGE row63
+	TESTQ $32, frame_width(AX)
+	JEQ skip64
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z3, Z13
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), Y14
+	VMOVUPS 0(R8)(CX*1), Y15
+	VFMADD231PS Z15, Z2, Z13
+	VFMADD231PS Z14, Z2, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVUPS Y15, 0(R8)(CX*1)
+	VMOVUPS Y14, 0(DI)(CX*1)
+	ADDQ $32, CX
+skip64:
+	TESTQ $16, frame_width(AX)
+	JEQ skip65
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z3, Z13
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), X14
+	VMOVUPS 0(R8)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z13
+	VFMADD231PS Z14, Z2, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVUPS X15, 0(R8)(CX*1)
+	VMOVUPS X14, 0(DI)(CX*1)
+	ADDQ $16, CX
+skip65:
+	TESTQ $8, frame_width(AX)
+	JEQ skip66
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z3, Z13
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop60
-done61:
-	VMOVSD 0(R9)(CX*1), X13
-	VADDPS Z1, Z13, Z13
-	VMOVSD X13, 0(R9)(CX*1)
+	VMOVSD 0(DI)(CX*1), X14
+	VMOVSD 0(R8)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z13
+	VFMADD231PS Z14, Z2, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVSD X15, 0(R8)(CX*1)
+	VMOVSD X14, 0(DI)(CX*1)
 	ADDQ $8, CX
-skip54:
+skip66:
 	TESTQ $4, frame_width(AX)
-	JEQ skip62
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done65
-loop64:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched63
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done67
-loop66:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop66
-done67:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop64
-done65:
-fetched63:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVSS 0(R9)(CX*1), X0
-	VXORPS X1, X1, X1
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
+	JEQ skip67
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z3, Z13
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
+	VMOVSS 0(DI)(CX*1), X14
+	VMOVSS 0(R8)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z13
+	VFMADD231PS Z14, Z2, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVSS X15, 0(R8)(CX*1)
+	VMOVSS X14, 0(DI)(CX*1)
+	ADDQ $4, CX
+skip67:
+row63:
+	ADDQ $32, BX
+	CMPQ BX, frame_last(AX)
+	JLT loop54
+done55:
 	CMPQ BX, frame_end(AX)
 	JGE done69
 loop68:
+	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVSS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z1
+	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done71
+loop70:
+	VMOVUPS 0(R9)(CX*1), Z15
+	VMULPS Z15, Z1, Z12
+	VMOVUPS 0(DX)(CX*1), Z14
+	VMOVUPS 0(SI)(CX*1), Z15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Z15, 0(SI)(CX*1)
+	VMOVUPS Z14, 0(DX)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop70
+done71:
+	CMPQ CX, frame_width(AX)
+	JGE row72
+	TESTQ $32, frame_width(AX)
+	JEQ skip73
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Z15, Z1, Z12
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	ADDQ $32, CX
+skip73:
+	TESTQ $16, frame_width(AX)
+	JEQ skip74
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	ADDQ $16, CX
+skip74:
+	TESTQ $8, frame_width(AX)
+	JEQ skip75
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
+	ADDQ $8, CX
+skip75:
+	TESTQ $4, frame_width(AX)
+	JEQ skip76
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
+	ADDQ $4, CX
+skip76:
+row72:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
 	JLT loop68
 done69:
-	VMOVSS 0(R9)(CX*1), X13
-	VADDPS Z1, Z13, Z13
-	VMOVSS X13, 0(R9)(CX*1)
-	ADDQ $4, CX
-skip62:
-row37:
 	VZEROUPPER
 	RET
 
@@ -620,14 +737,14 @@ TEXT ·avx512Shared2(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done71
-loop70:
+	JGE done78
+loop77:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop70
-done71:
+	JLT loop77
+done78:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -638,38 +755,38 @@ done71:
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done73
-loop72:
+	JGE done80
+loop79:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done76
-loop75:
+	JGE done83
+loop82:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched74
+	JGE fetched81
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done78
-loop77:
+	JGE done85
+loop84:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop77
-done78:
+	JLT loop84
+done85:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop75
-done76:
-fetched74:
+	JLT loop82
+done83:
+fetched81:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -685,8 +802,8 @@ fetched74:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done80
-loop79:
+	JGE done87
+loop86:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -701,12 +818,12 @@ loop79:
 	VFMADD231PS Z14, Z13, Z5
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop79
-done80:
+	JLT loop86
+done87:
 	CMPQ CX, frame_width(AX)
-	JGE row81
+	JGE row88
 	TESTQ $32, frame_width(AX)
-	JEQ skip82
+	JEQ skip89
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -720,9 +837,9 @@ done80:
 	VFMADD231PS Z14, Z12, Z2
 	VFMADD231PS Z14, Z13, Z5
 	ADDQ $32, CX
-skip82:
+skip89:
 	TESTQ $16, frame_width(AX)
-	JEQ skip83
+	JEQ skip90
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -736,9 +853,9 @@ skip82:
 	VFMADD231PS Z14, Z12, Z2
 	VFMADD231PS Z14, Z13, Z5
 	ADDQ $16, CX
-skip83:
+skip90:
 	TESTQ $8, frame_width(AX)
-	JEQ skip84
+	JEQ skip91
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -752,9 +869,9 @@ skip83:
 	VFMADD231PS Z14, Z12, Z2
 	VFMADD231PS Z14, Z13, Z5
 	ADDQ $8, CX
-skip84:
+skip91:
 	TESTQ $4, frame_width(AX)
-	JEQ skip85
+	JEQ skip92
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -768,8 +885,8 @@ skip84:
 	VFMADD231PS Z14, Z12, Z2
 	VFMADD231PS Z14, Z13, Z5
 	ADDQ $4, CX
-skip85:
-row81:
+skip92:
+row88:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -802,11 +919,11 @@ row81:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop72
-done73:
+	JLT loop79
+done80:
 	CMPQ BX, frame_end(AX)
-	JGE done87
-loop86:
+	JGE done94
+loop93:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -815,8 +932,8 @@ loop86:
 	VXORPS X2, X2, X2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done89
-loop88:
+	JGE done96
+loop95:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -826,12 +943,12 @@ loop88:
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop88
-done89:
+	JLT loop95
+done96:
 	CMPQ CX, frame_width(AX)
-	JGE row90
+	JGE row97
 	TESTQ $32, frame_width(AX)
-	JEQ skip91
+	JEQ skip98
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -840,9 +957,9 @@ done89:
 	VMOVUPS 0(R10)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $32, CX
-skip91:
+skip98:
 	TESTQ $16, frame_width(AX)
-	JEQ skip92
+	JEQ skip99
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -851,9 +968,9 @@ skip91:
 	VMOVUPS 0(R10)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $16, CX
-skip92:
+skip99:
 	TESTQ $8, frame_width(AX)
-	JEQ skip93
+	JEQ skip100
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -862,9 +979,9 @@ skip92:
 	VMOVSD 0(R10)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $8, CX
-skip93:
+skip100:
 	TESTQ $4, frame_width(AX)
-	JEQ skip94
+	JEQ skip101
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -873,8 +990,8 @@ skip93:
 	VMOVSS 0(R10)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $4, CX
-skip94:
-row90:
+skip101:
+row97:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -892,8 +1009,8 @@ row90:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop86
-done87:
+	JLT loop93
+done94:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -909,8 +1026,8 @@ done87:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done96
-loop95:
+	JGE done103
+loop102:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -933,300 +1050,262 @@ loop95:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop95
-done96:
-	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done98
-loop97:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done101
-loop100:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched99
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done103
-loop102:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
 	JLT loop102
 done103:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop100
-done101:
-fetched99:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), Z0
-	VXORPS X2, X2, X2
-	VMOVUPS 0(R10)(CX*1), Z1
-	VXORPS X3, X3, X3
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
+	MOVQ $0, CX
+	CMPQ CX, frame_doubles(AX)
 	JGE done105
 loop104:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVUPS 0(DX)(CX*1), Z12
-	VMOVUPS 0(SI)(CX*1), Z13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVUPS Z13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z2
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z3
-	VMOVUPS Z14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop104
-done105:
-	VMOVUPS 0(R9)(CX*1), Z13
-	VADDPS Z2, Z13, Z13
-	VMOVUPS Z13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), Z13
-	VADDPS Z3, Z13, Z13
-	VMOVUPS Z13, 0(R10)(CX*1)
-	ADDQ $64, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop97
-done98:
-	CMPQ CX, frame_width(AX)
-	JGE row106
-	TESTQ $32, frame_width(AX)
-	JEQ skip107
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
+	JGE done108
+loop107:
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE fetched106
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(DX*8), SI
+	ADDQ $1, DX
+	MOVQ $0, R8
+	CMPQ R8, frame_reach(AX)
 	JGE done110
 loop109:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched108
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done112
-loop111:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop111
-done112:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
 	JLT loop109
 done110:
-fetched108:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop107
+done108:
+fetched106:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), Y0
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
-	VMOVUPS 0(R10)(CX*1), Y1
 	VXORPS X3, X3, X3
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
+	JGE done112
+loop111:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), Z12
+	VMOVUPS 64(DX)(CX*1), Z13
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VFMADD231PS Z13, Z14, Z1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z2
+	VFMADD231PS Z13, Z14, Z3
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop111
+done112:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS Z12, 0(R9)(CX*1)
+	VMOVUPS 64(R9)(CX*1), Z12
+	VMOVUPS Z12, 64(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVUPS Z12, 64(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z2, Z12, Z12
+	VMOVUPS Z12, 0(R10)(CX*1)
+	VMOVUPS 64(R10)(CX*1), Z12
+	VMOVUPS Z12, 64(R14)(CX*1)
+	VADDPS Z3, Z12, Z12
+	VMOVUPS Z12, 64(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $128, CX
+	CMPQ CX, frame_doubles(AX)
+	JLT loop104
+done105:
+	CMPQ CX, frame_whole(AX)
 	JGE done114
 loop113:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done116
+loop115:
 	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z2
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z3
-	VMOVUPS Y14, 0(DX)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Z12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
+	JLT loop115
+done116:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS Z12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVUPS Z12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $64, CX
+	CMPQ CX, frame_whole(AX)
 	JLT loop113
 done114:
-	VMOVUPS 0(R9)(CX*1), Y13
-	VADDPS Z2, Z13, Z13
-	VMOVUPS Y13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), Y13
-	VADDPS Z3, Z13, Z13
-	VMOVUPS Y13, 0(R10)(CX*1)
-	ADDQ $32, CX
-skip107:
-	TESTQ $16, frame_width(AX)
-	JEQ skip115
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done118
-loop117:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched116
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
+	CMPQ CX, frame_width(AX)
+	JGE row117
+	TESTQ $32, frame_width(AX)
+	JEQ skip118
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
 	JGE done120
 loop119:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), Y12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
 	JLT loop119
 done120:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop117
-done118:
-fetched116:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), X0
-	VXORPS X2, X2, X2
-	VMOVUPS 0(R10)(CX*1), X1
-	VXORPS X3, X3, X3
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS Y12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVUPS Y12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $32, CX
+skip118:
+	TESTQ $16, frame_width(AX)
+	JEQ skip121
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done122
-loop121:
+	JGE done123
+loop122:
 	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
 	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVUPS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z2
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z3
-	VMOVUPS X14, 0(DX)(CX*1)
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop121
-done122:
-	VMOVUPS 0(R9)(CX*1), X13
-	VADDPS Z2, Z13, Z13
-	VMOVUPS X13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), X13
-	VADDPS Z3, Z13, Z13
-	VMOVUPS X13, 0(R10)(CX*1)
+	JLT loop122
+done123:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVUPS X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
 	ADDQ $16, CX
-skip115:
+skip121:
 	TESTQ $8, frame_width(AX)
-	JEQ skip123
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
+	JEQ skip124
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
 	JGE done126
 loop125:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched124
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done128
-loop127:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop127
-done128:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
+	MOVQ 0(R14)(BX*1), DX
+	VMOVSD 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
 	JLT loop125
 done126:
-fetched124:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVSD 0(R9)(CX*1), X0
-	VXORPS X2, X2, X2
-	VMOVSD 0(R10)(CX*1), X1
-	VXORPS X3, X3, X3
+	MOVQ frame_out(AX), R14
+	VMOVSD 0(R9)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVSD X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R10)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVSD X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $8, CX
+skip124:
+	TESTQ $4, frame_width(AX)
+	JEQ skip127
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done130
-loop129:
+	JGE done129
+loop128:
 	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVSD X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z2
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z3
-	VMOVSD X14, 0(DX)(CX*1)
+	VMOVSS 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop129
-done130:
-	VMOVSD 0(R9)(CX*1), X13
-	VADDPS Z2, Z13, Z13
-	VMOVSD X13, 0(R9)(CX*1)
-	VMOVSD 0(R10)(CX*1), X13
-	VADDPS Z3, Z13, Z13
-	VMOVSD X13, 0(R10)(CX*1)
-	ADDQ $8, CX
-skip123:
-	TESTQ $4, frame_width(AX)
-	JEQ skip131
+	JLT loop128
+done129:
+	MOVQ frame_out(AX), R14
+	VMOVSS 0(R9)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVSS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R10)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVSS X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $4, CX
+skip127:
+row117:
+	MOVQ frame_out(AX), R9
+	MOVQ frame_out(AX), R10
+	ADDQ frame_kept(AX), R10
+	MOVQ $0, BX
+	CMPQ BX, frame_last(AX)
+	JGE done131
+loop130:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
@@ -1259,44 +1338,243 @@ done134:
 fetched132:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
-	VMOVSS 0(R9)(CX*1), X0
-	VXORPS X2, X2, X2
-	VMOVSS 0(R10)(CX*1), X1
-	VXORPS X3, X3, X3
 	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done138
-loop137:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVSS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z2
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z3
-	VMOVSS X14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
+	MOVQ 16(R14)(BX*1), DI
+	MOVQ 24(R14)(BX*1), R8
+	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z2
+	VBROADCASTSS (frame_gradients+32)(AX)(BX*2), Z3
+	VBROADCASTSS (frame_gradients+36)(AX)(BX*2), Z4
+	VBROADCASTSS (frame_gradients+40)(AX)(BX*2), Z5
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done138
+loop137:
+	VMOVUPS 0(R9)(CX*1), Z15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z4, Z13
+	VMOVUPS 0(R10)(CX*1), Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z5, Z13
+	VMOVUPS 0(DX)(CX*1), Z14
+	VMOVUPS 0(SI)(CX*1), Z15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Z15, 0(SI)(CX*1)
+	VMOVUPS Z14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), Z14
+	VMOVUPS 0(R8)(CX*1), Z15
+	VFMADD231PS Z15, Z3, Z13
+	VFMADD231PS Z14, Z3, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVUPS Z15, 0(R8)(CX*1)
+	VMOVUPS Z14, 0(DI)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_whole(AX)
 	JLT loop137
 done138:
-	VMOVSS 0(R9)(CX*1), X13
-	VADDPS Z2, Z13, Z13
-	VMOVSS X13, 0(R9)(CX*1)
-	VMOVSS 0(R10)(CX*1), X13
-	VADDPS Z3, Z13, Z13
-	VMOVSS X13, 0(R10)(CX*1)
+	CMPQ CX, frame_width(AX)
+	JGE row139
+	TESTQ $32, frame_width(AX)
+	JEQ skip140
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z4, Z13
+	VMOVUPS 0(R10)(CX*1), Y15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z5, Z13
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), Y14
+	VMOVUPS 0(R8)(CX*1), Y15
+	VFMADD231PS Z15, Z3, Z13
+	VFMADD231PS Z14, Z3, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVUPS Y15, 0(R8)(CX*1)
+	VMOVUPS Y14, 0(DI)(CX*1)
+	ADDQ $32, CX
+skip140:
+	TESTQ $16, frame_width(AX)
+	JEQ skip141
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z4, Z13
+	VMOVUPS 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z5, Z13
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), X14
+	VMOVUPS 0(R8)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z13
+	VFMADD231PS Z14, Z3, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVUPS X15, 0(R8)(CX*1)
+	VMOVUPS X14, 0(DI)(CX*1)
+	ADDQ $16, CX
+skip141:
+	TESTQ $8, frame_width(AX)
+	JEQ skip142
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z4, Z13
+	VMOVSD 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z5, Z13
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
+	VMOVSD 0(DI)(CX*1), X14
+	VMOVSD 0(R8)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z13
+	VFMADD231PS Z14, Z3, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVSD X15, 0(R8)(CX*1)
+	VMOVSD X14, 0(DI)(CX*1)
+	ADDQ $8, CX
+skip142:
+	TESTQ $4, frame_width(AX)
+	JEQ skip143
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z4, Z13
+	VMOVSS 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z5, Z13
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
+	VMOVSS 0(DI)(CX*1), X14
+	VMOVSS 0(R8)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z13
+	VFMADD231PS Z14, Z3, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVSS X15, 0(R8)(CX*1)
+	VMOVSS X14, 0(DI)(CX*1)
 	ADDQ $4, CX
-skip131:
-row106:
+skip143:
+row139:
+	ADDQ $32, BX
+	CMPQ BX, frame_last(AX)
+	JLT loop130
+done131:
+	CMPQ BX, frame_end(AX)
+	JGE done145
+loop144:
+	MOVQ frame_pairs(AX), R14
+	MOVQ 0(R14)(BX*1), DX
+	MOVQ 8(R14)(BX*1), SI
+	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z2
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done147
+loop146:
+	VMOVUPS 0(R9)(CX*1), Z15
+	VMULPS Z15, Z1, Z12
+	VMOVUPS 0(R10)(CX*1), Z15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVUPS 0(DX)(CX*1), Z14
+	VMOVUPS 0(SI)(CX*1), Z15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Z15, 0(SI)(CX*1)
+	VMOVUPS Z14, 0(DX)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop146
+done147:
+	CMPQ CX, frame_width(AX)
+	JGE row148
+	TESTQ $32, frame_width(AX)
+	JEQ skip149
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Z15, Z1, Z12
+	VMOVUPS 0(R10)(CX*1), Y15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	ADDQ $32, CX
+skip149:
+	TESTQ $16, frame_width(AX)
+	JEQ skip150
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMOVUPS 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	ADDQ $16, CX
+skip150:
+	TESTQ $8, frame_width(AX)
+	JEQ skip151
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMOVSD 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
+	ADDQ $8, CX
+skip151:
+	TESTQ $4, frame_width(AX)
+	JEQ skip152
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMOVSS 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
+	ADDQ $4, CX
+skip152:
+row148:
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop144
+done145:
 	VZEROUPPER
 	RET
 
@@ -1306,14 +1584,14 @@ TEXT ·avx512Shared3(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done140
-loop139:
+	JGE done154
+loop153:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop139
-done140:
+	JLT loop153
+done154:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -1325,38 +1603,38 @@ done140:
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done142
-loop141:
+	JGE done156
+loop155:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done145
-loop144:
+	JGE done159
+loop158:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched143
+	JGE fetched157
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done147
-loop146:
+	JGE done161
+loop160:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop146
-done147:
+	JLT loop160
+done161:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop144
-done145:
-fetched143:
+	JLT loop158
+done159:
+fetched157:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -1374,8 +1652,8 @@ fetched143:
 	VXORPS X7, X7, X7
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done149
-loop148:
+	JGE done163
+loop162:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -1393,12 +1671,12 @@ loop148:
 	VFMADD231PS Z14, Z13, Z7
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop148
-done149:
+	JLT loop162
+done163:
 	CMPQ CX, frame_width(AX)
-	JGE row150
+	JGE row164
 	TESTQ $32, frame_width(AX)
-	JEQ skip151
+	JEQ skip165
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -1415,9 +1693,9 @@ done149:
 	VFMADD231PS Z14, Z12, Z3
 	VFMADD231PS Z14, Z13, Z7
 	ADDQ $32, CX
-skip151:
+skip165:
 	TESTQ $16, frame_width(AX)
-	JEQ skip152
+	JEQ skip166
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -1434,9 +1712,9 @@ skip151:
 	VFMADD231PS Z14, Z12, Z3
 	VFMADD231PS Z14, Z13, Z7
 	ADDQ $16, CX
-skip152:
+skip166:
 	TESTQ $8, frame_width(AX)
-	JEQ skip153
+	JEQ skip167
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -1453,9 +1731,9 @@ skip152:
 	VFMADD231PS Z14, Z12, Z3
 	VFMADD231PS Z14, Z13, Z7
 	ADDQ $8, CX
-skip153:
+skip167:
 	TESTQ $4, frame_width(AX)
-	JEQ skip154
+	JEQ skip168
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -1472,8 +1750,8 @@ skip153:
 	VFMADD231PS Z14, Z12, Z3
 	VFMADD231PS Z14, Z13, Z7
 	ADDQ $4, CX
-skip154:
-row150:
+skip168:
+row164:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -1510,11 +1788,11 @@ row150:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop141
-done142:
+	JLT loop155
+done156:
 	CMPQ BX, frame_end(AX)
-	JGE done156
-loop155:
+	JGE done170
+loop169:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -1524,8 +1802,8 @@ loop155:
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done158
-loop157:
+	JGE done172
+loop171:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -1537,12 +1815,12 @@ loop157:
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop157
-done158:
+	JLT loop171
+done172:
 	CMPQ CX, frame_width(AX)
-	JGE row159
+	JGE row173
 	TESTQ $32, frame_width(AX)
-	JEQ skip160
+	JEQ skip174
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -1553,9 +1831,9 @@ done158:
 	VMOVUPS 0(R11)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $32, CX
-skip160:
+skip174:
 	TESTQ $16, frame_width(AX)
-	JEQ skip161
+	JEQ skip175
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -1566,9 +1844,9 @@ skip160:
 	VMOVUPS 0(R11)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $16, CX
-skip161:
+skip175:
 	TESTQ $8, frame_width(AX)
-	JEQ skip162
+	JEQ skip176
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -1579,9 +1857,9 @@ skip161:
 	VMOVSD 0(R11)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $8, CX
-skip162:
+skip176:
 	TESTQ $4, frame_width(AX)
-	JEQ skip163
+	JEQ skip177
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -1592,8 +1870,8 @@ skip162:
 	VMOVSS 0(R11)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $4, CX
-skip163:
-row159:
+skip177:
+row173:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -1613,8 +1891,8 @@ row159:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop155
-done156:
+	JLT loop169
+done170:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -1630,8 +1908,8 @@ done156:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done165
-loop164:
+	JGE done179
+loop178:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -1654,410 +1932,616 @@ loop164:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop164
-done165:
-	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done167
-loop166:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done170
-loop169:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched168
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done172
-loop171:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop171
-done172:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop169
-done170:
-fetched168:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), Z0
-	VXORPS X3, X3, X3
-	VMOVUPS 0(R10)(CX*1), Z1
-	VXORPS X4, X4, X4
-	VMOVUPS 0(R11)(CX*1), Z2
-	VXORPS X5, X5, X5
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done174
-loop173:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVUPS 0(DX)(CX*1), Z12
-	VMOVUPS 0(SI)(CX*1), Z13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVUPS Z13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z3
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z4
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z15
-	VFMADD231PS Z2, Z15, Z14
-	VFMADD231PS Z12, Z15, Z5
-	VMOVUPS Z14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop173
-done174:
-	VMOVUPS 0(R9)(CX*1), Z13
-	VADDPS Z3, Z13, Z13
-	VMOVUPS Z13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), Z13
-	VADDPS Z4, Z13, Z13
-	VMOVUPS Z13, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), Z13
-	VADDPS Z5, Z13, Z13
-	VMOVUPS Z13, 0(R11)(CX*1)
-	ADDQ $64, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop166
-done167:
-	CMPQ CX, frame_width(AX)
-	JGE row175
-	TESTQ $32, frame_width(AX)
-	JEQ skip176
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done179
-loop178:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched177
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done181
-loop180:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop180
-done181:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
 	JLT loop178
 done179:
-fetched177:
+	MOVQ $0, CX
+	CMPQ CX, frame_doubles(AX)
+	JGE done181
+loop180:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
+	MOVQ frame_ahead(AX), DX
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done184
+loop183:
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE fetched182
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(DX*8), SI
+	ADDQ $1, DX
+	MOVQ $0, R8
+	CMPQ R8, frame_reach(AX)
+	JGE done186
+loop185:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
+	ADDQ $256, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop185
+done186:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop183
+done184:
+fetched182:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), Y0
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-	VMOVUPS 0(R10)(CX*1), Y1
 	VXORPS X4, X4, X4
-	VMOVUPS 0(R11)(CX*1), Y2
 	VXORPS X5, X5, X5
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done183
-loop182:
+	JGE done188
+loop187:
 	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
+	VMOVUPS 0(DX)(CX*1), Z12
+	VMOVUPS 64(DX)(CX*1), Z13
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VFMADD231PS Z13, Z14, Z1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z2
+	VFMADD231PS Z13, Z14, Z3
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z4
+	VFMADD231PS Z13, Z14, Z5
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop187
+done188:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS Z12, 0(R9)(CX*1)
+	VMOVUPS 64(R9)(CX*1), Z12
+	VMOVUPS Z12, 64(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVUPS Z12, 64(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z2, Z12, Z12
+	VMOVUPS Z12, 0(R10)(CX*1)
+	VMOVUPS 64(R10)(CX*1), Z12
+	VMOVUPS Z12, 64(R14)(CX*1)
+	VADDPS Z3, Z12, Z12
+	VMOVUPS Z12, 64(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z4, Z12, Z12
+	VMOVUPS Z12, 0(R11)(CX*1)
+	VMOVUPS 64(R11)(CX*1), Z12
+	VMOVUPS Z12, 64(R14)(CX*1)
+	VADDPS Z5, Z12, Z12
+	VMOVUPS Z12, 64(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $128, CX
+	CMPQ CX, frame_doubles(AX)
+	JLT loop180
+done181:
+	CMPQ CX, frame_whole(AX)
+	JGE done190
+loop189:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done192
+loop191:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), Z12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z2
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop191
+done192:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS Z12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVUPS Z12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z2, Z12, Z12
+	VMOVUPS Z12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $64, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop189
+done190:
+	CMPQ CX, frame_width(AX)
+	JGE row193
+	TESTQ $32, frame_width(AX)
+	JEQ skip194
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done196
+loop195:
+	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z3
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z4
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z15
-	VFMADD231PS Z2, Z15, Z14
-	VFMADD231PS Z12, Z15, Z5
-	VMOVUPS Y14, 0(DX)(CX*1)
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z2
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop182
-done183:
-	VMOVUPS 0(R9)(CX*1), Y13
-	VADDPS Z3, Z13, Z13
-	VMOVUPS Y13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), Y13
-	VADDPS Z4, Z13, Z13
-	VMOVUPS Y13, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), Y13
-	VADDPS Z5, Z13, Z13
-	VMOVUPS Y13, 0(R11)(CX*1)
+	JLT loop195
+done196:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS Y12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVUPS Y12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Z2, Z12, Z12
+	VMOVUPS Y12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
 	ADDQ $32, CX
-skip176:
+skip194:
 	TESTQ $16, frame_width(AX)
-	JEQ skip184
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done187
-loop186:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched185
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done189
-loop188:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop188
-done189:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop186
-done187:
-fetched185:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), X0
-	VXORPS X3, X3, X3
-	VMOVUPS 0(R10)(CX*1), X1
-	VXORPS X4, X4, X4
-	VMOVUPS 0(R11)(CX*1), X2
-	VXORPS X5, X5, X5
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done191
-loop190:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVUPS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z3
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z4
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z15
-	VFMADD231PS Z2, Z15, Z14
-	VFMADD231PS Z12, Z15, Z5
-	VMOVUPS X14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop190
-done191:
-	VMOVUPS 0(R9)(CX*1), X13
-	VADDPS Z3, Z13, Z13
-	VMOVUPS X13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), X13
-	VADDPS Z4, Z13, Z13
-	VMOVUPS X13, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), X13
-	VADDPS Z5, Z13, Z13
-	VMOVUPS X13, 0(R11)(CX*1)
-	ADDQ $16, CX
-skip184:
-	TESTQ $8, frame_width(AX)
-	JEQ skip192
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done195
-loop194:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched193
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done197
-loop196:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop196
-done197:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop194
-done195:
-fetched193:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVSD 0(R9)(CX*1), X0
-	VXORPS X3, X3, X3
-	VMOVSD 0(R10)(CX*1), X1
-	VXORPS X4, X4, X4
-	VMOVSD 0(R11)(CX*1), X2
-	VXORPS X5, X5, X5
+	JEQ skip197
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
 	JGE done199
 loop198:
 	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVSD X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z3
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z4
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z15
-	VFMADD231PS Z2, Z15, Z14
-	VFMADD231PS Z12, Z15, Z5
-	VMOVSD X14, 0(DX)(CX*1)
+	VMOVUPS 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z2
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
 	JLT loop198
 done199:
-	VMOVSD 0(R9)(CX*1), X13
-	VADDPS Z3, Z13, Z13
-	VMOVSD X13, 0(R9)(CX*1)
-	VMOVSD 0(R10)(CX*1), X13
-	VADDPS Z4, Z13, Z13
-	VMOVSD X13, 0(R10)(CX*1)
-	VMOVSD 0(R11)(CX*1), X13
-	VADDPS Z5, Z13, Z13
-	VMOVSD X13, 0(R11)(CX*1)
-	ADDQ $8, CX
-skip192:
-	TESTQ $4, frame_width(AX)
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVUPS X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Z2, Z12, Z12
+	VMOVUPS X12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $16, CX
+skip197:
+	TESTQ $8, frame_width(AX)
 	JEQ skip200
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done202
+loop201:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVSD 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z2
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop201
+done202:
+	MOVQ frame_out(AX), R14
+	VMOVSD 0(R9)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVSD X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R10)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVSD X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R11)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Z2, Z12, Z12
+	VMOVSD X12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $8, CX
+skip200:
+	TESTQ $4, frame_width(AX)
+	JEQ skip203
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done205
+loop204:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVSS 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z2
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop204
+done205:
+	MOVQ frame_out(AX), R14
+	VMOVSS 0(R9)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVSS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R10)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVSS X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R11)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Z2, Z12, Z12
+	VMOVSS X12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $4, CX
+skip203:
+row193:
+	MOVQ frame_out(AX), R9
+	MOVQ frame_out(AX), R10
+	ADDQ frame_kept(AX), R10
+	MOVQ frame_out(AX), R11
+	ADDQ frame_kept(AX), R11
+	ADDQ frame_kept(AX), R11
+	MOVQ $0, BX
+	CMPQ BX, frame_last(AX)
+	JGE done207
+loop206:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done203
-loop202:
+	JGE done210
+loop209:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched201
+	JGE fetched208
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done205
-loop204:
+	JGE done212
+loop211:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop204
-done205:
+	JLT loop211
+done212:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop202
-done203:
-fetched201:
+	JLT loop209
+done210:
+fetched208:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
-	VMOVSS 0(R9)(CX*1), X0
-	VXORPS X3, X3, X3
-	VMOVSS 0(R10)(CX*1), X1
-	VXORPS X4, X4, X4
-	VMOVSS 0(R11)(CX*1), X2
-	VXORPS X5, X5, X5
 	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done207
-loop206:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVSS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z3
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z4
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z15
-	VFMADD231PS Z2, Z15, Z14
-	VFMADD231PS Z12, Z15, Z5
+	MOVQ 16(R14)(BX*1), DI
+	MOVQ 24(R14)(BX*1), R8
+	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z2
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z3
+	VBROADCASTSS (frame_gradients+32)(AX)(BX*2), Z4
+	VBROADCASTSS (frame_gradients+36)(AX)(BX*2), Z5
+	VBROADCASTSS (frame_gradients+40)(AX)(BX*2), Z6
+	VBROADCASTSS (frame_gradients+44)(AX)(BX*2), Z7
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done214
+loop213:
+	VMOVUPS 0(R9)(CX*1), Z15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z5, Z13
+	VMOVUPS 0(R10)(CX*1), Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z6, Z13
+	VMOVUPS 0(R11)(CX*1), Z15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z15, Z7, Z13
+	VMOVUPS 0(DX)(CX*1), Z14
+	VMOVUPS 0(SI)(CX*1), Z15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Z15, 0(SI)(CX*1)
+	VMOVUPS Z14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), Z14
+	VMOVUPS 0(R8)(CX*1), Z15
+	VFMADD231PS Z15, Z4, Z13
+	VFMADD231PS Z14, Z4, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVUPS Z15, 0(R8)(CX*1)
+	VMOVUPS Z14, 0(DI)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop213
+done214:
+	CMPQ CX, frame_width(AX)
+	JGE row215
+	TESTQ $32, frame_width(AX)
+	JEQ skip216
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z5, Z13
+	VMOVUPS 0(R10)(CX*1), Y15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z6, Z13
+	VMOVUPS 0(R11)(CX*1), Y15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z15, Z7, Z13
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), Y14
+	VMOVUPS 0(R8)(CX*1), Y15
+	VFMADD231PS Z15, Z4, Z13
+	VFMADD231PS Z14, Z4, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVUPS Y15, 0(R8)(CX*1)
+	VMOVUPS Y14, 0(DI)(CX*1)
+	ADDQ $32, CX
+skip216:
+	TESTQ $16, frame_width(AX)
+	JEQ skip217
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z5, Z13
+	VMOVUPS 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z6, Z13
+	VMOVUPS 0(R11)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z15, Z7, Z13
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), X14
+	VMOVUPS 0(R8)(CX*1), X15
+	VFMADD231PS Z15, Z4, Z13
+	VFMADD231PS Z14, Z4, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVUPS X15, 0(R8)(CX*1)
+	VMOVUPS X14, 0(DI)(CX*1)
+	ADDQ $16, CX
+skip217:
+	TESTQ $8, frame_width(AX)
+	JEQ skip218
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z5, Z13
+	VMOVSD 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z6, Z13
+	VMOVSD 0(R11)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z15, Z7, Z13
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
+	VMOVSD 0(DI)(CX*1), X14
+	VMOVSD 0(R8)(CX*1), X15
+	VFMADD231PS Z15, Z4, Z13
+	VFMADD231PS Z14, Z4, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVSD X15, 0(R8)(CX*1)
+	VMOVSD X14, 0(DI)(CX*1)
+	ADDQ $8, CX
+skip218:
+	TESTQ $4, frame_width(AX)
+	JEQ skip219
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z5, Z13
+	VMOVSS 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z6, Z13
+	VMOVSS 0(R11)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z15, Z7, Z13
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
+	VMOVSS 0(DI)(CX*1), X14
+	VMOVSS 0(R8)(CX*1), X15
+	VFMADD231PS Z15, Z4, Z13
+	VFMADD231PS Z14, Z4, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVSS X15, 0(R8)(CX*1)
+	VMOVSS X14, 0(DI)(CX*1)
+	ADDQ $4, CX
+skip219:
+row215:
+	ADDQ $32, BX
+	CMPQ BX, frame_last(AX)
 	JLT loop206
 done207:
-	VMOVSS 0(R9)(CX*1), X13
-	VADDPS Z3, Z13, Z13
-	VMOVSS X13, 0(R9)(CX*1)
-	VMOVSS 0(R10)(CX*1), X13
-	VADDPS Z4, Z13, Z13
-	VMOVSS X13, 0(R10)(CX*1)
-	VMOVSS 0(R11)(CX*1), X13
-	VADDPS Z5, Z13, Z13
-	VMOVSS X13, 0(R11)(CX*1)
+	CMPQ BX, frame_end(AX)
+	JGE done221
+loop220:
+	MOVQ frame_pairs(AX), R14
+	MOVQ 0(R14)(BX*1), DX
+	MOVQ 8(R14)(BX*1), SI
+	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z2
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z3
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done223
+loop222:
+	VMOVUPS 0(R9)(CX*1), Z15
+	VMULPS Z15, Z1, Z12
+	VMOVUPS 0(R10)(CX*1), Z15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVUPS 0(R11)(CX*1), Z15
+	VFMADD231PS Z15, Z3, Z12
+	VMOVUPS 0(DX)(CX*1), Z14
+	VMOVUPS 0(SI)(CX*1), Z15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Z15, 0(SI)(CX*1)
+	VMOVUPS Z14, 0(DX)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop222
+done223:
+	CMPQ CX, frame_width(AX)
+	JGE row224
+	TESTQ $32, frame_width(AX)
+	JEQ skip225
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Z15, Z1, Z12
+	VMOVUPS 0(R10)(CX*1), Y15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVUPS 0(R11)(CX*1), Y15
+	VFMADD231PS Z15, Z3, Z12
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	ADDQ $32, CX
+skip225:
+	TESTQ $16, frame_width(AX)
+	JEQ skip226
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMOVUPS 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVUPS 0(R11)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z12
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	ADDQ $16, CX
+skip226:
+	TESTQ $8, frame_width(AX)
+	JEQ skip227
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMOVSD 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVSD 0(R11)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z12
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
+	ADDQ $8, CX
+skip227:
+	TESTQ $4, frame_width(AX)
+	JEQ skip228
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMOVSS 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVSS 0(R11)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z12
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip200:
-row175:
+skip228:
+row224:
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop220
+done221:
 	VZEROUPPER
 	RET
 
@@ -2067,14 +2551,14 @@ TEXT ·avx512Shared4(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done209
-loop208:
+	JGE done230
+loop229:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop208
-done209:
+	JLT loop229
+done230:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -2087,38 +2571,38 @@ done209:
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done211
-loop210:
+	JGE done232
+loop231:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done214
-loop213:
+	JGE done235
+loop234:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched212
+	JGE fetched233
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done216
-loop215:
+	JGE done237
+loop236:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop215
-done216:
+	JLT loop236
+done237:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop213
-done214:
-fetched212:
+	JLT loop234
+done235:
+fetched233:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -2138,8 +2622,8 @@ fetched212:
 	VXORPS X9, X9, X9
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done218
-loop217:
+	JGE done239
+loop238:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -2160,12 +2644,12 @@ loop217:
 	VFMADD231PS Z14, Z13, Z9
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop217
-done218:
+	JLT loop238
+done239:
 	CMPQ CX, frame_width(AX)
-	JGE row219
+	JGE row240
 	TESTQ $32, frame_width(AX)
-	JEQ skip220
+	JEQ skip241
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -2185,9 +2669,9 @@ done218:
 	VFMADD231PS Z14, Z12, Z4
 	VFMADD231PS Z14, Z13, Z9
 	ADDQ $32, CX
-skip220:
+skip241:
 	TESTQ $16, frame_width(AX)
-	JEQ skip221
+	JEQ skip242
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2207,9 +2691,9 @@ skip220:
 	VFMADD231PS Z14, Z12, Z4
 	VFMADD231PS Z14, Z13, Z9
 	ADDQ $16, CX
-skip221:
+skip242:
 	TESTQ $8, frame_width(AX)
-	JEQ skip222
+	JEQ skip243
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2229,9 +2713,9 @@ skip221:
 	VFMADD231PS Z14, Z12, Z4
 	VFMADD231PS Z14, Z13, Z9
 	ADDQ $8, CX
-skip222:
+skip243:
 	TESTQ $4, frame_width(AX)
-	JEQ skip223
+	JEQ skip244
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2251,8 +2735,8 @@ skip222:
 	VFMADD231PS Z14, Z12, Z4
 	VFMADD231PS Z14, Z13, Z9
 	ADDQ $4, CX
-skip223:
-row219:
+skip244:
+row240:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -2293,11 +2777,11 @@ row219:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop210
-done211:
+	JLT loop231
+done232:
 	CMPQ BX, frame_end(AX)
-	JGE done225
-loop224:
+	JGE done246
+loop245:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -2308,8 +2792,8 @@ loop224:
 	VXORPS X4, X4, X4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done227
-loop226:
+	JGE done248
+loop247:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -2323,12 +2807,12 @@ loop226:
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop226
-done227:
+	JLT loop247
+done248:
 	CMPQ CX, frame_width(AX)
-	JGE row228
+	JGE row249
 	TESTQ $32, frame_width(AX)
-	JEQ skip229
+	JEQ skip250
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -2341,9 +2825,9 @@ done227:
 	VMOVUPS 0(R12)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $32, CX
-skip229:
+skip250:
 	TESTQ $16, frame_width(AX)
-	JEQ skip230
+	JEQ skip251
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2356,9 +2840,9 @@ skip229:
 	VMOVUPS 0(R12)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $16, CX
-skip230:
+skip251:
 	TESTQ $8, frame_width(AX)
-	JEQ skip231
+	JEQ skip252
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2371,9 +2855,9 @@ skip230:
 	VMOVSD 0(R12)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $8, CX
-skip231:
+skip252:
 	TESTQ $4, frame_width(AX)
-	JEQ skip232
+	JEQ skip253
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2386,8 +2870,8 @@ skip231:
 	VMOVSS 0(R12)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $4, CX
-skip232:
-row228:
+skip253:
+row249:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -2409,8 +2893,8 @@ row228:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop224
-done225:
+	JLT loop245
+done246:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -2426,8 +2910,8 @@ done225:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done234
-loop233:
+	JGE done255
+loop254:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -2450,450 +2934,702 @@ loop233:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop233
-done234:
+	JLT loop254
+done255:
 	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done236
-loop235:
+	CMPQ CX, frame_doubles(AX)
+	JGE done257
+loop256:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done239
-loop238:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched237
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done241
-loop240:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop240
-done241:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop238
-done239:
-fetched237:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), Z0
-	VXORPS X4, X4, X4
-	VMOVUPS 0(R10)(CX*1), Z1
-	VXORPS X5, X5, X5
-	VMOVUPS 0(R11)(CX*1), Z2
-	VXORPS X6, X6, X6
-	VMOVUPS 0(R12)(CX*1), Z3
-	VXORPS X7, X7, X7
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done243
-loop242:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVUPS 0(DX)(CX*1), Z12
-	VMOVUPS 0(SI)(CX*1), Z13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVUPS Z13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z4
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z5
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z15
-	VFMADD231PS Z2, Z15, Z14
-	VFMADD231PS Z12, Z15, Z6
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z15
-	VFMADD231PS Z3, Z15, Z14
-	VFMADD231PS Z12, Z15, Z7
-	VMOVUPS Z14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop242
-done243:
-	VMOVUPS 0(R9)(CX*1), Z13
-	VADDPS Z4, Z13, Z13
-	VMOVUPS Z13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), Z13
-	VADDPS Z5, Z13, Z13
-	VMOVUPS Z13, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), Z13
-	VADDPS Z6, Z13, Z13
-	VMOVUPS Z13, 0(R11)(CX*1)
-	VMOVUPS 0(R12)(CX*1), Z13
-	VADDPS Z7, Z13, Z13
-	VMOVUPS Z13, 0(R12)(CX*1)
-	ADDQ $64, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop235
-done236:
-	CMPQ CX, frame_width(AX)
-	JGE row244
-	TESTQ $32, frame_width(AX)
-	JEQ skip245
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done248
-loop247:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched246
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done250
-loop249:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop249
-done250:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop247
-done248:
-fetched246:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), Y0
-	VXORPS X4, X4, X4
-	VMOVUPS 0(R10)(CX*1), Y1
-	VXORPS X5, X5, X5
-	VMOVUPS 0(R11)(CX*1), Y2
-	VXORPS X6, X6, X6
-	VMOVUPS 0(R12)(CX*1), Y3
-	VXORPS X7, X7, X7
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done252
-loop251:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z4
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z5
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z15
-	VFMADD231PS Z2, Z15, Z14
-	VFMADD231PS Z12, Z15, Z6
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z15
-	VFMADD231PS Z3, Z15, Z14
-	VFMADD231PS Z12, Z15, Z7
-	VMOVUPS Y14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop251
-done252:
-	VMOVUPS 0(R9)(CX*1), Y13
-	VADDPS Z4, Z13, Z13
-	VMOVUPS Y13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), Y13
-	VADDPS Z5, Z13, Z13
-	VMOVUPS Y13, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), Y13
-	VADDPS Z6, Z13, Z13
-	VMOVUPS Y13, 0(R11)(CX*1)
-	VMOVUPS 0(R12)(CX*1), Y13
-	VADDPS Z7, Z13, Z13
-	VMOVUPS Y13, 0(R12)(CX*1)
-	ADDQ $32, CX
-skip245:
-	TESTQ $16, frame_width(AX)
-	JEQ skip253
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done256
-loop255:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched254
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done258
-loop257:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop257
-done258:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop255
-done256:
-fetched254:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), X0
-	VXORPS X4, X4, X4
-	VMOVUPS 0(R10)(CX*1), X1
-	VXORPS X5, X5, X5
-	VMOVUPS 0(R11)(CX*1), X2
-	VXORPS X6, X6, X6
-	VMOVUPS 0(R12)(CX*1), X3
-	VXORPS X7, X7, X7
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
 	JGE done260
 loop259:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVUPS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z4
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z5
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z15
-	VFMADD231PS Z2, Z15, Z14
-	VFMADD231PS Z12, Z15, Z6
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z15
-	VFMADD231PS Z3, Z15, Z14
-	VFMADD231PS Z12, Z15, Z7
-	VMOVUPS X14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop259
-done260:
-	VMOVUPS 0(R9)(CX*1), X13
-	VADDPS Z4, Z13, Z13
-	VMOVUPS X13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), X13
-	VADDPS Z5, Z13, Z13
-	VMOVUPS X13, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), X13
-	VADDPS Z6, Z13, Z13
-	VMOVUPS X13, 0(R11)(CX*1)
-	VMOVUPS 0(R12)(CX*1), X13
-	VADDPS Z7, Z13, Z13
-	VMOVUPS X13, 0(R12)(CX*1)
-	ADDQ $16, CX
-skip253:
-	TESTQ $8, frame_width(AX)
-	JEQ skip261
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done264
-loop263:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched262
+	JGE fetched258
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done266
-loop265:
+	JGE done262
+loop261:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop265
-done266:
+	JLT loop261
+done262:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop263
-done264:
-fetched262:
+	JLT loop259
+done260:
+fetched258:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
-	VMOVSD 0(R9)(CX*1), X0
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
-	VMOVSD 0(R10)(CX*1), X1
 	VXORPS X5, X5, X5
-	VMOVSD 0(R11)(CX*1), X2
 	VXORPS X6, X6, X6
-	VMOVSD 0(R12)(CX*1), X3
 	VXORPS X7, X7, X7
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done264
+loop263:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), Z12
+	VMOVUPS 64(DX)(CX*1), Z13
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VFMADD231PS Z13, Z14, Z1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z2
+	VFMADD231PS Z13, Z14, Z3
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z4
+	VFMADD231PS Z13, Z14, Z5
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z6
+	VFMADD231PS Z13, Z14, Z7
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop263
+done264:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS Z12, 0(R9)(CX*1)
+	VMOVUPS 64(R9)(CX*1), Z12
+	VMOVUPS Z12, 64(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVUPS Z12, 64(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z2, Z12, Z12
+	VMOVUPS Z12, 0(R10)(CX*1)
+	VMOVUPS 64(R10)(CX*1), Z12
+	VMOVUPS Z12, 64(R14)(CX*1)
+	VADDPS Z3, Z12, Z12
+	VMOVUPS Z12, 64(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z4, Z12, Z12
+	VMOVUPS Z12, 0(R11)(CX*1)
+	VMOVUPS 64(R11)(CX*1), Z12
+	VMOVUPS Z12, 64(R14)(CX*1)
+	VADDPS Z5, Z12, Z12
+	VMOVUPS Z12, 64(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R12)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z6, Z12, Z12
+	VMOVUPS Z12, 0(R12)(CX*1)
+	VMOVUPS 64(R12)(CX*1), Z12
+	VMOVUPS Z12, 64(R14)(CX*1)
+	VADDPS Z7, Z12, Z12
+	VMOVUPS Z12, 64(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $128, CX
+	CMPQ CX, frame_doubles(AX)
+	JLT loop256
+done257:
+	CMPQ CX, frame_whole(AX)
+	JGE done266
+loop265:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
 	JGE done268
 loop267:
 	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVSD X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z4
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z5
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z15
-	VFMADD231PS Z2, Z15, Z14
-	VFMADD231PS Z12, Z15, Z6
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z15
-	VFMADD231PS Z3, Z15, Z14
-	VFMADD231PS Z12, Z15, Z7
-	VMOVSD X14, 0(DX)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Z12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z3
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
 	JLT loop267
 done268:
-	VMOVSD 0(R9)(CX*1), X13
-	VADDPS Z4, Z13, Z13
-	VMOVSD X13, 0(R9)(CX*1)
-	VMOVSD 0(R10)(CX*1), X13
-	VADDPS Z5, Z13, Z13
-	VMOVSD X13, 0(R10)(CX*1)
-	VMOVSD 0(R11)(CX*1), X13
-	VADDPS Z6, Z13, Z13
-	VMOVSD X13, 0(R11)(CX*1)
-	VMOVSD 0(R12)(CX*1), X13
-	VADDPS Z7, Z13, Z13
-	VMOVSD X13, 0(R12)(CX*1)
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS Z12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVUPS Z12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z2, Z12, Z12
+	VMOVUPS Z12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R12)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z3, Z12, Z12
+	VMOVUPS Z12, 0(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $64, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop265
+done266:
+	CMPQ CX, frame_width(AX)
+	JGE row269
+	TESTQ $32, frame_width(AX)
+	JEQ skip270
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done272
+loop271:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), Y12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z3
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop271
+done272:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS Y12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVUPS Y12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Z2, Z12, Z12
+	VMOVUPS Y12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R12)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Z3, Z12, Z12
+	VMOVUPS Y12, 0(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $32, CX
+skip270:
+	TESTQ $16, frame_width(AX)
+	JEQ skip273
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done275
+loop274:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z3
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop274
+done275:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVUPS X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Z2, Z12, Z12
+	VMOVUPS X12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R12)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Z3, Z12, Z12
+	VMOVUPS X12, 0(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $16, CX
+skip273:
+	TESTQ $8, frame_width(AX)
+	JEQ skip276
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done278
+loop277:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVSD 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z3
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop277
+done278:
+	MOVQ frame_out(AX), R14
+	VMOVSD 0(R9)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVSD X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R10)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVSD X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R11)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Z2, Z12, Z12
+	VMOVSD X12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R12)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Z3, Z12, Z12
+	VMOVSD X12, 0(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
 	ADDQ $8, CX
-skip261:
+skip276:
 	TESTQ $4, frame_width(AX)
-	JEQ skip269
+	JEQ skip279
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done281
+loop280:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVSS 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z3
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop280
+done281:
+	MOVQ frame_out(AX), R14
+	VMOVSS 0(R9)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVSS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R10)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVSS X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R11)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Z2, Z12, Z12
+	VMOVSS X12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R12)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Z3, Z12, Z12
+	VMOVSS X12, 0(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $4, CX
+skip279:
+row269:
+	MOVQ frame_out(AX), R9
+	MOVQ frame_out(AX), R10
+	ADDQ frame_kept(AX), R10
+	MOVQ frame_out(AX), R11
+	ADDQ frame_kept(AX), R11
+	ADDQ frame_kept(AX), R11
+	MOVQ frame_out(AX), R12
+	ADDQ frame_kept(AX), R12
+	ADDQ frame_kept(AX), R12
+	ADDQ frame_kept(AX), R12
+	MOVQ $0, BX
+	CMPQ BX, frame_last(AX)
+	JGE done283
+loop282:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done272
-loop271:
+	JGE done286
+loop285:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched270
+	JGE fetched284
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done274
-loop273:
+	JGE done288
+loop287:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop273
-done274:
+	JLT loop287
+done288:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop271
-done272:
-fetched270:
+	JLT loop285
+done286:
+fetched284:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
-	VMOVSS 0(R9)(CX*1), X0
-	VXORPS X4, X4, X4
-	VMOVSS 0(R10)(CX*1), X1
-	VXORPS X5, X5, X5
-	VMOVSS 0(R11)(CX*1), X2
-	VXORPS X6, X6, X6
-	VMOVSS 0(R12)(CX*1), X3
-	VXORPS X7, X7, X7
 	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done276
-loop275:
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVSS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z4
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z5
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z15
-	VFMADD231PS Z2, Z15, Z14
-	VFMADD231PS Z12, Z15, Z6
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z15
-	VFMADD231PS Z3, Z15, Z14
-	VFMADD231PS Z12, Z15, Z7
+	MOVQ 16(R14)(BX*1), DI
+	MOVQ 24(R14)(BX*1), R8
+	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z2
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z3
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z4
+	VBROADCASTSS (frame_gradients+32)(AX)(BX*2), Z5
+	VBROADCASTSS (frame_gradients+36)(AX)(BX*2), Z6
+	VBROADCASTSS (frame_gradients+40)(AX)(BX*2), Z7
+	VBROADCASTSS (frame_gradients+44)(AX)(BX*2), Z8
+	VBROADCASTSS (frame_gradients+48)(AX)(BX*2), Z9
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done290
+loop289:
+	VMOVUPS 0(R9)(CX*1), Z15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z6, Z13
+	VMOVUPS 0(R10)(CX*1), Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z7, Z13
+	VMOVUPS 0(R11)(CX*1), Z15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z15, Z8, Z13
+	VMOVUPS 0(R12)(CX*1), Z15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z15, Z9, Z13
+	VMOVUPS 0(DX)(CX*1), Z14
+	VMOVUPS 0(SI)(CX*1), Z15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Z15, 0(SI)(CX*1)
+	VMOVUPS Z14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), Z14
+	VMOVUPS 0(R8)(CX*1), Z15
+	VFMADD231PS Z15, Z5, Z13
+	VFMADD231PS Z14, Z5, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVUPS Z15, 0(R8)(CX*1)
+	VMOVUPS Z14, 0(DI)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop289
+done290:
+	CMPQ CX, frame_width(AX)
+	JGE row291
+	TESTQ $32, frame_width(AX)
+	JEQ skip292
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z6, Z13
+	VMOVUPS 0(R10)(CX*1), Y15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z7, Z13
+	VMOVUPS 0(R11)(CX*1), Y15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z15, Z8, Z13
+	VMOVUPS 0(R12)(CX*1), Y15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z15, Z9, Z13
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), Y14
+	VMOVUPS 0(R8)(CX*1), Y15
+	VFMADD231PS Z15, Z5, Z13
+	VFMADD231PS Z14, Z5, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVUPS Y15, 0(R8)(CX*1)
+	VMOVUPS Y14, 0(DI)(CX*1)
+	ADDQ $32, CX
+skip292:
+	TESTQ $16, frame_width(AX)
+	JEQ skip293
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z6, Z13
+	VMOVUPS 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z7, Z13
+	VMOVUPS 0(R11)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z15, Z8, Z13
+	VMOVUPS 0(R12)(CX*1), X15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z15, Z9, Z13
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), X14
+	VMOVUPS 0(R8)(CX*1), X15
+	VFMADD231PS Z15, Z5, Z13
+	VFMADD231PS Z14, Z5, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVUPS X15, 0(R8)(CX*1)
+	VMOVUPS X14, 0(DI)(CX*1)
+	ADDQ $16, CX
+skip293:
+	TESTQ $8, frame_width(AX)
+	JEQ skip294
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z6, Z13
+	VMOVSD 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z7, Z13
+	VMOVSD 0(R11)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z15, Z8, Z13
+	VMOVSD 0(R12)(CX*1), X15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z15, Z9, Z13
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
+	VMOVSD 0(DI)(CX*1), X14
+	VMOVSD 0(R8)(CX*1), X15
+	VFMADD231PS Z15, Z5, Z13
+	VFMADD231PS Z14, Z5, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVSD X15, 0(R8)(CX*1)
+	VMOVSD X14, 0(DI)(CX*1)
+	ADDQ $8, CX
+skip294:
+	TESTQ $4, frame_width(AX)
+	JEQ skip295
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z6, Z13
+	VMOVSS 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z7, Z13
+	VMOVSS 0(R11)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z15, Z8, Z13
+	VMOVSS 0(R12)(CX*1), X15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z15, Z9, Z13
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
+	VMOVSS 0(DI)(CX*1), X14
+	VMOVSS 0(R8)(CX*1), X15
+	VFMADD231PS Z15, Z5, Z13
+	VFMADD231PS Z14, Z5, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVSS X15, 0(R8)(CX*1)
+	VMOVSS X14, 0(DI)(CX*1)
+	ADDQ $4, CX
+skip295:
+row291:
+	ADDQ $32, BX
+	CMPQ BX, frame_last(AX)
+	JLT loop282
+done283:
+	CMPQ BX, frame_end(AX)
+	JGE done297
+loop296:
+	MOVQ frame_pairs(AX), R14
+	MOVQ 0(R14)(BX*1), DX
+	MOVQ 8(R14)(BX*1), SI
+	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z2
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z3
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z4
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done299
+loop298:
+	VMOVUPS 0(R9)(CX*1), Z15
+	VMULPS Z15, Z1, Z12
+	VMOVUPS 0(R10)(CX*1), Z15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVUPS 0(R11)(CX*1), Z15
+	VFMADD231PS Z15, Z3, Z12
+	VMOVUPS 0(R12)(CX*1), Z15
+	VFMADD231PS Z15, Z4, Z12
+	VMOVUPS 0(DX)(CX*1), Z14
+	VMOVUPS 0(SI)(CX*1), Z15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Z15, 0(SI)(CX*1)
+	VMOVUPS Z14, 0(DX)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop298
+done299:
+	CMPQ CX, frame_width(AX)
+	JGE row300
+	TESTQ $32, frame_width(AX)
+	JEQ skip301
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Z15, Z1, Z12
+	VMOVUPS 0(R10)(CX*1), Y15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVUPS 0(R11)(CX*1), Y15
+	VFMADD231PS Z15, Z3, Z12
+	VMOVUPS 0(R12)(CX*1), Y15
+	VFMADD231PS Z15, Z4, Z12
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	ADDQ $32, CX
+skip301:
+	TESTQ $16, frame_width(AX)
+	JEQ skip302
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMOVUPS 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVUPS 0(R11)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z12
+	VMOVUPS 0(R12)(CX*1), X15
+	VFMADD231PS Z15, Z4, Z12
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	ADDQ $16, CX
+skip302:
+	TESTQ $8, frame_width(AX)
+	JEQ skip303
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMOVSD 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVSD 0(R11)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z12
+	VMOVSD 0(R12)(CX*1), X15
+	VFMADD231PS Z15, Z4, Z12
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
+	ADDQ $8, CX
+skip303:
+	TESTQ $4, frame_width(AX)
+	JEQ skip304
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMOVSS 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVSS 0(R11)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z12
+	VMOVSS 0(R12)(CX*1), X15
+	VFMADD231PS Z15, Z4, Z12
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
+	ADDQ $4, CX
+skip304:
+row300:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop275
-done276:
-	VMOVSS 0(R9)(CX*1), X13
-	VADDPS Z4, Z13, Z13
-	VMOVSS X13, 0(R9)(CX*1)
-	VMOVSS 0(R10)(CX*1), X13
-	VADDPS Z5, Z13, Z13
-	VMOVSS X13, 0(R10)(CX*1)
-	VMOVSS 0(R11)(CX*1), X13
-	VADDPS Z6, Z13, Z13
-	VMOVSS X13, 0(R11)(CX*1)
-	VMOVSS 0(R12)(CX*1), X13
-	VADDPS Z7, Z13, Z13
-	VMOVSS X13, 0(R12)(CX*1)
-	ADDQ $4, CX
-skip269:
-row244:
+	JLT loop296
+done297:
 	VZEROUPPER
 	RET
 
@@ -2903,14 +3639,14 @@ TEXT ·avx512Shared5(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done278
-loop277:
+	JGE done306
+loop305:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop277
-done278:
+	JLT loop305
+done306:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -2924,38 +3660,38 @@ done278:
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done280
-loop279:
+	JGE done308
+loop307:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done283
-loop282:
+	JGE done311
+loop310:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched281
+	JGE fetched309
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done285
-loop284:
+	JGE done313
+loop312:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop284
-done285:
+	JLT loop312
+done313:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop282
-done283:
-fetched281:
+	JLT loop310
+done311:
+fetched309:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -2977,8 +3713,8 @@ fetched281:
 	VXORPS X11, X11, X11
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done287
-loop286:
+	JGE done315
+loop314:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -3002,12 +3738,12 @@ loop286:
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop286
-done287:
+	JLT loop314
+done315:
 	CMPQ CX, frame_width(AX)
-	JGE row288
+	JGE row316
 	TESTQ $32, frame_width(AX)
-	JEQ skip289
+	JEQ skip317
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -3030,9 +3766,9 @@ done287:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $32, CX
-skip289:
+skip317:
 	TESTQ $16, frame_width(AX)
-	JEQ skip290
+	JEQ skip318
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -3055,9 +3791,9 @@ skip289:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $16, CX
-skip290:
+skip318:
 	TESTQ $8, frame_width(AX)
-	JEQ skip291
+	JEQ skip319
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -3080,9 +3816,9 @@ skip290:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $8, CX
-skip291:
+skip319:
 	TESTQ $4, frame_width(AX)
-	JEQ skip292
+	JEQ skip320
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -3105,8 +3841,8 @@ skip291:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $4, CX
-skip292:
-row288:
+skip320:
+row316:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -3151,11 +3887,11 @@ row288:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop279
-done280:
+	JLT loop307
+done308:
 	CMPQ BX, frame_end(AX)
-	JGE done294
-loop293:
+	JGE done322
+loop321:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
@@ -3167,8 +3903,8 @@ loop293:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done296
-loop295:
+	JGE done324
+loop323:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -3184,12 +3920,12 @@ loop295:
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop295
-done296:
+	JLT loop323
+done324:
 	CMPQ CX, frame_width(AX)
-	JGE row297
+	JGE row325
 	TESTQ $32, frame_width(AX)
-	JEQ skip298
+	JEQ skip326
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -3204,9 +3940,9 @@ done296:
 	VMOVUPS 0(R13)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $32, CX
-skip298:
+skip326:
 	TESTQ $16, frame_width(AX)
-	JEQ skip299
+	JEQ skip327
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -3221,9 +3957,9 @@ skip298:
 	VMOVUPS 0(R13)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $16, CX
-skip299:
+skip327:
 	TESTQ $8, frame_width(AX)
-	JEQ skip300
+	JEQ skip328
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -3238,9 +3974,9 @@ skip299:
 	VMOVSD 0(R13)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $8, CX
-skip300:
+skip328:
 	TESTQ $4, frame_width(AX)
-	JEQ skip301
+	JEQ skip329
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -3255,8 +3991,8 @@ skip300:
 	VMOVSS 0(R13)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $4, CX
-skip301:
-row297:
+skip329:
+row325:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -3280,8 +4016,8 @@ row297:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop293
-done294:
+	JLT loop321
+done322:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -3297,8 +4033,8 @@ done294:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done303
-loop302:
+	JGE done331
+loop330:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -3321,490 +4057,789 @@ loop302:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop302
-done303:
+	JLT loop330
+done331:
 	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done305
-loop304:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done308
-loop307:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched306
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done310
-loop309:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop309
-done310:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop307
-done308:
-fetched306:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), Z0
-	VXORPS X5, X5, X5
-	VMOVUPS 0(R10)(CX*1), Z1
-	VXORPS X6, X6, X6
-	VMOVUPS 0(R11)(CX*1), Z2
-	VXORPS X7, X7, X7
-	VMOVUPS 0(R12)(CX*1), Z3
-	VXORPS X8, X8, X8
-	VMOVUPS 0(R13)(CX*1), Z4
-	VXORPS X9, X9, X9
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done312
-loop311:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVUPS 0(DX)(CX*1), Z12
-	VMOVUPS 0(SI)(CX*1), Z13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVUPS Z13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z5
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z6
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z15
-	VFMADD231PS Z2, Z15, Z14
-	VFMADD231PS Z12, Z15, Z7
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z15
-	VFMADD231PS Z3, Z15, Z14
-	VFMADD231PS Z12, Z15, Z8
-	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Z15
-	VFMADD231PS Z4, Z15, Z14
-	VFMADD231PS Z12, Z15, Z9
-	VMOVUPS Z14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop311
-done312:
-	VMOVUPS 0(R9)(CX*1), Z13
-	VADDPS Z5, Z13, Z13
-	VMOVUPS Z13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), Z13
-	VADDPS Z6, Z13, Z13
-	VMOVUPS Z13, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), Z13
-	VADDPS Z7, Z13, Z13
-	VMOVUPS Z13, 0(R11)(CX*1)
-	VMOVUPS 0(R12)(CX*1), Z13
-	VADDPS Z8, Z13, Z13
-	VMOVUPS Z13, 0(R12)(CX*1)
-	VMOVUPS 0(R13)(CX*1), Z13
-	VADDPS Z9, Z13, Z13
-	VMOVUPS Z13, 0(R13)(CX*1)
-	ADDQ $64, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop304
-done305:
-	CMPQ CX, frame_width(AX)
-	JGE row313
-	TESTQ $32, frame_width(AX)
-	JEQ skip314
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done317
-loop316:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched315
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done319
-loop318:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop318
-done319:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop316
-done317:
-fetched315:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), Y0
-	VXORPS X5, X5, X5
-	VMOVUPS 0(R10)(CX*1), Y1
-	VXORPS X6, X6, X6
-	VMOVUPS 0(R11)(CX*1), Y2
-	VXORPS X7, X7, X7
-	VMOVUPS 0(R12)(CX*1), Y3
-	VXORPS X8, X8, X8
-	VMOVUPS 0(R13)(CX*1), Y4
-	VXORPS X9, X9, X9
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done321
-loop320:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z5
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z6
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z15
-	VFMADD231PS Z2, Z15, Z14
-	VFMADD231PS Z12, Z15, Z7
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z15
-	VFMADD231PS Z3, Z15, Z14
-	VFMADD231PS Z12, Z15, Z8
-	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Z15
-	VFMADD231PS Z4, Z15, Z14
-	VFMADD231PS Z12, Z15, Z9
-	VMOVUPS Y14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop320
-done321:
-	VMOVUPS 0(R9)(CX*1), Y13
-	VADDPS Z5, Z13, Z13
-	VMOVUPS Y13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), Y13
-	VADDPS Z6, Z13, Z13
-	VMOVUPS Y13, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), Y13
-	VADDPS Z7, Z13, Z13
-	VMOVUPS Y13, 0(R11)(CX*1)
-	VMOVUPS 0(R12)(CX*1), Y13
-	VADDPS Z8, Z13, Z13
-	VMOVUPS Y13, 0(R12)(CX*1)
-	VMOVUPS 0(R13)(CX*1), Y13
-	VADDPS Z9, Z13, Z13
-	VMOVUPS Y13, 0(R13)(CX*1)
-	ADDQ $32, CX
-skip314:
-	TESTQ $16, frame_width(AX)
-	JEQ skip322
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done325
-loop324:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched323
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done327
-loop326:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop326
-done327:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop324
-done325:
-fetched323:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVUPS 0(R9)(CX*1), X0
-	VXORPS X5, X5, X5
-	VMOVUPS 0(R10)(CX*1), X1
-	VXORPS X6, X6, X6
-	VMOVUPS 0(R11)(CX*1), X2
-	VXORPS X7, X7, X7
-	VMOVUPS 0(R12)(CX*1), X3
-	VXORPS X8, X8, X8
-	VMOVUPS 0(R13)(CX*1), X4
-	VXORPS X9, X9, X9
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done329
-loop328:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVUPS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z5
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z6
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z15
-	VFMADD231PS Z2, Z15, Z14
-	VFMADD231PS Z12, Z15, Z7
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z15
-	VFMADD231PS Z3, Z15, Z14
-	VFMADD231PS Z12, Z15, Z8
-	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Z15
-	VFMADD231PS Z4, Z15, Z14
-	VFMADD231PS Z12, Z15, Z9
-	VMOVUPS X14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop328
-done329:
-	VMOVUPS 0(R9)(CX*1), X13
-	VADDPS Z5, Z13, Z13
-	VMOVUPS X13, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), X13
-	VADDPS Z6, Z13, Z13
-	VMOVUPS X13, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), X13
-	VADDPS Z7, Z13, Z13
-	VMOVUPS X13, 0(R11)(CX*1)
-	VMOVUPS 0(R12)(CX*1), X13
-	VADDPS Z8, Z13, Z13
-	VMOVUPS X13, 0(R12)(CX*1)
-	VMOVUPS 0(R13)(CX*1), X13
-	VADDPS Z9, Z13, Z13
-	VMOVUPS X13, 0(R13)(CX*1)
-	ADDQ $16, CX
-skip322:
-	TESTQ $8, frame_width(AX)
-	JEQ skip330
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
+	CMPQ CX, frame_doubles(AX)
 	JGE done333
 loop332:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched331
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done335
-loop334:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop334
-done335:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop332
-done333:
-fetched331:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	VMOVSD 0(R9)(CX*1), X0
-	VXORPS X5, X5, X5
-	VMOVSD 0(R10)(CX*1), X1
-	VXORPS X6, X6, X6
-	VMOVSD 0(R11)(CX*1), X2
-	VXORPS X7, X7, X7
-	VMOVSD 0(R12)(CX*1), X3
-	VXORPS X8, X8, X8
-	VMOVSD 0(R13)(CX*1), X4
-	VXORPS X9, X9, X9
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done337
-loop336:
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVSD X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z5
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z6
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z15
-	VFMADD231PS Z2, Z15, Z14
-	VFMADD231PS Z12, Z15, Z7
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z15
-	VFMADD231PS Z3, Z15, Z14
-	VFMADD231PS Z12, Z15, Z8
-	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Z15
-	VFMADD231PS Z4, Z15, Z14
-	VFMADD231PS Z12, Z15, Z9
-	VMOVSD X14, 0(DX)(CX*1)
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop336
-done337:
-	VMOVSD 0(R9)(CX*1), X13
-	VADDPS Z5, Z13, Z13
-	VMOVSD X13, 0(R9)(CX*1)
-	VMOVSD 0(R10)(CX*1), X13
-	VADDPS Z6, Z13, Z13
-	VMOVSD X13, 0(R10)(CX*1)
-	VMOVSD 0(R11)(CX*1), X13
-	VADDPS Z7, Z13, Z13
-	VMOVSD X13, 0(R11)(CX*1)
-	VMOVSD 0(R12)(CX*1), X13
-	VADDPS Z8, Z13, Z13
-	VMOVSD X13, 0(R12)(CX*1)
-	VMOVSD 0(R13)(CX*1), X13
-	VADDPS Z9, Z13, Z13
-	VMOVSD X13, 0(R13)(CX*1)
-	ADDQ $8, CX
-skip330:
-	TESTQ $4, frame_width(AX)
-	JEQ skip338
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done341
-loop340:
+	JGE done336
+loop335:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched339
+	JGE fetched334
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done343
-loop342:
+	JGE done338
+loop337:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop342
-done343:
+	JLT loop337
+done338:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop340
-done341:
-fetched339:
+	JLT loop335
+done336:
+fetched334:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
-	VMOVSS 0(R9)(CX*1), X0
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
-	VMOVSS 0(R10)(CX*1), X1
 	VXORPS X6, X6, X6
-	VMOVSS 0(R11)(CX*1), X2
 	VXORPS X7, X7, X7
-	VMOVSS 0(R12)(CX*1), X3
 	VXORPS X8, X8, X8
-	VMOVSS 0(R13)(CX*1), X4
 	VXORPS X9, X9, X9
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done345
-loop344:
+	JGE done340
+loop339:
 	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VBROADCASTSS frame_gradients(AX)(BX*2), Z15
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z15, Z14
-	VFMADD231PS Z12, Z15, Z13
-	VMOVSS X13, 0(SI)(CX*1)
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z15
-	VFMADD231PS Z0, Z15, Z14
-	VFMADD231PS Z12, Z15, Z5
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z15
-	VFMADD231PS Z1, Z15, Z14
-	VFMADD231PS Z12, Z15, Z6
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z15
-	VFMADD231PS Z2, Z15, Z14
-	VFMADD231PS Z12, Z15, Z7
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z15
-	VFMADD231PS Z3, Z15, Z14
-	VFMADD231PS Z12, Z15, Z8
-	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Z15
-	VFMADD231PS Z4, Z15, Z14
-	VFMADD231PS Z12, Z15, Z9
-	VMOVSS X14, 0(DX)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Z12
+	VMOVUPS 64(DX)(CX*1), Z13
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VFMADD231PS Z13, Z14, Z1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z2
+	VFMADD231PS Z13, Z14, Z3
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z4
+	VFMADD231PS Z13, Z14, Z5
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z6
+	VFMADD231PS Z13, Z14, Z7
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z8
+	VFMADD231PS Z13, Z14, Z9
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop344
-done345:
-	VMOVSS 0(R9)(CX*1), X13
-	VADDPS Z5, Z13, Z13
-	VMOVSS X13, 0(R9)(CX*1)
-	VMOVSS 0(R10)(CX*1), X13
-	VADDPS Z6, Z13, Z13
-	VMOVSS X13, 0(R10)(CX*1)
-	VMOVSS 0(R11)(CX*1), X13
-	VADDPS Z7, Z13, Z13
-	VMOVSS X13, 0(R11)(CX*1)
-	VMOVSS 0(R12)(CX*1), X13
-	VADDPS Z8, Z13, Z13
-	VMOVSS X13, 0(R12)(CX*1)
-	VMOVSS 0(R13)(CX*1), X13
-	VADDPS Z9, Z13, Z13
-	VMOVSS X13, 0(R13)(CX*1)
+	JLT loop339
+done340:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS Z12, 0(R9)(CX*1)
+	VMOVUPS 64(R9)(CX*1), Z12
+	VMOVUPS Z12, 64(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVUPS Z12, 64(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z2, Z12, Z12
+	VMOVUPS Z12, 0(R10)(CX*1)
+	VMOVUPS 64(R10)(CX*1), Z12
+	VMOVUPS Z12, 64(R14)(CX*1)
+	VADDPS Z3, Z12, Z12
+	VMOVUPS Z12, 64(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z4, Z12, Z12
+	VMOVUPS Z12, 0(R11)(CX*1)
+	VMOVUPS 64(R11)(CX*1), Z12
+	VMOVUPS Z12, 64(R14)(CX*1)
+	VADDPS Z5, Z12, Z12
+	VMOVUPS Z12, 64(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R12)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z6, Z12, Z12
+	VMOVUPS Z12, 0(R12)(CX*1)
+	VMOVUPS 64(R12)(CX*1), Z12
+	VMOVUPS Z12, 64(R14)(CX*1)
+	VADDPS Z7, Z12, Z12
+	VMOVUPS Z12, 64(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R13)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z8, Z12, Z12
+	VMOVUPS Z12, 0(R13)(CX*1)
+	VMOVUPS 64(R13)(CX*1), Z12
+	VMOVUPS Z12, 64(R14)(CX*1)
+	VADDPS Z9, Z12, Z12
+	VMOVUPS Z12, 64(R13)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $128, CX
+	CMPQ CX, frame_doubles(AX)
+	JLT loop332
+done333:
+	CMPQ CX, frame_whole(AX)
+	JGE done342
+loop341:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done344
+loop343:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), Z12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z3
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z4
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop343
+done344:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS Z12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVUPS Z12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z2, Z12, Z12
+	VMOVUPS Z12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R12)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z3, Z12, Z12
+	VMOVUPS Z12, 0(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R13)(CX*1), Z12
+	VMOVUPS Z12, 0(R14)(CX*1)
+	VADDPS Z4, Z12, Z12
+	VMOVUPS Z12, 0(R13)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $64, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop341
+done342:
+	CMPQ CX, frame_width(AX)
+	JGE row345
+	TESTQ $32, frame_width(AX)
+	JEQ skip346
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done348
+loop347:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), Y12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z3
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z4
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop347
+done348:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS Y12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVUPS Y12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Z2, Z12, Z12
+	VMOVUPS Y12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R12)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Z3, Z12, Z12
+	VMOVUPS Y12, 0(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R13)(CX*1), Y12
+	VMOVUPS Y12, 0(R14)(CX*1)
+	VADDPS Z4, Z12, Z12
+	VMOVUPS Y12, 0(R13)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $32, CX
+skip346:
+	TESTQ $16, frame_width(AX)
+	JEQ skip349
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done351
+loop350:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVUPS 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z3
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z4
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop350
+done351:
+	MOVQ frame_out(AX), R14
+	VMOVUPS 0(R9)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVUPS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R10)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVUPS X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R11)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Z2, Z12, Z12
+	VMOVUPS X12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R12)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Z3, Z12, Z12
+	VMOVUPS X12, 0(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVUPS 0(R13)(CX*1), X12
+	VMOVUPS X12, 0(R14)(CX*1)
+	VADDPS Z4, Z12, Z12
+	VMOVUPS X12, 0(R13)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $16, CX
+skip349:
+	TESTQ $8, frame_width(AX)
+	JEQ skip352
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done354
+loop353:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVSD 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z3
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z4
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop353
+done354:
+	MOVQ frame_out(AX), R14
+	VMOVSD 0(R9)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVSD X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R10)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVSD X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R11)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Z2, Z12, Z12
+	VMOVSD X12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R12)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Z3, Z12, Z12
+	VMOVSD X12, 0(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSD 0(R13)(CX*1), X12
+	VMOVSD X12, 0(R14)(CX*1)
+	VADDPS Z4, Z12, Z12
+	VMOVSD X12, 0(R13)(CX*1)
+	ADDQ frame_kept(AX), R14
+	ADDQ $8, CX
+skip352:
+	TESTQ $4, frame_width(AX)
+	JEQ skip355
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done357
+loop356:
+	MOVQ 0(R14)(BX*1), DX
+	VMOVSS 0(DX)(CX*1), X12
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z3
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Z14
+	VFMADD231PS Z12, Z14, Z4
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop356
+done357:
+	MOVQ frame_out(AX), R14
+	VMOVSS 0(R9)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Z0, Z12, Z12
+	VMOVSS X12, 0(R9)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R10)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Z1, Z12, Z12
+	VMOVSS X12, 0(R10)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R11)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Z2, Z12, Z12
+	VMOVSS X12, 0(R11)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R12)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Z3, Z12, Z12
+	VMOVSS X12, 0(R12)(CX*1)
+	ADDQ frame_kept(AX), R14
+	VMOVSS 0(R13)(CX*1), X12
+	VMOVSS X12, 0(R14)(CX*1)
+	VADDPS Z4, Z12, Z12
+	VMOVSS X12, 0(R13)(CX*1)
+	ADDQ frame_kept(AX), R14
 	ADDQ $4, CX
-skip338:
-row313:
+skip355:
+row345:
+	MOVQ frame_out(AX), R9
+	MOVQ frame_out(AX), R10
+	ADDQ frame_kept(AX), R10
+	MOVQ frame_out(AX), R11
+	ADDQ frame_kept(AX), R11
+	ADDQ frame_kept(AX), R11
+	MOVQ frame_out(AX), R12
+	ADDQ frame_kept(AX), R12
+	ADDQ frame_kept(AX), R12
+	ADDQ frame_kept(AX), R12
+	MOVQ frame_out(AX), R13
+	ADDQ frame_kept(AX), R13
+	ADDQ frame_kept(AX), R13
+	ADDQ frame_kept(AX), R13
+	ADDQ frame_kept(AX), R13
+	MOVQ $0, BX
+	CMPQ BX, frame_last(AX)
+	JGE done359
+loop358:
+	MOVQ frame_due(AX), DI
+	ADDQ frame_quota(AX), DI
+	MOVQ DI, frame_due(AX)
+	MOVQ frame_ahead(AX), DX
+	MOVQ frame_taken(AX), DI
+	CMPQ DI, frame_due(AX)
+	JGE done362
+loop361:
+	CMPQ DX, frame_aheadEnd(AX)
+	JGE fetched360
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(DX*8), SI
+	ADDQ $1, DX
+	MOVQ $0, R8
+	CMPQ R8, frame_reach(AX)
+	JGE done364
+loop363:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
+	ADDQ $256, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop363
+done364:
+	ADDQ $65536, DI
+	CMPQ DI, frame_due(AX)
+	JLT loop361
+done362:
+fetched360:
+	MOVQ DX, frame_ahead(AX)
+	MOVQ DI, frame_taken(AX)
+	MOVQ frame_pairs(AX), R14
+	MOVQ 0(R14)(BX*1), DX
+	MOVQ 8(R14)(BX*1), SI
+	MOVQ 16(R14)(BX*1), DI
+	MOVQ 24(R14)(BX*1), R8
+	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z2
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z3
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z4
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Z5
+	VBROADCASTSS (frame_gradients+32)(AX)(BX*2), Z6
+	VBROADCASTSS (frame_gradients+36)(AX)(BX*2), Z7
+	VBROADCASTSS (frame_gradients+40)(AX)(BX*2), Z8
+	VBROADCASTSS (frame_gradients+44)(AX)(BX*2), Z9
+	VBROADCASTSS (frame_gradients+48)(AX)(BX*2), Z10
+	VBROADCASTSS (frame_gradients+52)(AX)(BX*2), Z11
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done366
+loop365:
+	VMOVUPS 0(R9)(CX*1), Z15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z7, Z13
+	VMOVUPS 0(R10)(CX*1), Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z8, Z13
+	VMOVUPS 0(R11)(CX*1), Z15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z15, Z9, Z13
+	VMOVUPS 0(R12)(CX*1), Z15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z15, Z10, Z13
+	VMOVUPS 0(R13)(CX*1), Z15
+	VFMADD231PS Z15, Z5, Z12
+	VFMADD231PS Z15, Z11, Z13
+	VMOVUPS 0(DX)(CX*1), Z14
+	VMOVUPS 0(SI)(CX*1), Z15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Z15, 0(SI)(CX*1)
+	VMOVUPS Z14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), Z14
+	VMOVUPS 0(R8)(CX*1), Z15
+	VFMADD231PS Z15, Z6, Z13
+	VFMADD231PS Z14, Z6, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVUPS Z15, 0(R8)(CX*1)
+	VMOVUPS Z14, 0(DI)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop365
+done366:
+	CMPQ CX, frame_width(AX)
+	JGE row367
+	TESTQ $32, frame_width(AX)
+	JEQ skip368
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z7, Z13
+	VMOVUPS 0(R10)(CX*1), Y15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z8, Z13
+	VMOVUPS 0(R11)(CX*1), Y15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z15, Z9, Z13
+	VMOVUPS 0(R12)(CX*1), Y15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z15, Z10, Z13
+	VMOVUPS 0(R13)(CX*1), Y15
+	VFMADD231PS Z15, Z5, Z12
+	VFMADD231PS Z15, Z11, Z13
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), Y14
+	VMOVUPS 0(R8)(CX*1), Y15
+	VFMADD231PS Z15, Z6, Z13
+	VFMADD231PS Z14, Z6, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVUPS Y15, 0(R8)(CX*1)
+	VMOVUPS Y14, 0(DI)(CX*1)
+	ADDQ $32, CX
+skip368:
+	TESTQ $16, frame_width(AX)
+	JEQ skip369
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z7, Z13
+	VMOVUPS 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z8, Z13
+	VMOVUPS 0(R11)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z15, Z9, Z13
+	VMOVUPS 0(R12)(CX*1), X15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z15, Z10, Z13
+	VMOVUPS 0(R13)(CX*1), X15
+	VFMADD231PS Z15, Z5, Z12
+	VFMADD231PS Z15, Z11, Z13
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	VMOVUPS 0(DI)(CX*1), X14
+	VMOVUPS 0(R8)(CX*1), X15
+	VFMADD231PS Z15, Z6, Z13
+	VFMADD231PS Z14, Z6, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVUPS X15, 0(R8)(CX*1)
+	VMOVUPS X14, 0(DI)(CX*1)
+	ADDQ $16, CX
+skip369:
+	TESTQ $8, frame_width(AX)
+	JEQ skip370
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z7, Z13
+	VMOVSD 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z8, Z13
+	VMOVSD 0(R11)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z15, Z9, Z13
+	VMOVSD 0(R12)(CX*1), X15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z15, Z10, Z13
+	VMOVSD 0(R13)(CX*1), X15
+	VFMADD231PS Z15, Z5, Z12
+	VFMADD231PS Z15, Z11, Z13
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
+	VMOVSD 0(DI)(CX*1), X14
+	VMOVSD 0(R8)(CX*1), X15
+	VFMADD231PS Z15, Z6, Z13
+	VFMADD231PS Z14, Z6, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVSD X15, 0(R8)(CX*1)
+	VMOVSD X14, 0(DI)(CX*1)
+	ADDQ $8, CX
+skip370:
+	TESTQ $4, frame_width(AX)
+	JEQ skip371
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMULPS Z15, Z7, Z13
+	VMOVSS 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z15, Z8, Z13
+	VMOVSS 0(R11)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z15, Z9, Z13
+	VMOVSS 0(R12)(CX*1), X15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z15, Z10, Z13
+	VMOVSS 0(R13)(CX*1), X15
+	VFMADD231PS Z15, Z5, Z12
+	VFMADD231PS Z15, Z11, Z13
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
+	VMOVSS 0(DI)(CX*1), X14
+	VMOVSS 0(R8)(CX*1), X15
+	VFMADD231PS Z15, Z6, Z13
+	VFMADD231PS Z14, Z6, Z15
+	VADDPS Z13, Z14, Z14
+	VMOVSS X15, 0(R8)(CX*1)
+	VMOVSS X14, 0(DI)(CX*1)
+	ADDQ $4, CX
+skip371:
+row367:
+	ADDQ $32, BX
+	CMPQ BX, frame_last(AX)
+	JLT loop358
+done359:
+	CMPQ BX, frame_end(AX)
+	JGE done373
+loop372:
+	MOVQ frame_pairs(AX), R14
+	MOVQ 0(R14)(BX*1), DX
+	MOVQ 8(R14)(BX*1), SI
+	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z2
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z3
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z4
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Z5
+	MOVQ $0, CX
+	CMPQ CX, frame_whole(AX)
+	JGE done375
+loop374:
+	VMOVUPS 0(R9)(CX*1), Z15
+	VMULPS Z15, Z1, Z12
+	VMOVUPS 0(R10)(CX*1), Z15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVUPS 0(R11)(CX*1), Z15
+	VFMADD231PS Z15, Z3, Z12
+	VMOVUPS 0(R12)(CX*1), Z15
+	VFMADD231PS Z15, Z4, Z12
+	VMOVUPS 0(R13)(CX*1), Z15
+	VFMADD231PS Z15, Z5, Z12
+	VMOVUPS 0(DX)(CX*1), Z14
+	VMOVUPS 0(SI)(CX*1), Z15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Z15, 0(SI)(CX*1)
+	VMOVUPS Z14, 0(DX)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_whole(AX)
+	JLT loop374
+done375:
+	CMPQ CX, frame_width(AX)
+	JGE row376
+	TESTQ $32, frame_width(AX)
+	JEQ skip377
+	VMOVUPS 0(R9)(CX*1), Y15
+	VMULPS Z15, Z1, Z12
+	VMOVUPS 0(R10)(CX*1), Y15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVUPS 0(R11)(CX*1), Y15
+	VFMADD231PS Z15, Z3, Z12
+	VMOVUPS 0(R12)(CX*1), Y15
+	VFMADD231PS Z15, Z4, Z12
+	VMOVUPS 0(R13)(CX*1), Y15
+	VFMADD231PS Z15, Z5, Z12
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
+	ADDQ $32, CX
+skip377:
+	TESTQ $16, frame_width(AX)
+	JEQ skip378
+	VMOVUPS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMOVUPS 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVUPS 0(R11)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z12
+	VMOVUPS 0(R12)(CX*1), X15
+	VFMADD231PS Z15, Z4, Z12
+	VMOVUPS 0(R13)(CX*1), X15
+	VFMADD231PS Z15, Z5, Z12
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
+	ADDQ $16, CX
+skip378:
+	TESTQ $8, frame_width(AX)
+	JEQ skip379
+	VMOVSD 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMOVSD 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVSD 0(R11)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z12
+	VMOVSD 0(R12)(CX*1), X15
+	VFMADD231PS Z15, Z4, Z12
+	VMOVSD 0(R13)(CX*1), X15
+	VFMADD231PS Z15, Z5, Z12
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
+	ADDQ $8, CX
+skip379:
+	TESTQ $4, frame_width(AX)
+	JEQ skip380
+	VMOVSS 0(R9)(CX*1), X15
+	VMULPS Z15, Z1, Z12
+	VMOVSS 0(R10)(CX*1), X15
+	VFMADD231PS Z15, Z2, Z12
+	VMOVSS 0(R11)(CX*1), X15
+	VFMADD231PS Z15, Z3, Z12
+	VMOVSS 0(R12)(CX*1), X15
+	VFMADD231PS Z15, Z4, Z12
+	VMOVSS 0(R13)(CX*1), X15
+	VFMADD231PS Z15, Z5, Z12
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
+	ADDQ $4, CX
+skip380:
+row376:
+	ADDQ $16, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop372
+done373:
 	VZEROUPPER
 	RET
 
@@ -3814,50 +4849,50 @@ TEXT ·avx512Fresh1(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done347
-loop346:
+	JGE done382
+loop381:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop346
-done347:
+	JLT loop381
+done382:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done349
-loop348:
+	JGE done384
+loop383:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done352
-loop351:
+	JGE done387
+loop386:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched350
+	JGE fetched385
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done354
-loop353:
+	JGE done389
+loop388:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop353
-done354:
+	JLT loop388
+done389:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop351
-done352:
-fetched350:
+	JLT loop386
+done387:
+fetched385:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -3872,8 +4907,8 @@ fetched350:
 	VXORPS X1, X1, X1
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done356
-loop355:
+	JGE done391
+loop390:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -3881,47 +4916,47 @@ loop355:
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop355
-done356:
+	JLT loop390
+done391:
 	CMPQ CX, frame_width(AX)
-	JGE row357
+	JGE row392
 	TESTQ $32, frame_width(AX)
-	JEQ skip358
+	JEQ skip393
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVUPS 0(R9)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $32, CX
-skip358:
+skip393:
 	TESTQ $16, frame_width(AX)
-	JEQ skip359
+	JEQ skip394
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVUPS 0(R9)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $16, CX
-skip359:
+skip394:
 	TESTQ $8, frame_width(AX)
-	JEQ skip360
+	JEQ skip395
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVSD 0(R9)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $8, CX
-skip360:
+skip395:
 	TESTQ $4, frame_width(AX)
-	JEQ skip361
+	JEQ skip396
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVSS 0(R9)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $4, CX
-skip361:
-row357:
+skip396:
+row392:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -3937,8 +4972,8 @@ row357:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop348
-done349:
+	JLT loop383
+done384:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -3954,8 +4989,8 @@ done349:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done363
-loop362:
+	JGE done398
+loop397:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -3978,44 +5013,44 @@ loop362:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop362
-done363:
+	JLT loop397
+done398:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done365
-loop364:
+	JGE done400
+loop399:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done368
-loop367:
+	JGE done403
+loop402:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched366
+	JGE fetched401
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done370
-loop369:
+	JGE done405
+loop404:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop369
-done370:
+	JLT loop404
+done405:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop367
-done368:
-fetched366:
+	JLT loop402
+done403:
+fetched401:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -4030,95 +5065,95 @@ fetched366:
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done372
-loop371:
-	VMOVUPS 0(DX)(CX*1), Z12
-	VMOVUPS 0(SI)(CX*1), Z13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JGE done407
+loop406:
+	VMOVUPS 0(DX)(CX*1), Z14
 	VMOVUPS 0(R9)(CX*1), Z15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVUPS Z13, 0(SI)(CX*1)
-	VMOVUPS Z14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Z15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVUPS Z15, 0(R9)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Z14
+	VMOVUPS 0(SI)(CX*1), Z15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Z15, 0(SI)(CX*1)
+	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop371
-done372:
+	JLT loop406
+done407:
 	CMPQ CX, frame_width(AX)
-	JGE row373
+	JGE row408
 	TESTQ $32, frame_width(AX)
-	JEQ skip374
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip409
+	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVUPS Y15, 0(R9)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
-skip374:
+skip409:
 	TESTQ $16, frame_width(AX)
-	JEQ skip375
-	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip410
+	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVUPS X13, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVUPS X15, 0(R9)(CX*1)
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip375:
+skip410:
 	TESTQ $8, frame_width(AX)
-	JEQ skip376
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip411
+	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVSD X13, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVSD X15, 0(R9)(CX*1)
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip376:
+skip411:
 	TESTQ $4, frame_width(AX)
-	JEQ skip377
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip412
+	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVSS X13, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVSS X15, 0(R9)(CX*1)
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip377:
-row373:
+skip412:
+row408:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop364
-done365:
+	JLT loop399
+done400:
 	VZEROUPPER
 	RET
 
@@ -4128,50 +5163,50 @@ TEXT ·avx512Fresh2(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done379
-loop378:
+	JGE done414
+loop413:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop378
-done379:
+	JLT loop413
+done414:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done381
-loop380:
+	JGE done416
+loop415:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done384
-loop383:
+	JGE done419
+loop418:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched382
+	JGE fetched417
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done386
-loop385:
+	JGE done421
+loop420:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop385
-done386:
+	JLT loop420
+done421:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop383
-done384:
-fetched382:
+	JLT loop418
+done419:
+fetched417:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -4188,8 +5223,8 @@ fetched382:
 	VXORPS X2, X2, X2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done388
-loop387:
+	JGE done423
+loop422:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -4199,12 +5234,12 @@ loop387:
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop387
-done388:
+	JLT loop422
+done423:
 	CMPQ CX, frame_width(AX)
-	JGE row389
+	JGE row424
 	TESTQ $32, frame_width(AX)
-	JEQ skip390
+	JEQ skip425
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -4213,9 +5248,9 @@ done388:
 	VMOVUPS 0(R10)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $32, CX
-skip390:
+skip425:
 	TESTQ $16, frame_width(AX)
-	JEQ skip391
+	JEQ skip426
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -4224,9 +5259,9 @@ skip390:
 	VMOVUPS 0(R10)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $16, CX
-skip391:
+skip426:
 	TESTQ $8, frame_width(AX)
-	JEQ skip392
+	JEQ skip427
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -4235,9 +5270,9 @@ skip391:
 	VMOVSD 0(R10)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $8, CX
-skip392:
+skip427:
 	TESTQ $4, frame_width(AX)
-	JEQ skip393
+	JEQ skip428
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -4246,8 +5281,8 @@ skip392:
 	VMOVSS 0(R10)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $4, CX
-skip393:
-row389:
+skip428:
+row424:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -4265,8 +5300,8 @@ row389:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop380
-done381:
+	JLT loop415
+done416:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -4282,8 +5317,8 @@ done381:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done395
-loop394:
+	JGE done430
+loop429:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -4306,44 +5341,44 @@ loop394:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop394
-done395:
+	JLT loop429
+done430:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done397
-loop396:
+	JGE done432
+loop431:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done400
-loop399:
+	JGE done435
+loop434:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched398
+	JGE fetched433
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done402
-loop401:
+	JGE done437
+loop436:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop401
-done402:
+	JLT loop436
+done437:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop399
-done400:
-fetched398:
+	JLT loop434
+done435:
+fetched433:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -4360,120 +5395,115 @@ fetched398:
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done404
-loop403:
-	VMOVUPS 0(DX)(CX*1), Z12
-	VMOVUPS 0(SI)(CX*1), Z13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JGE done439
+loop438:
+	VMOVUPS 0(DX)(CX*1), Z14
 	VMOVUPS 0(R9)(CX*1), Z15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVUPS 0(R10)(CX*1), Z15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVUPS Z13, 0(SI)(CX*1)
-	VMOVUPS Z14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Z15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVUPS Z15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), Z15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVUPS Z15, 0(R10)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Z14
+	VMOVUPS 0(SI)(CX*1), Z15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Z15, 0(SI)(CX*1)
+	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop403
-done404:
+	JLT loop438
+done439:
 	CMPQ CX, frame_width(AX)
-	JGE row405
+	JGE row440
 	TESTQ $32, frame_width(AX)
-	JEQ skip406
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip441
+	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVUPS Y15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVUPS Y15, 0(R10)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
-skip406:
+skip441:
 	TESTQ $16, frame_width(AX)
-	JEQ skip407
-	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip442
+	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVUPS X13, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVUPS X15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVUPS X15, 0(R10)(CX*1)
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip407:
+skip442:
 	TESTQ $8, frame_width(AX)
-	JEQ skip408
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip443
+	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVSD X13, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVSD X15, 0(R9)(CX*1)
 	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVSD X15, 0(R10)(CX*1)
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip408:
+skip443:
 	TESTQ $4, frame_width(AX)
-	JEQ skip409
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip444
+	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVSS X13, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVSS X15, 0(R9)(CX*1)
 	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVSS X15, 0(R10)(CX*1)
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip409:
-row405:
+skip444:
+row440:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop396
-done397:
+	JLT loop431
+done432:
 	VZEROUPPER
 	RET
 
@@ -4483,50 +5513,50 @@ TEXT ·avx512Fresh3(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done411
-loop410:
+	JGE done446
+loop445:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop410
-done411:
+	JLT loop445
+done446:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done413
-loop412:
+	JGE done448
+loop447:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done416
-loop415:
+	JGE done451
+loop450:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched414
+	JGE fetched449
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done418
-loop417:
+	JGE done453
+loop452:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop417
-done418:
+	JLT loop452
+done453:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop415
-done416:
-fetched414:
+	JLT loop450
+done451:
+fetched449:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -4545,8 +5575,8 @@ fetched414:
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done420
-loop419:
+	JGE done455
+loop454:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -4558,12 +5588,12 @@ loop419:
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop419
-done420:
+	JLT loop454
+done455:
 	CMPQ CX, frame_width(AX)
-	JGE row421
+	JGE row456
 	TESTQ $32, frame_width(AX)
-	JEQ skip422
+	JEQ skip457
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -4574,9 +5604,9 @@ done420:
 	VMOVUPS 0(R11)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $32, CX
-skip422:
+skip457:
 	TESTQ $16, frame_width(AX)
-	JEQ skip423
+	JEQ skip458
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -4587,9 +5617,9 @@ skip422:
 	VMOVUPS 0(R11)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $16, CX
-skip423:
+skip458:
 	TESTQ $8, frame_width(AX)
-	JEQ skip424
+	JEQ skip459
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -4600,9 +5630,9 @@ skip423:
 	VMOVSD 0(R11)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $8, CX
-skip424:
+skip459:
 	TESTQ $4, frame_width(AX)
-	JEQ skip425
+	JEQ skip460
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -4613,8 +5643,8 @@ skip424:
 	VMOVSS 0(R11)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $4, CX
-skip425:
-row421:
+skip460:
+row456:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -4634,8 +5664,8 @@ row421:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop412
-done413:
+	JLT loop447
+done448:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -4651,8 +5681,8 @@ done413:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done427
-loop426:
+	JGE done462
+loop461:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -4675,44 +5705,44 @@ loop426:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop426
-done427:
+	JLT loop461
+done462:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done429
-loop428:
+	JGE done464
+loop463:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done432
-loop431:
+	JGE done467
+loop466:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched430
+	JGE fetched465
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done434
-loop433:
+	JGE done469
+loop468:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop433
-done434:
+	JLT loop468
+done469:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop431
-done432:
-fetched430:
+	JLT loop466
+done467:
+fetched465:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -4731,145 +5761,135 @@ fetched430:
 	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done436
-loop435:
-	VMOVUPS 0(DX)(CX*1), Z12
-	VMOVUPS 0(SI)(CX*1), Z13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JGE done471
+loop470:
+	VMOVUPS 0(DX)(CX*1), Z14
 	VMOVUPS 0(R9)(CX*1), Z15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVUPS 0(R10)(CX*1), Z15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVUPS 0(R11)(CX*1), Z15
-	VFMADD231PS Z15, Z3, Z14
-	VMOVUPS Z13, 0(SI)(CX*1)
-	VMOVUPS Z14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Z15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVUPS Z15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), Z15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVUPS Z15, 0(R10)(CX*1)
 	VMOVUPS 0(R11)(CX*1), Z15
-	VFMADD231PS Z12, Z3, Z15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z14, Z3, Z15
 	VMOVUPS Z15, 0(R11)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Z14
+	VMOVUPS 0(SI)(CX*1), Z15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Z15, 0(SI)(CX*1)
+	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop435
-done436:
+	JLT loop470
+done471:
 	CMPQ CX, frame_width(AX)
-	JGE row437
+	JGE row472
 	TESTQ $32, frame_width(AX)
-	JEQ skip438
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip473
+	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Z15, Z3, Z14
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVUPS Y15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVUPS Y15, 0(R10)(CX*1)
 	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Z12, Z3, Z15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z14, Z3, Z15
 	VMOVUPS Y15, 0(R11)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
-skip438:
+skip473:
 	TESTQ $16, frame_width(AX)
-	JEQ skip439
-	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip474
+	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Z15, Z3, Z14
-	VMOVUPS X13, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVUPS X15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVUPS X15, 0(R10)(CX*1)
 	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Z12, Z3, Z15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z14, Z3, Z15
 	VMOVUPS X15, 0(R11)(CX*1)
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip439:
+skip474:
 	TESTQ $8, frame_width(AX)
-	JEQ skip440
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip475
+	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Z15, Z3, Z14
-	VMOVSD X13, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVSD X15, 0(R9)(CX*1)
 	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVSD X15, 0(R10)(CX*1)
 	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Z12, Z3, Z15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z14, Z3, Z15
 	VMOVSD X15, 0(R11)(CX*1)
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip440:
+skip475:
 	TESTQ $4, frame_width(AX)
-	JEQ skip441
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip476
+	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Z15, Z3, Z14
-	VMOVSS X13, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVSS X15, 0(R9)(CX*1)
 	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVSS X15, 0(R10)(CX*1)
 	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Z12, Z3, Z15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z14, Z3, Z15
 	VMOVSS X15, 0(R11)(CX*1)
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip441:
-row437:
+skip476:
+row472:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop428
-done429:
+	JLT loop463
+done464:
 	VZEROUPPER
 	RET
 
@@ -4879,50 +5899,50 @@ TEXT ·avx512Fresh4(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done443
-loop442:
+	JGE done478
+loop477:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop442
-done443:
+	JLT loop477
+done478:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done445
-loop444:
+	JGE done480
+loop479:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done448
-loop447:
+	JGE done483
+loop482:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched446
+	JGE fetched481
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done450
-loop449:
+	JGE done485
+loop484:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop449
-done450:
+	JLT loop484
+done485:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop447
-done448:
-fetched446:
+	JLT loop482
+done483:
+fetched481:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -4943,8 +5963,8 @@ fetched446:
 	VXORPS X4, X4, X4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done452
-loop451:
+	JGE done487
+loop486:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -4958,12 +5978,12 @@ loop451:
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop451
-done452:
+	JLT loop486
+done487:
 	CMPQ CX, frame_width(AX)
-	JGE row453
+	JGE row488
 	TESTQ $32, frame_width(AX)
-	JEQ skip454
+	JEQ skip489
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -4976,9 +5996,9 @@ done452:
 	VMOVUPS 0(R12)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $32, CX
-skip454:
+skip489:
 	TESTQ $16, frame_width(AX)
-	JEQ skip455
+	JEQ skip490
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -4991,9 +6011,9 @@ skip454:
 	VMOVUPS 0(R12)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $16, CX
-skip455:
+skip490:
 	TESTQ $8, frame_width(AX)
-	JEQ skip456
+	JEQ skip491
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -5006,9 +6026,9 @@ skip455:
 	VMOVSD 0(R12)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $8, CX
-skip456:
+skip491:
 	TESTQ $4, frame_width(AX)
-	JEQ skip457
+	JEQ skip492
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -5021,8 +6041,8 @@ skip456:
 	VMOVSS 0(R12)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $4, CX
-skip457:
-row453:
+skip492:
+row488:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -5044,8 +6064,8 @@ row453:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop444
-done445:
+	JLT loop479
+done480:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -5061,8 +6081,8 @@ done445:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done459
-loop458:
+	JGE done494
+loop493:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -5085,44 +6105,44 @@ loop458:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop458
-done459:
+	JLT loop493
+done494:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done461
-loop460:
+	JGE done496
+loop495:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done464
-loop463:
+	JGE done499
+loop498:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched462
+	JGE fetched497
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done466
-loop465:
+	JGE done501
+loop500:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop465
-done466:
+	JLT loop500
+done501:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop463
-done464:
-fetched462:
+	JLT loop498
+done499:
+fetched497:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -5143,170 +6163,155 @@ fetched462:
 	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done468
-loop467:
-	VMOVUPS 0(DX)(CX*1), Z12
-	VMOVUPS 0(SI)(CX*1), Z13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JGE done503
+loop502:
+	VMOVUPS 0(DX)(CX*1), Z14
 	VMOVUPS 0(R9)(CX*1), Z15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVUPS 0(R10)(CX*1), Z15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVUPS 0(R11)(CX*1), Z15
-	VFMADD231PS Z15, Z3, Z14
-	VMOVUPS 0(R12)(CX*1), Z15
-	VFMADD231PS Z15, Z4, Z14
-	VMOVUPS Z13, 0(SI)(CX*1)
-	VMOVUPS Z14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Z15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVUPS Z15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), Z15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVUPS Z15, 0(R10)(CX*1)
 	VMOVUPS 0(R11)(CX*1), Z15
-	VFMADD231PS Z12, Z3, Z15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z14, Z3, Z15
 	VMOVUPS Z15, 0(R11)(CX*1)
 	VMOVUPS 0(R12)(CX*1), Z15
-	VFMADD231PS Z12, Z4, Z15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z14, Z4, Z15
 	VMOVUPS Z15, 0(R12)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Z14
+	VMOVUPS 0(SI)(CX*1), Z15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Z15, 0(SI)(CX*1)
+	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop467
-done468:
+	JLT loop502
+done503:
 	CMPQ CX, frame_width(AX)
-	JGE row469
+	JGE row504
 	TESTQ $32, frame_width(AX)
-	JEQ skip470
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip505
+	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Z15, Z3, Z14
-	VMOVUPS 0(R12)(CX*1), Y15
-	VFMADD231PS Z15, Z4, Z14
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVUPS Y15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVUPS Y15, 0(R10)(CX*1)
 	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Z12, Z3, Z15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z14, Z3, Z15
 	VMOVUPS Y15, 0(R11)(CX*1)
 	VMOVUPS 0(R12)(CX*1), Y15
-	VFMADD231PS Z12, Z4, Z15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z14, Z4, Z15
 	VMOVUPS Y15, 0(R12)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
-skip470:
+skip505:
 	TESTQ $16, frame_width(AX)
-	JEQ skip471
-	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip506
+	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Z15, Z3, Z14
-	VMOVUPS 0(R12)(CX*1), X15
-	VFMADD231PS Z15, Z4, Z14
-	VMOVUPS X13, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVUPS X15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVUPS X15, 0(R10)(CX*1)
 	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Z12, Z3, Z15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z14, Z3, Z15
 	VMOVUPS X15, 0(R11)(CX*1)
 	VMOVUPS 0(R12)(CX*1), X15
-	VFMADD231PS Z12, Z4, Z15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z14, Z4, Z15
 	VMOVUPS X15, 0(R12)(CX*1)
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip471:
+skip506:
 	TESTQ $8, frame_width(AX)
-	JEQ skip472
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip507
+	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Z15, Z3, Z14
-	VMOVSD 0(R12)(CX*1), X15
-	VFMADD231PS Z15, Z4, Z14
-	VMOVSD X13, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVSD X15, 0(R9)(CX*1)
 	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVSD X15, 0(R10)(CX*1)
 	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Z12, Z3, Z15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z14, Z3, Z15
 	VMOVSD X15, 0(R11)(CX*1)
 	VMOVSD 0(R12)(CX*1), X15
-	VFMADD231PS Z12, Z4, Z15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z14, Z4, Z15
 	VMOVSD X15, 0(R12)(CX*1)
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip472:
+skip507:
 	TESTQ $4, frame_width(AX)
-	JEQ skip473
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip508
+	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Z15, Z3, Z14
-	VMOVSS 0(R12)(CX*1), X15
-	VFMADD231PS Z15, Z4, Z14
-	VMOVSS X13, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVSS X15, 0(R9)(CX*1)
 	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVSS X15, 0(R10)(CX*1)
 	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Z12, Z3, Z15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z14, Z3, Z15
 	VMOVSS X15, 0(R11)(CX*1)
 	VMOVSS 0(R12)(CX*1), X15
-	VFMADD231PS Z12, Z4, Z15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z14, Z4, Z15
 	VMOVSS X15, 0(R12)(CX*1)
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip473:
-row469:
+skip508:
+row504:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop460
-done461:
+	JLT loop495
+done496:
 	VZEROUPPER
 	RET
 
@@ -5316,50 +6321,50 @@ TEXT ·avx512Fresh5(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done475
-loop474:
+	JGE done510
+loop509:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop474
-done475:
+	JLT loop509
+done510:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done477
-loop476:
+	JGE done512
+loop511:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done480
-loop479:
+	JGE done515
+loop514:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched478
+	JGE fetched513
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done482
-loop481:
+	JGE done517
+loop516:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop481
-done482:
+	JLT loop516
+done517:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop479
-done480:
-fetched478:
+	JLT loop514
+done515:
+fetched513:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -5382,8 +6387,8 @@ fetched478:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done484
-loop483:
+	JGE done519
+loop518:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -5399,12 +6404,12 @@ loop483:
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop483
-done484:
+	JLT loop518
+done519:
 	CMPQ CX, frame_width(AX)
-	JGE row485
+	JGE row520
 	TESTQ $32, frame_width(AX)
-	JEQ skip486
+	JEQ skip521
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -5419,9 +6424,9 @@ done484:
 	VMOVUPS 0(R13)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $32, CX
-skip486:
+skip521:
 	TESTQ $16, frame_width(AX)
-	JEQ skip487
+	JEQ skip522
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -5436,9 +6441,9 @@ skip486:
 	VMOVUPS 0(R13)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $16, CX
-skip487:
+skip522:
 	TESTQ $8, frame_width(AX)
-	JEQ skip488
+	JEQ skip523
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -5453,9 +6458,9 @@ skip487:
 	VMOVSD 0(R13)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $8, CX
-skip488:
+skip523:
 	TESTQ $4, frame_width(AX)
-	JEQ skip489
+	JEQ skip524
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -5470,8 +6475,8 @@ skip488:
 	VMOVSS 0(R13)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $4, CX
-skip489:
-row485:
+skip524:
+row520:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -5495,8 +6500,8 @@ row485:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop476
-done477:
+	JLT loop511
+done512:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -5512,8 +6517,8 @@ done477:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done491
-loop490:
+	JGE done526
+loop525:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -5536,44 +6541,44 @@ loop490:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop490
-done491:
+	JLT loop525
+done526:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done493
-loop492:
+	JGE done528
+loop527:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done496
-loop495:
+	JGE done531
+loop530:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched494
+	JGE fetched529
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
 	CMPQ R8, frame_reach(AX)
-	JGE done498
-loop497:
+	JGE done533
+loop532:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
 	CMPQ R8, frame_reach(AX)
-	JLT loop497
-done498:
+	JLT loop532
+done533:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop495
-done496:
-fetched494:
+	JLT loop530
+done531:
+fetched529:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -5596,195 +6601,175 @@ fetched494:
 	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Z5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done500
-loop499:
-	VMOVUPS 0(DX)(CX*1), Z12
-	VMOVUPS 0(SI)(CX*1), Z13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JGE done535
+loop534:
+	VMOVUPS 0(DX)(CX*1), Z14
 	VMOVUPS 0(R9)(CX*1), Z15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVUPS 0(R10)(CX*1), Z15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVUPS 0(R11)(CX*1), Z15
-	VFMADD231PS Z15, Z3, Z14
-	VMOVUPS 0(R12)(CX*1), Z15
-	VFMADD231PS Z15, Z4, Z14
-	VMOVUPS 0(R13)(CX*1), Z15
-	VFMADD231PS Z15, Z5, Z14
-	VMOVUPS Z13, 0(SI)(CX*1)
-	VMOVUPS Z14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Z15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVUPS Z15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), Z15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVUPS Z15, 0(R10)(CX*1)
 	VMOVUPS 0(R11)(CX*1), Z15
-	VFMADD231PS Z12, Z3, Z15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z14, Z3, Z15
 	VMOVUPS Z15, 0(R11)(CX*1)
 	VMOVUPS 0(R12)(CX*1), Z15
-	VFMADD231PS Z12, Z4, Z15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z14, Z4, Z15
 	VMOVUPS Z15, 0(R12)(CX*1)
 	VMOVUPS 0(R13)(CX*1), Z15
-	VFMADD231PS Z12, Z5, Z15
+	VFMADD231PS Z15, Z5, Z12
+	VFMADD231PS Z14, Z5, Z15
 	VMOVUPS Z15, 0(R13)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Z14
+	VMOVUPS 0(SI)(CX*1), Z15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Z15, 0(SI)(CX*1)
+	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop499
-done500:
+	JLT loop534
+done535:
 	CMPQ CX, frame_width(AX)
-	JGE row501
+	JGE row536
 	TESTQ $32, frame_width(AX)
-	JEQ skip502
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 0(SI)(CX*1), Y13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip537
+	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Z15, Z3, Z14
-	VMOVUPS 0(R12)(CX*1), Y15
-	VFMADD231PS Z15, Z4, Z14
-	VMOVUPS 0(R13)(CX*1), Y15
-	VFMADD231PS Z15, Z5, Z14
-	VMOVUPS Y13, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVUPS Y15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVUPS Y15, 0(R10)(CX*1)
 	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Z12, Z3, Z15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z14, Z3, Z15
 	VMOVUPS Y15, 0(R11)(CX*1)
 	VMOVUPS 0(R12)(CX*1), Y15
-	VFMADD231PS Z12, Z4, Z15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z14, Z4, Z15
 	VMOVUPS Y15, 0(R12)(CX*1)
 	VMOVUPS 0(R13)(CX*1), Y15
-	VFMADD231PS Z12, Z5, Z15
+	VFMADD231PS Z15, Z5, Z12
+	VFMADD231PS Z14, Z5, Z15
 	VMOVUPS Y15, 0(R13)(CX*1)
+	VMOVUPS 0(DX)(CX*1), Y14
+	VMOVUPS 0(SI)(CX*1), Y15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS Y15, 0(SI)(CX*1)
+	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
-skip502:
+skip537:
 	TESTQ $16, frame_width(AX)
-	JEQ skip503
-	VMOVUPS 0(DX)(CX*1), X12
-	VMOVUPS 0(SI)(CX*1), X13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip538
+	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Z15, Z3, Z14
-	VMOVUPS 0(R12)(CX*1), X15
-	VFMADD231PS Z15, Z4, Z14
-	VMOVUPS 0(R13)(CX*1), X15
-	VFMADD231PS Z15, Z5, Z14
-	VMOVUPS X13, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVUPS X15, 0(R9)(CX*1)
 	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVUPS X15, 0(R10)(CX*1)
 	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Z12, Z3, Z15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z14, Z3, Z15
 	VMOVUPS X15, 0(R11)(CX*1)
 	VMOVUPS 0(R12)(CX*1), X15
-	VFMADD231PS Z12, Z4, Z15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z14, Z4, Z15
 	VMOVUPS X15, 0(R12)(CX*1)
 	VMOVUPS 0(R13)(CX*1), X15
-	VFMADD231PS Z12, Z5, Z15
+	VFMADD231PS Z15, Z5, Z12
+	VFMADD231PS Z14, Z5, Z15
 	VMOVUPS X15, 0(R13)(CX*1)
+	VMOVUPS 0(DX)(CX*1), X14
+	VMOVUPS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVUPS X15, 0(SI)(CX*1)
+	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip503:
+skip538:
 	TESTQ $8, frame_width(AX)
-	JEQ skip504
-	VMOVSD 0(DX)(CX*1), X12
-	VMOVSD 0(SI)(CX*1), X13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip539
+	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Z15, Z3, Z14
-	VMOVSD 0(R12)(CX*1), X15
-	VFMADD231PS Z15, Z4, Z14
-	VMOVSD 0(R13)(CX*1), X15
-	VFMADD231PS Z15, Z5, Z14
-	VMOVSD X13, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVSD X15, 0(R9)(CX*1)
 	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVSD X15, 0(R10)(CX*1)
 	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Z12, Z3, Z15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z14, Z3, Z15
 	VMOVSD X15, 0(R11)(CX*1)
 	VMOVSD 0(R12)(CX*1), X15
-	VFMADD231PS Z12, Z4, Z15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z14, Z4, Z15
 	VMOVSD X15, 0(R12)(CX*1)
 	VMOVSD 0(R13)(CX*1), X15
-	VFMADD231PS Z12, Z5, Z15
+	VFMADD231PS Z15, Z5, Z12
+	VFMADD231PS Z14, Z5, Z15
 	VMOVSD X15, 0(R13)(CX*1)
+	VMOVSD 0(DX)(CX*1), X14
+	VMOVSD 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSD X15, 0(SI)(CX*1)
+	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip504:
+skip539:
 	TESTQ $4, frame_width(AX)
-	JEQ skip505
-	VMOVSS 0(DX)(CX*1), X12
-	VMOVSS 0(SI)(CX*1), X13
-	VMOVAPS Z12, Z14
-	VFMADD231PS Z13, Z0, Z14
-	VFMADD231PS Z12, Z0, Z13
+	JEQ skip540
+	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Z15, Z1, Z14
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Z15, Z2, Z14
-	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Z15, Z3, Z14
-	VMOVSS 0(R12)(CX*1), X15
-	VFMADD231PS Z15, Z4, Z14
-	VMOVSS 0(R13)(CX*1), X15
-	VFMADD231PS Z15, Z5, Z14
-	VMOVSS X13, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VFMADD231PS Z12, Z1, Z15
+	VMULPS Z15, Z1, Z12
+	VFMADD231PS Z14, Z1, Z15
 	VMOVSS X15, 0(R9)(CX*1)
 	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Z12, Z2, Z15
+	VFMADD231PS Z15, Z2, Z12
+	VFMADD231PS Z14, Z2, Z15
 	VMOVSS X15, 0(R10)(CX*1)
 	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Z12, Z3, Z15
+	VFMADD231PS Z15, Z3, Z12
+	VFMADD231PS Z14, Z3, Z15
 	VMOVSS X15, 0(R11)(CX*1)
 	VMOVSS 0(R12)(CX*1), X15
-	VFMADD231PS Z12, Z4, Z15
+	VFMADD231PS Z15, Z4, Z12
+	VFMADD231PS Z14, Z4, Z15
 	VMOVSS X15, 0(R12)(CX*1)
 	VMOVSS 0(R13)(CX*1), X15
-	VFMADD231PS Z12, Z5, Z15
+	VFMADD231PS Z15, Z5, Z12
+	VFMADD231PS Z14, Z5, Z15
 	VMOVSS X15, 0(R13)(CX*1)
+	VMOVSS 0(DX)(CX*1), X14
+	VMOVSS 0(SI)(CX*1), X15
+	VFMADD231PS Z15, Z0, Z12
+	VFMADD231PS Z14, Z0, Z15
+	VADDPS Z12, Z14, Z14
+	VMOVSS X15, 0(SI)(CX*1)
+	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip505:
-row501:
+skip540:
+row536:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop492
-done493:
+	JLT loop527
+done528:
 	VZEROUPPER
 	RET
 
@@ -5796,16 +6781,16 @@ TEXT ·avx512Sum(SB), NOSPLIT, $0-8
 	MOVQ frame_out(AX), DI
 	MOVQ $0, CX
 	CMPQ CX, frame_strips(AX)
-	JGE done507
-loop506:
+	JGE done542
+loop541:
 	VMOVUPS 0(DI)(CX*1), Z0
 	VMOVUPS 64(DI)(CX*1), Z1
 	VMOVUPS 128(DI)(CX*1), Z2
 	VMOVUPS 192(DI)(CX*1), Z3
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done509
-loop508:
+	JGE done544
+loop543:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Z15
 	VMOVUPS 0(R8)(CX*1), Z14
@@ -5818,112 +6803,112 @@ loop508:
 	VFMADD231PS Z14, Z15, Z3
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop508
-done509:
+	JLT loop543
+done544:
 	VMOVUPS Z0, 0(DI)(CX*1)
 	VMOVUPS Z1, 64(DI)(CX*1)
 	VMOVUPS Z2, 128(DI)(CX*1)
 	VMOVUPS Z3, 192(DI)(CX*1)
 	ADDQ $256, CX
 	CMPQ CX, frame_strips(AX)
-	JLT loop506
-done507:
+	JLT loop541
+done542:
 	CMPQ CX, frame_whole(AX)
-	JGE done511
-loop510:
+	JGE done546
+loop545:
 	VMOVUPS 0(DI)(CX*1), Z0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done513
-loop512:
+	JGE done548
+loop547:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Z15
 	VMOVUPS 0(R8)(CX*1), Z14
 	VFMADD231PS Z14, Z15, Z0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop512
-done513:
+	JLT loop547
+done548:
 	VMOVUPS Z0, 0(DI)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop510
-done511:
+	JLT loop545
+done546:
 	CMPQ CX, frame_width(AX)
-	JGE row514
+	JGE row549
 	TESTQ $32, frame_width(AX)
-	JEQ skip515
+	JEQ skip550
 	VMOVUPS 0(DI)(CX*1), Y0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done517
-loop516:
+	JGE done552
+loop551:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Z15
 	VMOVUPS 0(R8)(CX*1), Y14
 	VFMADD231PS Z14, Z15, Z0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop516
-done517:
+	JLT loop551
+done552:
 	VMOVUPS Y0, 0(DI)(CX*1)
 	ADDQ $32, CX
-skip515:
+skip550:
 	TESTQ $16, frame_width(AX)
-	JEQ skip518
+	JEQ skip553
 	VMOVUPS 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done520
-loop519:
+	JGE done555
+loop554:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Z15
 	VMOVUPS 0(R8)(CX*1), X14
 	VFMADD231PS Z14, Z15, Z0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop519
-done520:
+	JLT loop554
+done555:
 	VMOVUPS X0, 0(DI)(CX*1)
 	ADDQ $16, CX
-skip518:
+skip553:
 	TESTQ $8, frame_width(AX)
-	JEQ skip521
+	JEQ skip556
 	VMOVSD 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done523
-loop522:
+	JGE done558
+loop557:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Z15
 	VMOVSD 0(R8)(CX*1), X14
 	VFMADD231PS Z14, Z15, Z0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop522
-done523:
+	JLT loop557
+done558:
 	VMOVSD X0, 0(DI)(CX*1)
 	ADDQ $8, CX
-skip521:
+skip556:
 	TESTQ $4, frame_width(AX)
-	JEQ skip524
+	JEQ skip559
 	VMOVSS 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done526
-loop525:
+	JGE done561
+loop560:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Z15
 	VMOVSS 0(R8)(CX*1), X14
 	VFMADD231PS Z14, Z15, Z0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop525
-done526:
+	JLT loop560
+done561:
 	VMOVSS X0, 0(DI)(CX*1)
 	ADDQ $4, CX
-skip524:
-row514:
+skip559:
+row549:
 	VZEROUPPER
 	RET
 
@@ -5933,8 +6918,8 @@ TEXT ·avx512Pairs(SB), NOSPLIT, $0-8
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done528
-loop527:
+	JGE done563
+loop562:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -5950,8 +6935,8 @@ loop527:
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done530
-loop529:
+	JGE done565
+loop564:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z13
 	VFMADD231PS Z13, Z12, Z0
@@ -5966,12 +6951,12 @@ loop529:
 	VFMADD231PS Z13, Z12, Z3
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop529
-done530:
+	JLT loop564
+done565:
 	CMPQ CX, frame_width(AX)
-	JGE row531
+	JGE row566
 	TESTQ $32, frame_width(AX)
-	JEQ skip532
+	JEQ skip567
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y13
 	VFMADD231PS Z13, Z12, Z0
@@ -5985,9 +6970,9 @@ done530:
 	VMOVUPS 0(R12)(CX*1), Y13
 	VFMADD231PS Z13, Z12, Z3
 	ADDQ $32, CX
-skip532:
+skip567:
 	TESTQ $16, frame_width(AX)
-	JEQ skip533
+	JEQ skip568
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X13
 	VFMADD231PS Z13, Z12, Z0
@@ -6001,9 +6986,9 @@ skip532:
 	VMOVUPS 0(R12)(CX*1), X13
 	VFMADD231PS Z13, Z12, Z3
 	ADDQ $16, CX
-skip533:
+skip568:
 	TESTQ $8, frame_width(AX)
-	JEQ skip534
+	JEQ skip569
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X13
 	VFMADD231PS Z13, Z12, Z0
@@ -6017,9 +7002,9 @@ skip533:
 	VMOVSD 0(R12)(CX*1), X13
 	VFMADD231PS Z13, Z12, Z3
 	ADDQ $8, CX
-skip534:
+skip569:
 	TESTQ $4, frame_width(AX)
-	JEQ skip535
+	JEQ skip570
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X13
 	VFMADD231PS Z13, Z12, Z0
@@ -6033,8 +7018,8 @@ skip534:
 	VMOVSS 0(R12)(CX*1), X13
 	VFMADD231PS Z13, Z12, Z3
 	ADDQ $4, CX
-skip535:
-row531:
+skip570:
+row566:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -6054,8 +7039,8 @@ row531:
 	VMOVUPS Y12, frame_scores(AX)(BX*4)
 	ADDQ $4, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop527
-done528:
+	JLT loop562
+done563:
 	VZEROUPPER
 	RET
 
@@ -6064,15 +7049,15 @@ TEXT ·avx512Cross(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
 	MOVQ $1, BX
 	CMPQ BX, frame_last(AX)
-	JGE alone536
+	JGE alone571
 	MOVQ frame_negatives(AX), R14
 	MOVQ 0(R14), R12
 	MOVQ 8(R14), R13
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done539
-loop538:
+	JGE done574
+loop573:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -6094,8 +7079,8 @@ loop538:
 	VXORPS X11, X11, X11
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done541
-loop540:
+	JGE done576
+loop575:
 	VMOVUPS 0(R12)(CX*1), Z12
 	VMOVUPS 0(R13)(CX*1), Z13
 	VMOVUPS 0(DX)(CX*1), Z14
@@ -6118,12 +7103,12 @@ loop540:
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop540
-done541:
+	JLT loop575
+done576:
 	CMPQ CX, frame_width(AX)
-	JGE row542
+	JGE row577
 	TESTQ $32, frame_width(AX)
-	JEQ skip543
+	JEQ skip578
 	VMOVUPS 0(R12)(CX*1), Y12
 	VMOVUPS 0(R13)(CX*1), Y13
 	VMOVUPS 0(DX)(CX*1), Y14
@@ -6145,9 +7130,9 @@ done541:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $32, CX
-skip543:
+skip578:
 	TESTQ $16, frame_width(AX)
-	JEQ skip544
+	JEQ skip579
 	VMOVUPS 0(R12)(CX*1), X12
 	VMOVUPS 0(R13)(CX*1), X13
 	VMOVUPS 0(DX)(CX*1), X14
@@ -6169,9 +7154,9 @@ skip543:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $16, CX
-skip544:
+skip579:
 	TESTQ $8, frame_width(AX)
-	JEQ skip545
+	JEQ skip580
 	VMOVSD 0(R12)(CX*1), X12
 	VMOVSD 0(R13)(CX*1), X13
 	VMOVSD 0(DX)(CX*1), X14
@@ -6193,9 +7178,9 @@ skip544:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $8, CX
-skip545:
+skip580:
 	TESTQ $4, frame_width(AX)
-	JEQ skip546
+	JEQ skip581
 	VMOVSS 0(R12)(CX*1), X12
 	VMOVSS 0(R13)(CX*1), X13
 	VMOVSS 0(DX)(CX*1), X14
@@ -6217,8 +7202,8 @@ skip545:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $4, CX
-skip546:
-row542:
+skip581:
+row577:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -6263,19 +7248,19 @@ row542:
 	VMOVUPS Y12, frame_gradients(AX)(BX*4)
 	ADDQ $6, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop538
-done539:
+	JLT loop573
+done574:
 	CMPQ BX, frame_end(AX)
-	JGE end537
-alone536:
+	JGE end572
+alone571:
 	MOVQ frame_negatives(AX), R14
 	MOVQ 0(R14), R12
 	MOVQ 8(R14), R13
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done548
-loop547:
+	JGE done583
+loop582:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -6291,8 +7276,8 @@ loop547:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done550
-loop549:
+	JGE done585
+loop584:
 	VMOVUPS 0(R12)(CX*1), Z12
 	VMOVUPS 0(DX)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -6314,12 +7299,12 @@ loop549:
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop549
-done550:
+	JLT loop584
+done585:
 	CMPQ CX, frame_width(AX)
-	JGE row551
+	JGE row586
 	TESTQ $32, frame_width(AX)
-	JEQ skip552
+	JEQ skip587
 	VMOVUPS 0(R12)(CX*1), Y12
 	VMOVUPS 0(DX)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -6340,9 +7325,9 @@ done550:
 	VFMADD231PS Z14, Z12, Z5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $32, CX
-skip552:
+skip587:
 	TESTQ $16, frame_width(AX)
-	JEQ skip553
+	JEQ skip588
 	VMOVUPS 0(R12)(CX*1), X12
 	VMOVUPS 0(DX)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -6363,9 +7348,9 @@ skip552:
 	VFMADD231PS Z14, Z12, Z5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $16, CX
-skip553:
+skip588:
 	TESTQ $8, frame_width(AX)
-	JEQ skip554
+	JEQ skip589
 	VMOVSD 0(R12)(CX*1), X12
 	VMOVSD 0(DX)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -6386,9 +7371,9 @@ skip553:
 	VFMADD231PS Z14, Z12, Z5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $8, CX
-skip554:
+skip589:
 	TESTQ $4, frame_width(AX)
-	JEQ skip555
+	JEQ skip590
 	VMOVSS 0(R12)(CX*1), X12
 	VMOVSS 0(DX)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -6409,8 +7394,8 @@ skip554:
 	VFMADD231PS Z14, Z12, Z5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $4, CX
-skip555:
-row551:
+skip590:
+row586:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -6434,8 +7419,8 @@ row551:
 	VMOVUPS Y12, frame_scores(AX)(BX*4)
 	ADDQ $6, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop547
-done548:
-end537:
+	JLT loop582
+done583:
+end572:
 	VZEROUPPER
 	RET

@@ -38,6 +38,7 @@ type frame struct {
 	cursor    int //lint:ignore U1000 the assembly's own place in negatives
 
 	width, whole, strips int // bytes of a row: all, in whole vectors, and in whole strips
+	doubles, kept        int // and in whole pairs of vectors; and from one row of out to the next
 	pull, push           float32
 
 	next                   **float32 // the rows to prefetch

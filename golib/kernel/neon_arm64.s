@@ -329,7 +329,7 @@ loop22:
 	BLT loop22
 done23:
 	MOVD $0, R2
-	MOVD frame_whole(R0), R15
+	MOVD frame_doubles(R0), R15
 	CMP R15, R2
 	BGE done25
 loop24:
@@ -376,8 +376,7 @@ done28:
 fetched26:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F0
+	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
@@ -387,136 +386,159 @@ fetched26:
 loop31:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F13
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V15.S4]
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V13.S4
-	ADD R2<<0, R4, R14
-	FMOVQ F13, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F13
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V0.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V1.S4
-	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
+	VFMLA V13.S4, V14.S4, V1.S4
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
 	BLT loop31
 done32:
+	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F13
-	WORD $0x4e21d5ad // fADD v13.4s, v13.4s, v1.4s
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
 	ADD R2<<0, R7, R14
-	FMOVQ F13, 0(R14)
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
+	FMOVQ F12, 0(R14)
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 16(R14)
+	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
+	ADD R2<<0, R7, R14
+	FMOVQ F12, 16(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD $32, R2
+	MOVD frame_doubles(R0), R15
 	CMP R15, R2
 	BLT loop24
 done25:
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done34
+loop33:
+	VMOVI $0, V0.B16
+	MOVD frame_pairs(R0), R12
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done36
+loop35:
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
+	ADD $16, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop35
+done36:
+	MOVD frame_out(R0), R12
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
+	ADD R2<<0, R7, R14
+	FMOVQ F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD $16, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BLT loop33
+done34:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row33
+	BGE row37
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip34
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done37
-loop36:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched35
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done39
-loop38:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop38
-done39:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop36
-done37:
-fetched35:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F0
-	VMOVI $0, V1.B16
+	TBZ $3, R15, skip38
+	VMOVI $0, V0.B16
 	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done41
-loop40:
+	BGE done40
+loop39:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F13
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V15.S4]
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V13.S4
-	ADD R2<<0, R4, R14
-	FMOVD F13, 0(R14)
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V0.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V1.S4
-	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop40
-done41:
+	BLT loop39
+done40:
+	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F13
-	WORD $0x4e21d5ad // fADD v13.4s, v13.4s, v1.4s
+	FMOVD 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVD F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
 	ADD R2<<0, R7, R14
-	FMOVD F13, 0(R14)
+	FMOVD F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD $8, R2
-skip34:
+skip38:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip42
+	TBZ $2, R15, skip41
+	VMOVI $0, V0.B16
+	MOVD frame_pairs(R0), R12
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done43
+loop42:
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F12
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
+	ADD $16, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop42
+done43:
+	MOVD frame_out(R0), R12
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVS F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
+	ADD R2<<0, R7, R14
+	FMOVS F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD $4, R2
+skip41:
+row37:
+	MOVD frame_out(R0), R7
+	MOVD $0, R1
+	MOVD frame_last(R0), R15
+	CMP R15, R1
+	BGE done45
+loop44:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -525,11 +547,11 @@ skip34:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done45
-loop44:
+	BGE done48
+loop47:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched43
+	BGE fetched46
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -537,8 +559,8 @@ loop44:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done47
-loop46:
+	BGE done50
+loop49:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -550,61 +572,226 @@ loop46:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop46
-done47:
+	BLT loop49
+done50:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop44
-done45:
-fetched43:
+	BLT loop47
+done48:
+fetched46:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F0
-	VMOVI $0, V1.B16
 	MOVD frame_pairs(R0), R12
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done49
-loop48:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
 	MOVD 8(R14), R4
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F13
+	ADD R1<<0, R12, R14
+	MOVD 16(R14), R5
+	ADD R1<<0, R12, R14
+	MOVD 24(R14), R6
 	ADD R1<<1, R0, R14
 	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V15.S4]
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V13.S4
-	ADD R2<<0, R4, R14
-	FMOVS F13, 0(R14)
+	VLD1R (R15), [V0.S4]
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V0.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V1.S4
+	VLD1R (R15), [V1.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+32)(R14), R15
+	VLD1R (R15), [V2.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+36)(R14), R15
+	VLD1R (R15), [V3.S4]
+	MOVD $0, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done52
+loop51:
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	WORD $0x6e2fdc6d // fMUL v13.4s, v3.4s, v15.4s
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ F14, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R6, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V2.S4, V13.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
+	ADD R2<<0, R6, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVQ F14, 0(R14)
+	ADD $16, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BLT loop51
+done52:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row53
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip54
+	ADD R2<<0, R7, R14
+	FMOVD 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	WORD $0x6e2fdc6d // fMUL v13.4s, v3.4s, v15.4s
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD F14, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R6, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V2.S4, V13.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
+	ADD R2<<0, R6, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVD F14, 0(R14)
+	ADD $8, R2
+skip54:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip55
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	WORD $0x6e2fdc6d // fMUL v13.4s, v3.4s, v15.4s
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVS F15, 0(R14)
 	ADD R2<<0, R3, R14
 	FMOVS F14, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R6, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V2.S4, V13.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
+	ADD R2<<0, R6, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVS F14, 0(R14)
+	ADD $4, R2
+skip55:
+row53:
+	ADD $32, R1
+	MOVD frame_last(R0), R15
+	CMP R15, R1
+	BLT loop44
+done45:
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done57
+loop56:
+	MOVD frame_pairs(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R1<<0, R12, R14
+	MOVD 8(R14), R4
+	ADD R1<<1, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V0.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V1.S4]
+	MOVD $0, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done59
+loop58:
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ F14, 0(R14)
+	ADD $16, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BLT loop58
+done59:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row60
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip61
+	ADD R2<<0, R7, R14
+	FMOVD 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD F14, 0(R14)
+	ADD $8, R2
+skip61:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip62
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVS F14, 0(R14)
+	ADD $4, R2
+skip62:
+row60:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop48
-done49:
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F13
-	WORD $0x4e21d5ad // fADD v13.4s, v13.4s, v1.4s
-	ADD R2<<0, R7, R14
-	FMOVS F13, 0(R14)
-	ADD $4, R2
-skip42:
-row33:
+	BLT loop56
+done57:
 	RET
 
 // func neonShared2(f *frame)
@@ -614,16 +801,16 @@ TEXT ·neonShared2(SB), NOSPLIT, $0-8
 	MOVD $0, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE done51
-loop50:
+	BGE done64
+loop63:
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	PRFM 0(R4), PSTL1KEEP
 	ADD $1, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BLT loop50
-done51:
+	BLT loop63
+done64:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD frame_negatives(R0), R12
@@ -638,8 +825,8 @@ done51:
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done53
-loop52:
+	BGE done66
+loop65:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -648,11 +835,11 @@ loop52:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done56
-loop55:
+	BGE done69
+loop68:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched54
+	BGE fetched67
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -660,8 +847,8 @@ loop55:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done58
-loop57:
+	BGE done71
+loop70:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -673,14 +860,14 @@ loop57:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop57
-done58:
+	BLT loop70
+done71:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop55
-done56:
-fetched54:
+	BLT loop68
+done69:
+fetched67:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_pairs(R0), R12
@@ -701,8 +888,8 @@ fetched54:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done60
-loop59:
+	BGE done73
+loop72:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -724,13 +911,13 @@ loop59:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop59
-done60:
+	BLT loop72
+done73:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row61
+	BGE row74
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip62
+	TBZ $3, R15, skip75
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -750,9 +937,9 @@ done60:
 	VFMLA V14.S4, V12.S4, V2.S4
 	VFMLA V14.S4, V13.S4, V5.S4
 	ADD $8, R2
-skip62:
+skip75:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip63
+	TBZ $2, R15, skip76
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -772,8 +959,8 @@ skip62:
 	VFMLA V14.S4, V12.S4, V2.S4
 	VFMLA V14.S4, V13.S4, V5.S4
 	ADD $4, R2
-skip63:
-row61:
+skip76:
+row74:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e22d44d // fADDP v13.4s, v2.4s, v2.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -795,12 +982,12 @@ row61:
 	ADD $32, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop52
-done53:
+	BLT loop65
+done66:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done65
-loop64:
+	BGE done78
+loop77:
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
@@ -812,8 +999,8 @@ loop64:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done67
-loop66:
+	BGE done80
+loop79:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -828,13 +1015,13 @@ loop66:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop66
-done67:
+	BLT loop79
+done80:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row68
+	BGE row81
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip69
+	TBZ $3, R15, skip82
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -847,9 +1034,9 @@ done67:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V2.S4
 	ADD $8, R2
-skip69:
+skip82:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip70
+	TBZ $2, R15, skip83
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -862,8 +1049,8 @@ skip69:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V2.S4
 	ADD $4, R2
-skip70:
-row68:
+skip83:
+row81:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e22d44d // fADDP v13.4s, v2.4s, v2.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -876,8 +1063,8 @@ row68:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop64
-done65:
+	BLT loop77
+done78:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -907,8 +1094,8 @@ done65:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done72
-loop71:
+	BGE done85
+loop84:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -956,13 +1143,13 @@ loop71:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop71
-done72:
+	BLT loop84
+done85:
 	MOVD $0, R2
-	MOVD frame_whole(R0), R15
+	MOVD frame_doubles(R0), R15
 	CMP R15, R2
-	BGE done74
-loop73:
+	BGE done87
+loop86:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -971,221 +1158,11 @@ loop73:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done77
-loop76:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched75
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done79
-loop78:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop78
-done79:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop76
-done77:
-fetched75:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F0
-	VMOVI $0, V2.B16
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F1
-	VMOVI $0, V3.B16
-	MOVD frame_pairs(R0), R12
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done81
-loop80:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F13
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V15.S4]
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V13.S4
-	ADD R2<<0, R4, R14
-	FMOVQ F13, 0(R14)
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V0.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V2.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V1.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V3.S4
-	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop80
-done81:
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F13
-	WORD $0x4e22d5ad // fADD v13.4s, v13.4s, v2.4s
-	ADD R2<<0, R7, R14
-	FMOVQ F13, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F13
-	WORD $0x4e23d5ad // fADD v13.4s, v13.4s, v3.4s
-	ADD R2<<0, R8, R14
-	FMOVQ F13, 0(R14)
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop73
-done74:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row82
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip83
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done86
-loop85:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched84
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done88
-loop87:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop87
-done88:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop85
-done86:
-fetched84:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F0
-	VMOVI $0, V2.B16
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F1
-	VMOVI $0, V3.B16
-	MOVD frame_pairs(R0), R12
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
 	BGE done90
 loop89:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F13
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V15.S4]
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V13.S4
-	ADD R2<<0, R4, R14
-	FMOVD F13, 0(R14)
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V0.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V2.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V1.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V3.S4
-	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop89
-done90:
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F13
-	WORD $0x4e22d5ad // fADD v13.4s, v13.4s, v2.4s
-	ADD R2<<0, R7, R14
-	FMOVD F13, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F13
-	WORD $0x4e23d5ad // fADD v13.4s, v13.4s, v3.4s
-	ADD R2<<0, R8, R14
-	FMOVD F13, 0(R14)
-	ADD $8, R2
-skip83:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip91
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done94
-loop93:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched92
+	BGE fetched88
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -1193,8 +1170,8 @@ loop93:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done96
-loop95:
+	BGE done92
+loop91:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -1206,22 +1183,91 @@ loop95:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop95
-done96:
+	BLT loop91
+done92:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop93
-done94:
-fetched92:
+	BLT loop89
+done90:
+fetched88:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F1
 	VMOVI $0, V3.B16
+	MOVD frame_pairs(R0), R12
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done94
+loop93:
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F13
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
+	VFMLA V13.S4, V14.S4, V1.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V2.S4
+	VFMLA V13.S4, V14.S4, V3.S4
+	ADD $16, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop93
+done94:
+	MOVD frame_out(R0), R12
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
+	ADD R2<<0, R7, R14
+	FMOVQ F12, 0(R14)
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 16(R14)
+	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
+	ADD R2<<0, R7, R14
+	FMOVQ F12, 16(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
+	ADD R2<<0, R8, R14
+	FMOVQ F12, 0(R14)
+	ADD R2<<0, R8, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 16(R14)
+	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
+	ADD R2<<0, R8, R14
+	FMOVQ F12, 16(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD $32, R2
+	MOVD frame_doubles(R0), R15
+	CMP R15, R2
+	BLT loop86
+done87:
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done96
+loop95:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
 	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
@@ -1230,50 +1276,437 @@ fetched92:
 loop97:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
 	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F13
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V15.S4]
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V13.S4
-	ADD R2<<0, R4, R14
-	FMOVS F13, 0(R14)
+	FMOVQ 0(R14), F12
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V0.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V2.S4
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V1.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V3.S4
-	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V1.S4
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
 	BLT loop97
 done98:
+	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F13
-	WORD $0x4e22d5ad // fADD v13.4s, v13.4s, v2.4s
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
 	ADD R2<<0, R7, R14
-	FMOVS F13, 0(R14)
+	FMOVQ F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F13
-	WORD $0x4e23d5ad // fADD v13.4s, v13.4s, v3.4s
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
 	ADD R2<<0, R8, R14
-	FMOVS F13, 0(R14)
+	FMOVQ F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD $16, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BLT loop95
+done96:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row99
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip100
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD frame_pairs(R0), R12
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done102
+loop101:
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F12
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V1.S4
+	ADD $16, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop101
+done102:
+	MOVD frame_out(R0), R12
+	ADD R2<<0, R7, R14
+	FMOVD 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVD F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
+	ADD R2<<0, R7, R14
+	FMOVD F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R8, R14
+	FMOVD 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVD F12, 0(R14)
+	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
+	ADD R2<<0, R8, R14
+	FMOVD F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD $8, R2
+skip100:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip103
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD frame_pairs(R0), R12
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done105
+loop104:
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F12
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V1.S4
+	ADD $16, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop104
+done105:
+	MOVD frame_out(R0), R12
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVS F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
+	ADD R2<<0, R7, R14
+	FMOVS F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVS F12, 0(R14)
+	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
+	ADD R2<<0, R8, R14
+	FMOVS F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD $4, R2
-skip91:
-row82:
+skip103:
+row99:
+	MOVD frame_out(R0), R7
+	MOVD frame_out(R0), R8
+	MOVD frame_kept(R0), R15
+	ADD R15, R8
+	MOVD $0, R1
+	MOVD frame_last(R0), R15
+	CMP R15, R1
+	BGE done107
+loop106:
+	MOVD frame_due(R0), R5
+	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
+	CMP R15, R5
+	BGE done110
+loop109:
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE fetched108
+	MOVD frame_next(R0), R12
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	ADD $1, R3
+	MOVD $0, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BGE done112
+loop111:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 64(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PSTL1KEEP
+	ADD $256, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop111
+done112:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
+	CMP R15, R5
+	BLT loop109
+done110:
+fetched108:
+	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
+	MOVD frame_pairs(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R1<<0, R12, R14
+	MOVD 8(R14), R4
+	ADD R1<<0, R12, R14
+	MOVD 16(R14), R5
+	ADD R1<<0, R12, R14
+	MOVD 24(R14), R6
+	ADD R1<<1, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V0.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V1.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V2.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+32)(R14), R15
+	VLD1R (R15), [V3.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+36)(R14), R15
+	VLD1R (R15), [V4.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+40)(R14), R15
+	VLD1R (R15), [V5.S4]
+	MOVD $0, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done114
+loop113:
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	WORD $0x6e2fdc8d // fMUL v13.4s, v4.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V15.S4, V5.S4, V13.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ F14, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R6, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V3.S4, V13.S4
+	VFMLA V14.S4, V3.S4, V15.S4
+	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
+	ADD R2<<0, R6, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVQ F14, 0(R14)
+	ADD $16, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BLT loop113
+done114:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row115
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip116
+	ADD R2<<0, R7, R14
+	FMOVD 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	WORD $0x6e2fdc8d // fMUL v13.4s, v4.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V15.S4, V5.S4, V13.S4
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD F14, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R6, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V3.S4, V13.S4
+	VFMLA V14.S4, V3.S4, V15.S4
+	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
+	ADD R2<<0, R6, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVD F14, 0(R14)
+	ADD $8, R2
+skip116:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip117
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	WORD $0x6e2fdc8d // fMUL v13.4s, v4.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V15.S4, V5.S4, V13.S4
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVS F14, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R6, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V3.S4, V13.S4
+	VFMLA V14.S4, V3.S4, V15.S4
+	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
+	ADD R2<<0, R6, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVS F14, 0(R14)
+	ADD $4, R2
+skip117:
+row115:
+	ADD $32, R1
+	MOVD frame_last(R0), R15
+	CMP R15, R1
+	BLT loop106
+done107:
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done119
+loop118:
+	MOVD frame_pairs(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R1<<0, R12, R14
+	MOVD 8(R14), R4
+	ADD R1<<1, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V0.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V1.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V2.S4]
+	MOVD $0, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done121
+loop120:
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ F14, 0(R14)
+	ADD $16, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BLT loop120
+done121:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row122
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip123
+	ADD R2<<0, R7, R14
+	FMOVD 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD F14, 0(R14)
+	ADD $8, R2
+skip123:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip124
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVS F14, 0(R14)
+	ADD $4, R2
+skip124:
+row122:
+	ADD $16, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop118
+done119:
 	RET
 
 // func neonShared3(f *frame)
@@ -1283,16 +1716,16 @@ TEXT ·neonShared3(SB), NOSPLIT, $0-8
 	MOVD $0, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE done100
-loop99:
+	BGE done126
+loop125:
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	PRFM 0(R4), PSTL1KEEP
 	ADD $1, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BLT loop99
-done100:
+	BLT loop125
+done126:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD frame_negatives(R0), R12
@@ -1309,8 +1742,8 @@ done100:
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done102
-loop101:
+	BGE done128
+loop127:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -1319,11 +1752,11 @@ loop101:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done105
-loop104:
+	BGE done131
+loop130:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched103
+	BGE fetched129
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -1331,8 +1764,8 @@ loop104:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done107
-loop106:
+	BGE done133
+loop132:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -1344,14 +1777,14 @@ loop106:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop106
-done107:
+	BLT loop132
+done133:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop104
-done105:
-fetched103:
+	BLT loop130
+done131:
+fetched129:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_pairs(R0), R12
@@ -1374,8 +1807,8 @@ fetched103:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done109
-loop108:
+	BGE done135
+loop134:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1401,13 +1834,13 @@ loop108:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop108
-done109:
+	BLT loop134
+done135:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row110
+	BGE row136
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip111
+	TBZ $3, R15, skip137
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1431,9 +1864,9 @@ done109:
 	VFMLA V14.S4, V12.S4, V3.S4
 	VFMLA V14.S4, V13.S4, V7.S4
 	ADD $8, R2
-skip111:
+skip137:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip112
+	TBZ $2, R15, skip138
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1457,8 +1890,8 @@ skip111:
 	VFMLA V14.S4, V12.S4, V3.S4
 	VFMLA V14.S4, V13.S4, V7.S4
 	ADD $4, R2
-skip112:
-row110:
+skip138:
+row136:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -1480,12 +1913,12 @@ row110:
 	ADD $32, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop101
-done102:
+	BLT loop127
+done128:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done114
-loop113:
+	BGE done140
+loop139:
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
@@ -1498,8 +1931,8 @@ loop113:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done116
-loop115:
+	BGE done142
+loop141:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1517,13 +1950,13 @@ loop115:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop115
-done116:
+	BLT loop141
+done142:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row117
+	BGE row143
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip118
+	TBZ $3, R15, skip144
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1539,9 +1972,9 @@ done116:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V3.S4
 	ADD $8, R2
-skip118:
+skip144:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip119
+	TBZ $2, R15, skip145
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1557,8 +1990,8 @@ skip118:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V3.S4
 	ADD $4, R2
-skip119:
-row117:
+skip145:
+row143:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -1571,8 +2004,8 @@ row117:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop113
-done114:
+	BLT loop139
+done140:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -1602,8 +2035,8 @@ done114:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done121
-loop120:
+	BGE done147
+loop146:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -1651,13 +2084,13 @@ loop120:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop120
-done121:
+	BLT loop146
+done147:
 	MOVD $0, R2
-	MOVD frame_whole(R0), R15
+	MOVD frame_doubles(R0), R15
 	CMP R15, R2
-	BGE done123
-loop122:
+	BGE done149
+loop148:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -1666,11 +2099,11 @@ loop122:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done126
-loop125:
+	BGE done152
+loop151:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched124
+	BGE fetched150
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -1678,8 +2111,8 @@ loop125:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done128
-loop127:
+	BGE done154
+loop153:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -1691,209 +2124,317 @@ loop127:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop127
-done128:
+	BLT loop153
+done154:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop125
-done126:
-fetched124:
+	BLT loop151
+done152:
+fetched150:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F1
 	VMOVI $0, V4.B16
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F2
 	VMOVI $0, V5.B16
 	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done130
-loop129:
+	BGE done156
+loop155:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F13
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V15.S4]
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V13.S4
-	ADD R2<<0, R4, R14
-	FMOVQ F13, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F13
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V0.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V3.S4
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
+	VFMLA V13.S4, V14.S4, V1.S4
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V1.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V4.S4
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V2.S4
+	VFMLA V13.S4, V14.S4, V3.S4
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V2.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V5.S4
-	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V4.S4
+	VFMLA V13.S4, V14.S4, V5.S4
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop129
-done130:
+	BLT loop155
+done156:
+	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F13
-	WORD $0x4e23d5ad // fADD v13.4s, v13.4s, v3.4s
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
 	ADD R2<<0, R7, R14
-	FMOVQ F13, 0(R14)
+	FMOVQ F12, 0(R14)
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 16(R14)
+	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
+	ADD R2<<0, R7, R14
+	FMOVQ F12, 16(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F13
-	WORD $0x4e24d5ad // fADD v13.4s, v13.4s, v4.4s
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
 	ADD R2<<0, R8, R14
-	FMOVQ F13, 0(R14)
+	FMOVQ F12, 0(R14)
+	ADD R2<<0, R8, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 16(R14)
+	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
+	ADD R2<<0, R8, R14
+	FMOVQ F12, 16(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F13
-	WORD $0x4e25d5ad // fADD v13.4s, v13.4s, v5.4s
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e24d58c // fADD v12.4s, v12.4s, v4.4s
 	ADD R2<<0, R9, R14
-	FMOVQ F13, 0(R14)
+	FMOVQ F12, 0(R14)
+	ADD R2<<0, R9, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 16(R14)
+	WORD $0x4e25d58c // fADD v12.4s, v12.4s, v5.4s
+	ADD R2<<0, R9, R14
+	FMOVQ F12, 16(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD $32, R2
+	MOVD frame_doubles(R0), R15
+	CMP R15, R2
+	BLT loop148
+done149:
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done158
+loop157:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	MOVD frame_pairs(R0), R12
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done160
+loop159:
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V1.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V2.S4
+	ADD $16, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop159
+done160:
+	MOVD frame_out(R0), R12
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
+	ADD R2<<0, R7, R14
+	FMOVQ F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
+	ADD R2<<0, R8, R14
+	FMOVQ F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
+	ADD R2<<0, R9, R14
+	FMOVQ F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop122
-done123:
+	BLT loop157
+done158:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row131
+	BGE row161
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip132
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done135
-loop134:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched133
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done137
-loop136:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop136
-done137:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop134
-done135:
-fetched133:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F0
-	VMOVI $0, V3.B16
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F1
-	VMOVI $0, V4.B16
-	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F2
-	VMOVI $0, V5.B16
+	TBZ $3, R15, skip162
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
 	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done139
-loop138:
+	BGE done164
+loop163:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F13
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V15.S4]
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V13.S4
-	ADD R2<<0, R4, R14
-	FMOVD F13, 0(R14)
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V0.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V3.S4
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V1.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V4.S4
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V1.S4
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V2.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V5.S4
-	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V2.S4
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop138
-done139:
+	BLT loop163
+done164:
+	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F13
-	WORD $0x4e23d5ad // fADD v13.4s, v13.4s, v3.4s
+	FMOVD 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVD F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
 	ADD R2<<0, R7, R14
-	FMOVD F13, 0(R14)
+	FMOVD F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F13
-	WORD $0x4e24d5ad // fADD v13.4s, v13.4s, v4.4s
+	FMOVD 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVD F12, 0(R14)
+	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
 	ADD R2<<0, R8, R14
-	FMOVD F13, 0(R14)
+	FMOVD F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F13
-	WORD $0x4e25d5ad // fADD v13.4s, v13.4s, v5.4s
+	FMOVD 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVD F12, 0(R14)
+	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
 	ADD R2<<0, R9, R14
-	FMOVD F13, 0(R14)
+	FMOVD F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD $8, R2
-skip132:
+skip162:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip140
+	TBZ $2, R15, skip165
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	MOVD frame_pairs(R0), R12
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done167
+loop166:
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F12
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V1.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V2.S4
+	ADD $16, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop166
+done167:
+	MOVD frame_out(R0), R12
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVS F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
+	ADD R2<<0, R7, R14
+	FMOVS F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVS F12, 0(R14)
+	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
+	ADD R2<<0, R8, R14
+	FMOVS F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R9, R14
+	FMOVS 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVS F12, 0(R14)
+	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
+	ADD R2<<0, R9, R14
+	FMOVS F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD $4, R2
+skip165:
+row161:
+	MOVD frame_out(R0), R7
+	MOVD frame_out(R0), R8
+	MOVD frame_kept(R0), R15
+	ADD R15, R8
+	MOVD frame_out(R0), R9
+	MOVD frame_kept(R0), R15
+	ADD R15, R9
+	MOVD frame_kept(R0), R15
+	ADD R15, R9
+	MOVD $0, R1
+	MOVD frame_last(R0), R15
+	CMP R15, R1
+	BGE done169
+loop168:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -1902,11 +2443,11 @@ skip132:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done143
-loop142:
+	BGE done172
+loop171:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched141
+	BGE fetched170
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -1914,8 +2455,8 @@ loop142:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done145
-loop144:
+	BGE done174
+loop173:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -1927,87 +2468,286 @@ loop144:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop144
-done145:
+	BLT loop173
+done174:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop142
-done143:
-fetched141:
+	BLT loop171
+done172:
+fetched170:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F0
-	VMOVI $0, V3.B16
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F1
-	VMOVI $0, V4.B16
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F2
-	VMOVI $0, V5.B16
 	MOVD frame_pairs(R0), R12
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done147
-loop146:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
 	MOVD 8(R14), R4
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F13
+	ADD R1<<0, R12, R14
+	MOVD 16(R14), R5
+	ADD R1<<0, R12, R14
+	MOVD 24(R14), R6
 	ADD R1<<1, R0, R14
 	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V15.S4]
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V13.S4
-	ADD R2<<0, R4, R14
-	FMOVS F13, 0(R14)
+	VLD1R (R15), [V0.S4]
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V0.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V3.S4
+	VLD1R (R15), [V1.S4]
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V1.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V4.S4
+	VLD1R (R15), [V2.S4]
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V2.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V5.S4
+	VLD1R (R15), [V3.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+32)(R14), R15
+	VLD1R (R15), [V4.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+36)(R14), R15
+	VLD1R (R15), [V5.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+40)(R14), R15
+	VLD1R (R15), [V6.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+44)(R14), R15
+	VLD1R (R15), [V7.S4]
+	MOVD $0, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done176
+loop175:
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	WORD $0x6e2fdcad // fMUL v13.4s, v5.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V15.S4, V6.S4, V13.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V15.S4, V7.S4, V13.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ F14, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R6, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V4.S4, V13.S4
+	VFMLA V14.S4, V4.S4, V15.S4
+	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
+	ADD R2<<0, R6, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVQ F14, 0(R14)
+	ADD $16, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BLT loop175
+done176:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row177
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip178
+	ADD R2<<0, R7, R14
+	FMOVD 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	WORD $0x6e2fdcad // fMUL v13.4s, v5.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V15.S4, V6.S4, V13.S4
+	ADD R2<<0, R9, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V15.S4, V7.S4, V13.S4
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD F14, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R6, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V4.S4, V13.S4
+	VFMLA V14.S4, V4.S4, V15.S4
+	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
+	ADD R2<<0, R6, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVD F14, 0(R14)
+	ADD $8, R2
+skip178:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip179
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	WORD $0x6e2fdcad // fMUL v13.4s, v5.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V15.S4, V6.S4, V13.S4
+	ADD R2<<0, R9, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V15.S4, V7.S4, V13.S4
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVS F15, 0(R14)
 	ADD R2<<0, R3, R14
 	FMOVS F14, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R6, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V4.S4, V13.S4
+	VFMLA V14.S4, V4.S4, V15.S4
+	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
+	ADD R2<<0, R6, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVS F14, 0(R14)
+	ADD $4, R2
+skip179:
+row177:
+	ADD $32, R1
+	MOVD frame_last(R0), R15
+	CMP R15, R1
+	BLT loop168
+done169:
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done181
+loop180:
+	MOVD frame_pairs(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R1<<0, R12, R14
+	MOVD 8(R14), R4
+	ADD R1<<1, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V0.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V1.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V2.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V3.S4]
+	MOVD $0, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done183
+loop182:
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ F14, 0(R14)
+	ADD $16, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BLT loop182
+done183:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row184
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip185
+	ADD R2<<0, R7, R14
+	FMOVD 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	ADD R2<<0, R9, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD F14, 0(R14)
+	ADD $8, R2
+skip185:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip186
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	ADD R2<<0, R9, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVS F14, 0(R14)
+	ADD $4, R2
+skip186:
+row184:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop146
-done147:
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F13
-	WORD $0x4e23d5ad // fADD v13.4s, v13.4s, v3.4s
-	ADD R2<<0, R7, R14
-	FMOVS F13, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F13
-	WORD $0x4e24d5ad // fADD v13.4s, v13.4s, v4.4s
-	ADD R2<<0, R8, R14
-	FMOVS F13, 0(R14)
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F13
-	WORD $0x4e25d5ad // fADD v13.4s, v13.4s, v5.4s
-	ADD R2<<0, R9, R14
-	FMOVS F13, 0(R14)
-	ADD $4, R2
-skip140:
-row131:
+	BLT loop180
+done181:
 	RET
 
 // func neonShared4(f *frame)
@@ -2017,16 +2757,16 @@ TEXT ·neonShared4(SB), NOSPLIT, $0-8
 	MOVD $0, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE done149
-loop148:
+	BGE done188
+loop187:
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	PRFM 0(R4), PSTL1KEEP
 	ADD $1, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BLT loop148
-done149:
+	BLT loop187
+done188:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD frame_negatives(R0), R12
@@ -2045,8 +2785,8 @@ done149:
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done151
-loop150:
+	BGE done190
+loop189:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -2055,11 +2795,11 @@ loop150:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done154
-loop153:
+	BGE done193
+loop192:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched152
+	BGE fetched191
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -2067,8 +2807,8 @@ loop153:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done156
-loop155:
+	BGE done195
+loop194:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -2080,14 +2820,14 @@ loop155:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop155
-done156:
+	BLT loop194
+done195:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop153
-done154:
-fetched152:
+	BLT loop192
+done193:
+fetched191:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_pairs(R0), R12
@@ -2112,8 +2852,8 @@ fetched152:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done158
-loop157:
+	BGE done197
+loop196:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2143,13 +2883,13 @@ loop157:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop157
-done158:
+	BLT loop196
+done197:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row159
+	BGE row198
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip160
+	TBZ $3, R15, skip199
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2177,9 +2917,9 @@ done158:
 	VFMLA V14.S4, V12.S4, V4.S4
 	VFMLA V14.S4, V13.S4, V9.S4
 	ADD $8, R2
-skip160:
+skip199:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip161
+	TBZ $2, R15, skip200
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2207,8 +2947,8 @@ skip160:
 	VFMLA V14.S4, V12.S4, V4.S4
 	VFMLA V14.S4, V13.S4, V9.S4
 	ADD $4, R2
-skip161:
-row159:
+skip200:
+row198:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -2230,12 +2970,12 @@ row159:
 	ADD $32, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop150
-done151:
+	BLT loop189
+done190:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done163
-loop162:
+	BGE done202
+loop201:
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
@@ -2249,8 +2989,8 @@ loop162:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done165
-loop164:
+	BGE done204
+loop203:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2271,13 +3011,13 @@ loop164:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop164
-done165:
+	BLT loop203
+done204:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row166
+	BGE row205
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip167
+	TBZ $3, R15, skip206
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2296,9 +3036,9 @@ done165:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V4.S4
 	ADD $8, R2
-skip167:
+skip206:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip168
+	TBZ $2, R15, skip207
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2317,8 +3057,8 @@ skip167:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V4.S4
 	ADD $4, R2
-skip168:
-row166:
+skip207:
+row205:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -2331,8 +3071,8 @@ row166:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop162
-done163:
+	BLT loop201
+done202:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -2362,8 +3102,8 @@ done163:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done170
-loop169:
+	BGE done209
+loop208:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -2411,13 +3151,13 @@ loop169:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop169
-done170:
+	BLT loop208
+done209:
 	MOVD $0, R2
-	MOVD frame_whole(R0), R15
+	MOVD frame_doubles(R0), R15
 	CMP R15, R2
-	BGE done172
-loop171:
+	BGE done211
+loop210:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -2426,11 +3166,11 @@ loop171:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done175
-loop174:
+	BGE done214
+loop213:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched173
+	BGE fetched212
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -2438,8 +3178,8 @@ loop174:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done177
-loop176:
+	BGE done216
+loop215:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -2451,235 +3191,389 @@ loop176:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop176
-done177:
+	BLT loop215
+done216:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop174
-done175:
-fetched173:
+	BLT loop213
+done214:
+fetched212:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F1
 	VMOVI $0, V5.B16
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F2
 	VMOVI $0, V6.B16
-	ADD R2<<0, R10, R14
-	FMOVQ 0(R14), F3
 	VMOVI $0, V7.B16
 	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done179
-loop178:
+	BGE done218
+loop217:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F13
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V15.S4]
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V13.S4
-	ADD R2<<0, R4, R14
-	FMOVQ F13, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F13
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V0.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V4.S4
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
+	VFMLA V13.S4, V14.S4, V1.S4
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V1.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V5.S4
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V2.S4
+	VFMLA V13.S4, V14.S4, V3.S4
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V2.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V6.S4
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V4.S4
+	VFMLA V13.S4, V14.S4, V5.S4
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+16)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V3.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V7.S4
-	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V6.S4
+	VFMLA V13.S4, V14.S4, V7.S4
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop178
-done179:
+	BLT loop217
+done218:
+	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F13
-	WORD $0x4e24d5ad // fADD v13.4s, v13.4s, v4.4s
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
 	ADD R2<<0, R7, R14
-	FMOVQ F13, 0(R14)
+	FMOVQ F12, 0(R14)
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 16(R14)
+	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
+	ADD R2<<0, R7, R14
+	FMOVQ F12, 16(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F13
-	WORD $0x4e25d5ad // fADD v13.4s, v13.4s, v5.4s
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
 	ADD R2<<0, R8, R14
-	FMOVQ F13, 0(R14)
+	FMOVQ F12, 0(R14)
+	ADD R2<<0, R8, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 16(R14)
+	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
+	ADD R2<<0, R8, R14
+	FMOVQ F12, 16(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F13
-	WORD $0x4e26d5ad // fADD v13.4s, v13.4s, v6.4s
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e24d58c // fADD v12.4s, v12.4s, v4.4s
 	ADD R2<<0, R9, R14
-	FMOVQ F13, 0(R14)
+	FMOVQ F12, 0(R14)
+	ADD R2<<0, R9, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 16(R14)
+	WORD $0x4e25d58c // fADD v12.4s, v12.4s, v5.4s
+	ADD R2<<0, R9, R14
+	FMOVQ F12, 16(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD R2<<0, R10, R14
-	FMOVQ 0(R14), F13
-	WORD $0x4e27d5ad // fADD v13.4s, v13.4s, v7.4s
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e26d58c // fADD v12.4s, v12.4s, v6.4s
 	ADD R2<<0, R10, R14
-	FMOVQ F13, 0(R14)
+	FMOVQ F12, 0(R14)
+	ADD R2<<0, R10, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 16(R14)
+	WORD $0x4e27d58c // fADD v12.4s, v12.4s, v7.4s
+	ADD R2<<0, R10, R14
+	FMOVQ F12, 16(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD $32, R2
+	MOVD frame_doubles(R0), R15
+	CMP R15, R2
+	BLT loop210
+done211:
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done220
+loop219:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD frame_pairs(R0), R12
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done222
+loop221:
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V1.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V2.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V3.S4
+	ADD $16, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop221
+done222:
+	MOVD frame_out(R0), R12
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
+	ADD R2<<0, R7, R14
+	FMOVQ F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
+	ADD R2<<0, R8, R14
+	FMOVQ F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
+	ADD R2<<0, R9, R14
+	FMOVQ F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R10, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
+	ADD R2<<0, R10, R14
+	FMOVQ F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop171
-done172:
+	BLT loop219
+done220:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row180
+	BGE row223
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip181
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done184
-loop183:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched182
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done186
-loop185:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop185
-done186:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop183
-done184:
-fetched182:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F0
-	VMOVI $0, V4.B16
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F1
-	VMOVI $0, V5.B16
-	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F2
-	VMOVI $0, V6.B16
-	ADD R2<<0, R10, R14
-	FMOVD 0(R14), F3
-	VMOVI $0, V7.B16
+	TBZ $3, R15, skip224
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
 	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done188
-loop187:
+	BGE done226
+loop225:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F13
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V15.S4]
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V13.S4
-	ADD R2<<0, R4, R14
-	FMOVD F13, 0(R14)
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V0.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V4.S4
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V1.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V5.S4
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V1.S4
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V2.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V6.S4
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V2.S4
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+16)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V3.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V7.S4
-	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V3.S4
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop187
-done188:
+	BLT loop225
+done226:
+	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F13
-	WORD $0x4e24d5ad // fADD v13.4s, v13.4s, v4.4s
+	FMOVD 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVD F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
 	ADD R2<<0, R7, R14
-	FMOVD F13, 0(R14)
+	FMOVD F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F13
-	WORD $0x4e25d5ad // fADD v13.4s, v13.4s, v5.4s
+	FMOVD 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVD F12, 0(R14)
+	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
 	ADD R2<<0, R8, R14
-	FMOVD F13, 0(R14)
+	FMOVD F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F13
-	WORD $0x4e26d5ad // fADD v13.4s, v13.4s, v6.4s
+	FMOVD 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVD F12, 0(R14)
+	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
 	ADD R2<<0, R9, R14
-	FMOVD F13, 0(R14)
+	FMOVD F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD R2<<0, R10, R14
-	FMOVD 0(R14), F13
-	WORD $0x4e27d5ad // fADD v13.4s, v13.4s, v7.4s
+	FMOVD 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVD F12, 0(R14)
+	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
 	ADD R2<<0, R10, R14
-	FMOVD F13, 0(R14)
+	FMOVD F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD $8, R2
-skip181:
+skip224:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip189
+	TBZ $2, R15, skip227
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD frame_pairs(R0), R12
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done229
+loop228:
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F12
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V1.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V2.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V3.S4
+	ADD $16, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop228
+done229:
+	MOVD frame_out(R0), R12
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVS F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
+	ADD R2<<0, R7, R14
+	FMOVS F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVS F12, 0(R14)
+	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
+	ADD R2<<0, R8, R14
+	FMOVS F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R9, R14
+	FMOVS 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVS F12, 0(R14)
+	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
+	ADD R2<<0, R9, R14
+	FMOVS F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R10, R14
+	FMOVS 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVS F12, 0(R14)
+	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
+	ADD R2<<0, R10, R14
+	FMOVS F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD $4, R2
+skip227:
+row223:
+	MOVD frame_out(R0), R7
+	MOVD frame_out(R0), R8
+	MOVD frame_kept(R0), R15
+	ADD R15, R8
+	MOVD frame_out(R0), R9
+	MOVD frame_kept(R0), R15
+	ADD R15, R9
+	MOVD frame_kept(R0), R15
+	ADD R15, R9
+	MOVD frame_out(R0), R10
+	MOVD frame_kept(R0), R15
+	ADD R15, R10
+	MOVD frame_kept(R0), R15
+	ADD R15, R10
+	MOVD frame_kept(R0), R15
+	ADD R15, R10
+	MOVD $0, R1
+	MOVD frame_last(R0), R15
+	CMP R15, R1
+	BGE done231
+loop230:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -2688,11 +3582,11 @@ skip181:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done192
-loop191:
+	BGE done234
+loop233:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched190
+	BGE fetched232
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -2700,8 +3594,8 @@ loop191:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done194
-loop193:
+	BGE done236
+loop235:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -2713,100 +3607,316 @@ loop193:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop193
-done194:
+	BLT loop235
+done236:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop191
-done192:
-fetched190:
+	BLT loop233
+done234:
+fetched232:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F0
-	VMOVI $0, V4.B16
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F1
-	VMOVI $0, V5.B16
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F2
-	VMOVI $0, V6.B16
-	ADD R2<<0, R10, R14
-	FMOVS 0(R14), F3
-	VMOVI $0, V7.B16
 	MOVD frame_pairs(R0), R12
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done196
-loop195:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
 	MOVD 8(R14), R4
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F13
+	ADD R1<<0, R12, R14
+	MOVD 16(R14), R5
+	ADD R1<<0, R12, R14
+	MOVD 24(R14), R6
 	ADD R1<<1, R0, R14
 	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V15.S4]
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V13.S4
-	ADD R2<<0, R4, R14
-	FMOVS F13, 0(R14)
+	VLD1R (R15), [V0.S4]
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V0.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V4.S4
+	VLD1R (R15), [V1.S4]
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V1.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V5.S4
+	VLD1R (R15), [V2.S4]
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V2.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V6.S4
+	VLD1R (R15), [V3.S4]
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+16)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V3.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V7.S4
+	VLD1R (R15), [V4.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+32)(R14), R15
+	VLD1R (R15), [V5.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+36)(R14), R15
+	VLD1R (R15), [V6.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+40)(R14), R15
+	VLD1R (R15), [V7.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+44)(R14), R15
+	VLD1R (R15), [V8.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+48)(R14), R15
+	VLD1R (R15), [V9.S4]
+	MOVD $0, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done238
+loop237:
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	WORD $0x6e2fdccd // fMUL v13.4s, v6.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V15.S4, V7.S4, V13.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V15.S4, V8.S4, V13.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V4.S4, V12.S4
+	VFMLA V15.S4, V9.S4, V13.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ F14, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R6, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V5.S4, V13.S4
+	VFMLA V14.S4, V5.S4, V15.S4
+	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
+	ADD R2<<0, R6, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVQ F14, 0(R14)
+	ADD $16, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BLT loop237
+done238:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row239
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip240
+	ADD R2<<0, R7, R14
+	FMOVD 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	WORD $0x6e2fdccd // fMUL v13.4s, v6.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V15.S4, V7.S4, V13.S4
+	ADD R2<<0, R9, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V15.S4, V8.S4, V13.S4
+	ADD R2<<0, R10, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V4.S4, V12.S4
+	VFMLA V15.S4, V9.S4, V13.S4
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD F14, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R6, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V5.S4, V13.S4
+	VFMLA V14.S4, V5.S4, V15.S4
+	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
+	ADD R2<<0, R6, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVD F14, 0(R14)
+	ADD $8, R2
+skip240:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip241
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	WORD $0x6e2fdccd // fMUL v13.4s, v6.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V15.S4, V7.S4, V13.S4
+	ADD R2<<0, R9, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V15.S4, V8.S4, V13.S4
+	ADD R2<<0, R10, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V4.S4, V12.S4
+	VFMLA V15.S4, V9.S4, V13.S4
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVS F15, 0(R14)
 	ADD R2<<0, R3, R14
 	FMOVS F14, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R6, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V5.S4, V13.S4
+	VFMLA V14.S4, V5.S4, V15.S4
+	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
+	ADD R2<<0, R6, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVS F14, 0(R14)
+	ADD $4, R2
+skip241:
+row239:
+	ADD $32, R1
+	MOVD frame_last(R0), R15
+	CMP R15, R1
+	BLT loop230
+done231:
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done243
+loop242:
+	MOVD frame_pairs(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R1<<0, R12, R14
+	MOVD 8(R14), R4
+	ADD R1<<1, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V0.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V1.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V2.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V3.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V4.S4]
+	MOVD $0, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done245
+loop244:
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V4.S4, V12.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ F14, 0(R14)
+	ADD $16, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BLT loop244
+done245:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row246
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip247
+	ADD R2<<0, R7, R14
+	FMOVD 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	ADD R2<<0, R9, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	ADD R2<<0, R10, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V4.S4, V12.S4
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD F14, 0(R14)
+	ADD $8, R2
+skip247:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip248
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	ADD R2<<0, R9, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	ADD R2<<0, R10, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V4.S4, V12.S4
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVS F14, 0(R14)
+	ADD $4, R2
+skip248:
+row246:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop195
-done196:
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F13
-	WORD $0x4e24d5ad // fADD v13.4s, v13.4s, v4.4s
-	ADD R2<<0, R7, R14
-	FMOVS F13, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F13
-	WORD $0x4e25d5ad // fADD v13.4s, v13.4s, v5.4s
-	ADD R2<<0, R8, R14
-	FMOVS F13, 0(R14)
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F13
-	WORD $0x4e26d5ad // fADD v13.4s, v13.4s, v6.4s
-	ADD R2<<0, R9, R14
-	FMOVS F13, 0(R14)
-	ADD R2<<0, R10, R14
-	FMOVS 0(R14), F13
-	WORD $0x4e27d5ad // fADD v13.4s, v13.4s, v7.4s
-	ADD R2<<0, R10, R14
-	FMOVS F13, 0(R14)
-	ADD $4, R2
-skip189:
-row180:
+	BLT loop242
+done243:
 	RET
 
 // func neonShared5(f *frame)
@@ -2816,16 +3926,16 @@ TEXT ·neonShared5(SB), NOSPLIT, $0-8
 	MOVD $0, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE done198
-loop197:
+	BGE done250
+loop249:
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	PRFM 0(R4), PSTL1KEEP
 	ADD $1, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BLT loop197
-done198:
+	BLT loop249
+done250:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD frame_negatives(R0), R12
@@ -2846,8 +3956,8 @@ done198:
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done200
-loop199:
+	BGE done252
+loop251:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -2856,11 +3966,11 @@ loop199:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done203
-loop202:
+	BGE done255
+loop254:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched201
+	BGE fetched253
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -2868,8 +3978,8 @@ loop202:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done205
-loop204:
+	BGE done257
+loop256:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -2881,14 +3991,14 @@ loop204:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop204
-done205:
+	BLT loop256
+done257:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop202
-done203:
-fetched201:
+	BLT loop254
+done255:
+fetched253:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_pairs(R0), R12
@@ -2915,8 +4025,8 @@ fetched201:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done207
-loop206:
+	BGE done259
+loop258:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2950,13 +4060,13 @@ loop206:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop206
-done207:
+	BLT loop258
+done259:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row208
+	BGE row260
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip209
+	TBZ $3, R15, skip261
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2988,9 +4098,9 @@ done207:
 	VFMLA V14.S4, V12.S4, V5.S4
 	VFMLA V14.S4, V13.S4, V11.S4
 	ADD $8, R2
-skip209:
+skip261:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip210
+	TBZ $2, R15, skip262
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3022,8 +4132,8 @@ skip209:
 	VFMLA V14.S4, V12.S4, V5.S4
 	VFMLA V14.S4, V13.S4, V11.S4
 	ADD $4, R2
-skip210:
-row208:
+skip262:
+row260:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -3045,12 +4155,12 @@ row208:
 	ADD $32, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop199
-done200:
+	BLT loop251
+done252:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done212
-loop211:
+	BGE done264
+loop263:
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
@@ -3065,8 +4175,8 @@ loop211:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done214
-loop213:
+	BGE done266
+loop265:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3090,13 +4200,13 @@ loop213:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop213
-done214:
+	BLT loop265
+done266:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row215
+	BGE row267
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip216
+	TBZ $3, R15, skip268
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3118,9 +4228,9 @@ done214:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V5.S4
 	ADD $8, R2
-skip216:
+skip268:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip217
+	TBZ $2, R15, skip269
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3142,8 +4252,8 @@ skip216:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V5.S4
 	ADD $4, R2
-skip217:
-row215:
+skip269:
+row267:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -3156,8 +4266,8 @@ row215:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop211
-done212:
+	BLT loop263
+done264:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -3187,8 +4297,8 @@ done212:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done219
-loop218:
+	BGE done271
+loop270:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -3236,13 +4346,13 @@ loop218:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop218
-done219:
+	BLT loop270
+done271:
 	MOVD $0, R2
-	MOVD frame_whole(R0), R15
+	MOVD frame_doubles(R0), R15
 	CMP R15, R2
-	BGE done221
-loop220:
+	BGE done273
+loop272:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -3251,11 +4361,11 @@ loop220:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done224
-loop223:
+	BGE done276
+loop275:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched222
+	BGE fetched274
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -3263,8 +4373,8 @@ loop223:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done226
-loop225:
+	BGE done278
+loop277:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -3276,261 +4386,463 @@ loop225:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop225
-done226:
+	BLT loop277
+done278:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop223
-done224:
-fetched222:
+	BLT loop275
+done276:
+fetched274:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F0
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F1
 	VMOVI $0, V6.B16
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F2
 	VMOVI $0, V7.B16
-	ADD R2<<0, R10, R14
-	FMOVQ 0(R14), F3
 	VMOVI $0, V8.B16
-	ADD R2<<0, R11, R14
-	FMOVQ 0(R14), F4
 	VMOVI $0, V9.B16
 	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done228
-loop227:
+	BGE done280
+loop279:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F13
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V15.S4]
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V13.S4
-	ADD R2<<0, R4, R14
-	FMOVQ F13, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F13
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V0.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V5.S4
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
+	VFMLA V13.S4, V14.S4, V1.S4
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V1.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V6.S4
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V2.S4
+	VFMLA V13.S4, V14.S4, V3.S4
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V2.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V7.S4
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V4.S4
+	VFMLA V13.S4, V14.S4, V5.S4
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+16)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V3.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V8.S4
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V6.S4
+	VFMLA V13.S4, V14.S4, V7.S4
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+20)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V4.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V9.S4
-	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V8.S4
+	VFMLA V13.S4, V14.S4, V9.S4
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop227
-done228:
+	BLT loop279
+done280:
+	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F13
-	WORD $0x4e25d5ad // fADD v13.4s, v13.4s, v5.4s
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
 	ADD R2<<0, R7, R14
-	FMOVQ F13, 0(R14)
+	FMOVQ F12, 0(R14)
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 16(R14)
+	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
+	ADD R2<<0, R7, R14
+	FMOVQ F12, 16(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F13
-	WORD $0x4e26d5ad // fADD v13.4s, v13.4s, v6.4s
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
 	ADD R2<<0, R8, R14
-	FMOVQ F13, 0(R14)
+	FMOVQ F12, 0(R14)
+	ADD R2<<0, R8, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 16(R14)
+	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
+	ADD R2<<0, R8, R14
+	FMOVQ F12, 16(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F13
-	WORD $0x4e27d5ad // fADD v13.4s, v13.4s, v7.4s
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e24d58c // fADD v12.4s, v12.4s, v4.4s
 	ADD R2<<0, R9, R14
-	FMOVQ F13, 0(R14)
+	FMOVQ F12, 0(R14)
+	ADD R2<<0, R9, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 16(R14)
+	WORD $0x4e25d58c // fADD v12.4s, v12.4s, v5.4s
+	ADD R2<<0, R9, R14
+	FMOVQ F12, 16(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD R2<<0, R10, R14
-	FMOVQ 0(R14), F13
-	WORD $0x4e28d5ad // fADD v13.4s, v13.4s, v8.4s
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e26d58c // fADD v12.4s, v12.4s, v6.4s
 	ADD R2<<0, R10, R14
-	FMOVQ F13, 0(R14)
+	FMOVQ F12, 0(R14)
+	ADD R2<<0, R10, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 16(R14)
+	WORD $0x4e27d58c // fADD v12.4s, v12.4s, v7.4s
+	ADD R2<<0, R10, R14
+	FMOVQ F12, 16(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD R2<<0, R11, R14
-	FMOVQ 0(R14), F13
-	WORD $0x4e29d5ad // fADD v13.4s, v13.4s, v9.4s
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e28d58c // fADD v12.4s, v12.4s, v8.4s
 	ADD R2<<0, R11, R14
-	FMOVQ F13, 0(R14)
+	FMOVQ F12, 0(R14)
+	ADD R2<<0, R11, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 16(R14)
+	WORD $0x4e29d58c // fADD v12.4s, v12.4s, v9.4s
+	ADD R2<<0, R11, R14
+	FMOVQ F12, 16(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD $32, R2
+	MOVD frame_doubles(R0), R15
+	CMP R15, R2
+	BLT loop272
+done273:
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done282
+loop281:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	MOVD frame_pairs(R0), R12
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done284
+loop283:
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V1.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V2.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V3.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+20)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V4.S4
+	ADD $16, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop283
+done284:
+	MOVD frame_out(R0), R12
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
+	ADD R2<<0, R7, R14
+	FMOVQ F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
+	ADD R2<<0, R8, R14
+	FMOVQ F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
+	ADD R2<<0, R9, R14
+	FMOVQ F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R10, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
+	ADD R2<<0, R10, R14
+	FMOVQ F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R11, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVQ F12, 0(R14)
+	WORD $0x4e24d58c // fADD v12.4s, v12.4s, v4.4s
+	ADD R2<<0, R11, R14
+	FMOVQ F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop220
-done221:
+	BLT loop281
+done282:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row229
+	BGE row285
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip230
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done233
-loop232:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched231
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done235
-loop234:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop234
-done235:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop232
-done233:
-fetched231:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F0
-	VMOVI $0, V5.B16
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F1
-	VMOVI $0, V6.B16
-	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F2
-	VMOVI $0, V7.B16
-	ADD R2<<0, R10, R14
-	FMOVD 0(R14), F3
-	VMOVI $0, V8.B16
-	ADD R2<<0, R11, R14
-	FMOVD 0(R14), F4
-	VMOVI $0, V9.B16
+	TBZ $3, R15, skip286
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
 	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done237
-loop236:
+	BGE done288
+loop287:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F13
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V15.S4]
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V13.S4
-	ADD R2<<0, R4, R14
-	FMOVD F13, 0(R14)
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V0.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V5.S4
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V1.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V6.S4
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V1.S4
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V2.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V7.S4
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V2.S4
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+16)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V3.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V8.S4
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V3.S4
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+20)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V4.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V9.S4
-	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V4.S4
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop236
-done237:
+	BLT loop287
+done288:
+	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F13
-	WORD $0x4e25d5ad // fADD v13.4s, v13.4s, v5.4s
+	FMOVD 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVD F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
 	ADD R2<<0, R7, R14
-	FMOVD F13, 0(R14)
+	FMOVD F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F13
-	WORD $0x4e26d5ad // fADD v13.4s, v13.4s, v6.4s
+	FMOVD 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVD F12, 0(R14)
+	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
 	ADD R2<<0, R8, R14
-	FMOVD F13, 0(R14)
+	FMOVD F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F13
-	WORD $0x4e27d5ad // fADD v13.4s, v13.4s, v7.4s
+	FMOVD 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVD F12, 0(R14)
+	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
 	ADD R2<<0, R9, R14
-	FMOVD F13, 0(R14)
+	FMOVD F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD R2<<0, R10, R14
-	FMOVD 0(R14), F13
-	WORD $0x4e28d5ad // fADD v13.4s, v13.4s, v8.4s
+	FMOVD 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVD F12, 0(R14)
+	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
 	ADD R2<<0, R10, R14
-	FMOVD F13, 0(R14)
+	FMOVD F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD R2<<0, R11, R14
-	FMOVD 0(R14), F13
-	WORD $0x4e29d5ad // fADD v13.4s, v13.4s, v9.4s
+	FMOVD 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVD F12, 0(R14)
+	WORD $0x4e24d58c // fADD v12.4s, v12.4s, v4.4s
 	ADD R2<<0, R11, R14
-	FMOVD F13, 0(R14)
+	FMOVD F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
 	ADD $8, R2
-skip230:
+skip286:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip238
+	TBZ $2, R15, skip289
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	MOVD frame_pairs(R0), R12
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done291
+loop290:
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F12
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V0.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V1.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V2.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V3.S4
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+20)(R14), R15
+	VLD1R (R15), [V14.S4]
+	VFMLA V12.S4, V14.S4, V4.S4
+	ADD $16, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop290
+done291:
+	MOVD frame_out(R0), R12
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVS F12, 0(R14)
+	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
+	ADD R2<<0, R7, R14
+	FMOVS F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVS F12, 0(R14)
+	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
+	ADD R2<<0, R8, R14
+	FMOVS F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R9, R14
+	FMOVS 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVS F12, 0(R14)
+	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
+	ADD R2<<0, R9, R14
+	FMOVS F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R10, R14
+	FMOVS 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVS F12, 0(R14)
+	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
+	ADD R2<<0, R10, R14
+	FMOVS F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD R2<<0, R11, R14
+	FMOVS 0(R14), F12
+	ADD R2<<0, R12, R14
+	FMOVS F12, 0(R14)
+	WORD $0x4e24d58c // fADD v12.4s, v12.4s, v4.4s
+	ADD R2<<0, R11, R14
+	FMOVS F12, 0(R14)
+	MOVD frame_kept(R0), R15
+	ADD R15, R12
+	ADD $4, R2
+skip289:
+row285:
+	MOVD frame_out(R0), R7
+	MOVD frame_out(R0), R8
+	MOVD frame_kept(R0), R15
+	ADD R15, R8
+	MOVD frame_out(R0), R9
+	MOVD frame_kept(R0), R15
+	ADD R15, R9
+	MOVD frame_kept(R0), R15
+	ADD R15, R9
+	MOVD frame_out(R0), R10
+	MOVD frame_kept(R0), R15
+	ADD R15, R10
+	MOVD frame_kept(R0), R15
+	ADD R15, R10
+	MOVD frame_kept(R0), R15
+	ADD R15, R10
+	MOVD frame_out(R0), R11
+	MOVD frame_kept(R0), R15
+	ADD R15, R11
+	MOVD frame_kept(R0), R15
+	ADD R15, R11
+	MOVD frame_kept(R0), R15
+	ADD R15, R11
+	MOVD frame_kept(R0), R15
+	ADD R15, R11
+	MOVD $0, R1
+	MOVD frame_last(R0), R15
+	CMP R15, R1
+	BGE done293
+loop292:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -3539,11 +4851,11 @@ skip230:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done241
-loop240:
+	BGE done296
+loop295:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched239
+	BGE fetched294
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -3551,8 +4863,8 @@ loop240:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done243
-loop242:
+	BGE done298
+loop297:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -3564,113 +4876,346 @@ loop242:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop242
-done243:
+	BLT loop297
+done298:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop240
-done241:
-fetched239:
+	BLT loop295
+done296:
+fetched294:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F0
-	VMOVI $0, V5.B16
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F1
-	VMOVI $0, V6.B16
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F2
-	VMOVI $0, V7.B16
-	ADD R2<<0, R10, R14
-	FMOVS 0(R14), F3
-	VMOVI $0, V8.B16
-	ADD R2<<0, R11, R14
-	FMOVS 0(R14), F4
-	VMOVI $0, V9.B16
 	MOVD frame_pairs(R0), R12
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done245
-loop244:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
 	MOVD 8(R14), R4
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F13
+	ADD R1<<0, R12, R14
+	MOVD 16(R14), R5
+	ADD R1<<0, R12, R14
+	MOVD 24(R14), R6
 	ADD R1<<1, R0, R14
 	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V15.S4]
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V13.S4
-	ADD R2<<0, R4, R14
-	FMOVS F13, 0(R14)
+	VLD1R (R15), [V0.S4]
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V0.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V5.S4
+	VLD1R (R15), [V1.S4]
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V1.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V6.S4
+	VLD1R (R15), [V2.S4]
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V2.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V7.S4
+	VLD1R (R15), [V3.S4]
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+16)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V3.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V8.S4
+	VLD1R (R15), [V4.S4]
 	ADD R1<<1, R0, R14
 	MOVD $(frame_gradients+20)(R14), R15
-	VLD1R (R15), [V15.S4]
-	VFMLA V4.S4, V15.S4, V14.S4
-	VFMLA V12.S4, V15.S4, V9.S4
+	VLD1R (R15), [V5.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+32)(R14), R15
+	VLD1R (R15), [V6.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+36)(R14), R15
+	VLD1R (R15), [V7.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+40)(R14), R15
+	VLD1R (R15), [V8.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+44)(R14), R15
+	VLD1R (R15), [V9.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+48)(R14), R15
+	VLD1R (R15), [V10.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+52)(R14), R15
+	VLD1R (R15), [V11.S4]
+	MOVD $0, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done300
+loop299:
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	WORD $0x6e2fdced // fMUL v13.4s, v7.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V15.S4, V8.S4, V13.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V15.S4, V9.S4, V13.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V4.S4, V12.S4
+	VFMLA V15.S4, V10.S4, V13.S4
+	ADD R2<<0, R11, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V5.S4, V12.S4
+	VFMLA V15.S4, V11.S4, V13.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ F14, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R6, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V6.S4, V13.S4
+	VFMLA V14.S4, V6.S4, V15.S4
+	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
+	ADD R2<<0, R6, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVQ F14, 0(R14)
+	ADD $16, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BLT loop299
+done300:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row301
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip302
+	ADD R2<<0, R7, R14
+	FMOVD 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	WORD $0x6e2fdced // fMUL v13.4s, v7.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V15.S4, V8.S4, V13.S4
+	ADD R2<<0, R9, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V15.S4, V9.S4, V13.S4
+	ADD R2<<0, R10, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V4.S4, V12.S4
+	VFMLA V15.S4, V10.S4, V13.S4
+	ADD R2<<0, R11, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V5.S4, V12.S4
+	VFMLA V15.S4, V11.S4, V13.S4
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD F14, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R6, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V6.S4, V13.S4
+	VFMLA V14.S4, V6.S4, V15.S4
+	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
+	ADD R2<<0, R6, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVD F14, 0(R14)
+	ADD $8, R2
+skip302:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip303
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	WORD $0x6e2fdced // fMUL v13.4s, v7.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V15.S4, V8.S4, V13.S4
+	ADD R2<<0, R9, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V15.S4, V9.S4, V13.S4
+	ADD R2<<0, R10, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V4.S4, V12.S4
+	VFMLA V15.S4, V10.S4, V13.S4
+	ADD R2<<0, R11, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V5.S4, V12.S4
+	VFMLA V15.S4, V11.S4, V13.S4
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVS F15, 0(R14)
 	ADD R2<<0, R3, R14
 	FMOVS F14, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R6, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V6.S4, V13.S4
+	VFMLA V14.S4, V6.S4, V15.S4
+	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
+	ADD R2<<0, R6, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R5, R14
+	FMOVS F14, 0(R14)
+	ADD $4, R2
+skip303:
+row301:
+	ADD $32, R1
+	MOVD frame_last(R0), R15
+	CMP R15, R1
+	BLT loop292
+done293:
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done305
+loop304:
+	MOVD frame_pairs(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R1<<0, R12, R14
+	MOVD 8(R14), R4
+	ADD R1<<1, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V0.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V1.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V2.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V3.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V4.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+20)(R14), R15
+	VLD1R (R15), [V5.S4]
+	MOVD $0, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done307
+loop306:
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V4.S4, V12.S4
+	ADD R2<<0, R11, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V5.S4, V12.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ F14, 0(R14)
+	ADD $16, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BLT loop306
+done307:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row308
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip309
+	ADD R2<<0, R7, R14
+	FMOVD 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	ADD R2<<0, R9, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	ADD R2<<0, R10, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V4.S4, V12.S4
+	ADD R2<<0, R11, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V5.S4, V12.S4
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD F14, 0(R14)
+	ADD $8, R2
+skip309:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip310
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	ADD R2<<0, R9, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	ADD R2<<0, R10, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V4.S4, V12.S4
+	ADD R2<<0, R11, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V5.S4, V12.S4
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVS F14, 0(R14)
+	ADD $4, R2
+skip310:
+row308:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop244
-done245:
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F13
-	WORD $0x4e25d5ad // fADD v13.4s, v13.4s, v5.4s
-	ADD R2<<0, R7, R14
-	FMOVS F13, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F13
-	WORD $0x4e26d5ad // fADD v13.4s, v13.4s, v6.4s
-	ADD R2<<0, R8, R14
-	FMOVS F13, 0(R14)
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F13
-	WORD $0x4e27d5ad // fADD v13.4s, v13.4s, v7.4s
-	ADD R2<<0, R9, R14
-	FMOVS F13, 0(R14)
-	ADD R2<<0, R10, R14
-	FMOVS 0(R14), F13
-	WORD $0x4e28d5ad // fADD v13.4s, v13.4s, v8.4s
-	ADD R2<<0, R10, R14
-	FMOVS F13, 0(R14)
-	ADD R2<<0, R11, R14
-	FMOVS 0(R14), F13
-	WORD $0x4e29d5ad // fADD v13.4s, v13.4s, v9.4s
-	ADD R2<<0, R11, R14
-	FMOVS F13, 0(R14)
-	ADD $4, R2
-skip238:
-row229:
+	BLT loop304
+done305:
 	RET
 
 // func neonFresh1(f *frame)
@@ -3680,23 +5225,23 @@ TEXT ·neonFresh1(SB), NOSPLIT, $0-8
 	MOVD $0, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE done247
-loop246:
+	BGE done312
+loop311:
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	PRFM 0(R4), PSTL1KEEP
 	ADD $1, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BLT loop246
-done247:
+	BLT loop311
+done312:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done249
-loop248:
+	BGE done314
+loop313:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -3705,11 +5250,11 @@ loop248:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done252
-loop251:
+	BGE done317
+loop316:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched250
+	BGE fetched315
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -3717,8 +5262,8 @@ loop251:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done254
-loop253:
+	BGE done319
+loop318:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -3730,14 +5275,14 @@ loop253:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop253
-done254:
+	BLT loop318
+done319:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop251
-done252:
-fetched250:
+	BLT loop316
+done317:
+fetched315:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
@@ -3757,8 +5302,8 @@ fetched250:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done256
-loop255:
+	BGE done321
+loop320:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3770,13 +5315,13 @@ loop255:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop255
-done256:
+	BLT loop320
+done321:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row257
+	BGE row322
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip258
+	TBZ $3, R15, skip323
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3786,9 +5331,9 @@ done256:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V1.S4
 	ADD $8, R2
-skip258:
+skip323:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip259
+	TBZ $2, R15, skip324
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3798,8 +5343,8 @@ skip258:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V1.S4
 	ADD $4, R2
-skip259:
-row257:
+skip324:
+row322:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e21d42d // fADDP v13.4s, v1.4s, v1.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -3812,8 +5357,8 @@ row257:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop248
-done249:
+	BLT loop313
+done314:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -3843,8 +5388,8 @@ done249:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done261
-loop260:
+	BGE done326
+loop325:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -3892,15 +5437,15 @@ loop260:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop260
-done261:
+	BLT loop325
+done326:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done263
-loop262:
+	BGE done328
+loop327:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -3909,11 +5454,11 @@ loop262:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done266
-loop265:
+	BGE done331
+loop330:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched264
+	BGE fetched329
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -3921,8 +5466,8 @@ loop265:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done268
-loop267:
+	BGE done333
+loop332:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -3934,14 +5479,14 @@ loop267:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop267
-done268:
+	BLT loop332
+done333:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop265
-done266:
-fetched264:
+	BLT loop330
+done331:
+fetched329:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
@@ -3965,87 +5510,87 @@ fetched264:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done270
-loop269:
+	BGE done335
+loop334:
 	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F13
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V0.S4, V14.S4
-	VFMLA V12.S4, V0.S4, V13.S4
+	FMOVQ 0(R14), F14
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V1.S4, V14.S4
-	ADD R2<<0, R4, R14
-	FMOVQ F13, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	VFMLA V12.S4, V1.S4, V15.S4
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
 	ADD R2<<0, R7, R14
 	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ F14, 0(R14)
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop269
-done270:
+	BLT loop334
+done335:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row271
+	BGE row336
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip272
+	TBZ $3, R15, skip337
 	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F13
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V0.S4, V14.S4
-	VFMLA V12.S4, V0.S4, V13.S4
+	FMOVD 0(R14), F14
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F15
-	VFMLA V15.S4, V1.S4, V14.S4
-	ADD R2<<0, R4, R14
-	FMOVD F13, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	VFMLA V12.S4, V1.S4, V15.S4
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
 	ADD R2<<0, R7, R14
 	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD F14, 0(R14)
 	ADD $8, R2
-skip272:
+skip337:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip273
+	TBZ $2, R15, skip338
 	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F13
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V0.S4, V14.S4
-	VFMLA V12.S4, V0.S4, V13.S4
+	FMOVS 0(R14), F14
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F15
-	VFMLA V15.S4, V1.S4, V14.S4
-	ADD R2<<0, R4, R14
-	FMOVS F13, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	VFMLA V12.S4, V1.S4, V15.S4
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
 	ADD R2<<0, R7, R14
 	FMOVS F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVS F14, 0(R14)
 	ADD $4, R2
-skip273:
-row271:
+skip338:
+row336:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop262
-done263:
+	BLT loop327
+done328:
 	RET
 
 // func neonFresh2(f *frame)
@@ -4055,23 +5600,23 @@ TEXT ·neonFresh2(SB), NOSPLIT, $0-8
 	MOVD $0, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE done275
-loop274:
+	BGE done340
+loop339:
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	PRFM 0(R4), PSTL1KEEP
 	ADD $1, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BLT loop274
-done275:
+	BLT loop339
+done340:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done277
-loop276:
+	BGE done342
+loop341:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -4080,11 +5625,11 @@ loop276:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done280
-loop279:
+	BGE done345
+loop344:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched278
+	BGE fetched343
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -4092,8 +5637,8 @@ loop279:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done282
-loop281:
+	BGE done347
+loop346:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -4105,14 +5650,14 @@ loop281:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop281
-done282:
+	BLT loop346
+done347:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop279
-done280:
-fetched278:
+	BLT loop344
+done345:
+fetched343:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
@@ -4135,8 +5680,8 @@ fetched278:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done284
-loop283:
+	BGE done349
+loop348:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4151,13 +5696,13 @@ loop283:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop283
-done284:
+	BLT loop348
+done349:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row285
+	BGE row350
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip286
+	TBZ $3, R15, skip351
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4170,9 +5715,9 @@ done284:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V2.S4
 	ADD $8, R2
-skip286:
+skip351:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip287
+	TBZ $2, R15, skip352
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4185,8 +5730,8 @@ skip286:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V2.S4
 	ADD $4, R2
-skip287:
-row285:
+skip352:
+row350:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e22d44d // fADDP v13.4s, v2.4s, v2.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -4199,8 +5744,8 @@ row285:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop276
-done277:
+	BLT loop341
+done342:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -4230,8 +5775,8 @@ done277:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done289
-loop288:
+	BGE done354
+loop353:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -4279,15 +5824,15 @@ loop288:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop288
-done289:
+	BLT loop353
+done354:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done291
-loop290:
+	BGE done356
+loop355:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -4296,11 +5841,11 @@ loop290:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done294
-loop293:
+	BGE done359
+loop358:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched292
+	BGE fetched357
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -4308,8 +5853,8 @@ loop293:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done296
-loop295:
+	BGE done361
+loop360:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -4321,14 +5866,14 @@ loop295:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop295
-done296:
+	BLT loop360
+done361:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop293
-done294:
-fetched292:
+	BLT loop358
+done359:
+fetched357:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
@@ -4357,111 +5902,105 @@ fetched292:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done298
-loop297:
+	BGE done363
+loop362:
 	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F13
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V0.S4, V14.S4
-	VFMLA V12.S4, V0.S4, V13.S4
+	FMOVQ 0(R14), F14
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V1.S4, V14.S4
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVQ F15, 0(R14)
 	ADD R2<<0, R8, R14
 	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V2.S4, V14.S4
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	ADD R2<<0, R8, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
 	ADD R2<<0, R4, R14
-	FMOVQ F13, 0(R14)
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVQ F15, 0(R14)
 	ADD R2<<0, R3, R14
 	FMOVQ F14, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	VFMLA V12.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F15
-	VFMLA V12.S4, V2.S4, V15.S4
-	ADD R2<<0, R8, R14
-	FMOVQ F15, 0(R14)
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop297
-done298:
+	BLT loop362
+done363:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row299
+	BGE row364
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip300
+	TBZ $3, R15, skip365
 	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F13
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V0.S4, V14.S4
-	VFMLA V12.S4, V0.S4, V13.S4
+	FMOVD 0(R14), F14
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F15
-	VFMLA V15.S4, V1.S4, V14.S4
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVD F15, 0(R14)
 	ADD R2<<0, R8, R14
 	FMOVD 0(R14), F15
-	VFMLA V15.S4, V2.S4, V14.S4
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	ADD R2<<0, R8, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
 	ADD R2<<0, R4, R14
-	FMOVD F13, 0(R14)
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVD F15, 0(R14)
 	ADD R2<<0, R3, R14
 	FMOVD F14, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	VFMLA V12.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F15
-	VFMLA V12.S4, V2.S4, V15.S4
-	ADD R2<<0, R8, R14
-	FMOVD F15, 0(R14)
 	ADD $8, R2
-skip300:
+skip365:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip301
+	TBZ $2, R15, skip366
 	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F13
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V0.S4, V14.S4
-	VFMLA V12.S4, V0.S4, V13.S4
+	FMOVS 0(R14), F14
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F15
-	VFMLA V15.S4, V1.S4, V14.S4
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVS F15, 0(R14)
 	ADD R2<<0, R8, R14
 	FMOVS 0(R14), F15
-	VFMLA V15.S4, V2.S4, V14.S4
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	ADD R2<<0, R8, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
 	ADD R2<<0, R4, R14
-	FMOVS F13, 0(R14)
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVS F15, 0(R14)
 	ADD R2<<0, R3, R14
 	FMOVS F14, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	VFMLA V12.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F15
-	VFMLA V12.S4, V2.S4, V15.S4
-	ADD R2<<0, R8, R14
-	FMOVS F15, 0(R14)
 	ADD $4, R2
-skip301:
-row299:
+skip366:
+row364:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop290
-done291:
+	BLT loop355
+done356:
 	RET
 
 // func neonFresh3(f *frame)
@@ -4471,23 +6010,23 @@ TEXT ·neonFresh3(SB), NOSPLIT, $0-8
 	MOVD $0, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE done303
-loop302:
+	BGE done368
+loop367:
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	PRFM 0(R4), PSTL1KEEP
 	ADD $1, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BLT loop302
-done303:
+	BLT loop367
+done368:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done305
-loop304:
+	BGE done370
+loop369:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -4496,11 +6035,11 @@ loop304:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done308
-loop307:
+	BGE done373
+loop372:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched306
+	BGE fetched371
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -4508,8 +6047,8 @@ loop307:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done310
-loop309:
+	BGE done375
+loop374:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -4521,14 +6060,14 @@ loop309:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop309
-done310:
+	BLT loop374
+done375:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop307
-done308:
-fetched306:
+	BLT loop372
+done373:
+fetched371:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
@@ -4554,8 +6093,8 @@ fetched306:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done312
-loop311:
+	BGE done377
+loop376:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4573,13 +6112,13 @@ loop311:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop311
-done312:
+	BLT loop376
+done377:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row313
+	BGE row378
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip314
+	TBZ $3, R15, skip379
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4595,9 +6134,9 @@ done312:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V3.S4
 	ADD $8, R2
-skip314:
+skip379:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip315
+	TBZ $2, R15, skip380
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4613,8 +6152,8 @@ skip314:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V3.S4
 	ADD $4, R2
-skip315:
-row313:
+skip380:
+row378:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -4627,8 +6166,8 @@ row313:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop304
-done305:
+	BLT loop369
+done370:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -4658,8 +6197,8 @@ done305:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done317
-loop316:
+	BGE done382
+loop381:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -4707,15 +6246,15 @@ loop316:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop316
-done317:
+	BLT loop381
+done382:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done319
-loop318:
+	BGE done384
+loop383:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -4724,11 +6263,11 @@ loop318:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done322
-loop321:
+	BGE done387
+loop386:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched320
+	BGE fetched385
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -4736,8 +6275,8 @@ loop321:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done324
-loop323:
+	BGE done389
+loop388:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -4749,14 +6288,14 @@ loop323:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop323
-done324:
+	BLT loop388
+done389:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop321
-done322:
-fetched320:
+	BLT loop386
+done387:
+fetched385:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
@@ -4790,135 +6329,123 @@ fetched320:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done326
-loop325:
+	BGE done391
+loop390:
 	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F13
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V0.S4, V14.S4
-	VFMLA V12.S4, V0.S4, V13.S4
+	FMOVQ 0(R14), F14
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V1.S4, V14.S4
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVQ F15, 0(R14)
 	ADD R2<<0, R8, R14
 	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V2.S4, V14.S4
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	ADD R2<<0, R8, R14
+	FMOVQ F15, 0(R14)
 	ADD R2<<0, R9, R14
 	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V3.S4, V14.S4
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V14.S4, V3.S4, V15.S4
+	ADD R2<<0, R9, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
 	ADD R2<<0, R4, R14
-	FMOVQ F13, 0(R14)
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVQ F15, 0(R14)
 	ADD R2<<0, R3, R14
 	FMOVQ F14, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	VFMLA V12.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F15
-	VFMLA V12.S4, V2.S4, V15.S4
-	ADD R2<<0, R8, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F15
-	VFMLA V12.S4, V3.S4, V15.S4
-	ADD R2<<0, R9, R14
-	FMOVQ F15, 0(R14)
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop325
-done326:
+	BLT loop390
+done391:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row327
+	BGE row392
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip328
+	TBZ $3, R15, skip393
 	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F13
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V0.S4, V14.S4
-	VFMLA V12.S4, V0.S4, V13.S4
+	FMOVD 0(R14), F14
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F15
-	VFMLA V15.S4, V1.S4, V14.S4
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVD F15, 0(R14)
 	ADD R2<<0, R8, R14
 	FMOVD 0(R14), F15
-	VFMLA V15.S4, V2.S4, V14.S4
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	ADD R2<<0, R8, R14
+	FMOVD F15, 0(R14)
 	ADD R2<<0, R9, R14
 	FMOVD 0(R14), F15
-	VFMLA V15.S4, V3.S4, V14.S4
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V14.S4, V3.S4, V15.S4
+	ADD R2<<0, R9, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
 	ADD R2<<0, R4, R14
-	FMOVD F13, 0(R14)
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVD F15, 0(R14)
 	ADD R2<<0, R3, R14
 	FMOVD F14, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	VFMLA V12.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F15
-	VFMLA V12.S4, V2.S4, V15.S4
-	ADD R2<<0, R8, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F15
-	VFMLA V12.S4, V3.S4, V15.S4
-	ADD R2<<0, R9, R14
-	FMOVD F15, 0(R14)
 	ADD $8, R2
-skip328:
+skip393:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip329
+	TBZ $2, R15, skip394
 	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F13
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V0.S4, V14.S4
-	VFMLA V12.S4, V0.S4, V13.S4
+	FMOVS 0(R14), F14
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F15
-	VFMLA V15.S4, V1.S4, V14.S4
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVS F15, 0(R14)
 	ADD R2<<0, R8, R14
 	FMOVS 0(R14), F15
-	VFMLA V15.S4, V2.S4, V14.S4
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	ADD R2<<0, R8, R14
+	FMOVS F15, 0(R14)
 	ADD R2<<0, R9, R14
 	FMOVS 0(R14), F15
-	VFMLA V15.S4, V3.S4, V14.S4
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V14.S4, V3.S4, V15.S4
+	ADD R2<<0, R9, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
 	ADD R2<<0, R4, R14
-	FMOVS F13, 0(R14)
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVS F15, 0(R14)
 	ADD R2<<0, R3, R14
 	FMOVS F14, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	VFMLA V12.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F15
-	VFMLA V12.S4, V2.S4, V15.S4
-	ADD R2<<0, R8, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F15
-	VFMLA V12.S4, V3.S4, V15.S4
-	ADD R2<<0, R9, R14
-	FMOVS F15, 0(R14)
 	ADD $4, R2
-skip329:
-row327:
+skip394:
+row392:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop318
-done319:
+	BLT loop383
+done384:
 	RET
 
 // func neonFresh4(f *frame)
@@ -4928,23 +6455,23 @@ TEXT ·neonFresh4(SB), NOSPLIT, $0-8
 	MOVD $0, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE done331
-loop330:
+	BGE done396
+loop395:
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	PRFM 0(R4), PSTL1KEEP
 	ADD $1, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BLT loop330
-done331:
+	BLT loop395
+done396:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done333
-loop332:
+	BGE done398
+loop397:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -4953,11 +6480,11 @@ loop332:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done336
-loop335:
+	BGE done401
+loop400:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched334
+	BGE fetched399
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -4965,8 +6492,8 @@ loop335:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done338
-loop337:
+	BGE done403
+loop402:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -4978,14 +6505,14 @@ loop337:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop337
-done338:
+	BLT loop402
+done403:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop335
-done336:
-fetched334:
+	BLT loop400
+done401:
+fetched399:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
@@ -5014,8 +6541,8 @@ fetched334:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done340
-loop339:
+	BGE done405
+loop404:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -5036,13 +6563,13 @@ loop339:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop339
-done340:
+	BLT loop404
+done405:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row341
+	BGE row406
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip342
+	TBZ $3, R15, skip407
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -5061,9 +6588,9 @@ done340:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V4.S4
 	ADD $8, R2
-skip342:
+skip407:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip343
+	TBZ $2, R15, skip408
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -5082,8 +6609,8 @@ skip342:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V4.S4
 	ADD $4, R2
-skip343:
-row341:
+skip408:
+row406:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -5096,8 +6623,8 @@ row341:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop332
-done333:
+	BLT loop397
+done398:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -5127,8 +6654,8 @@ done333:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done345
-loop344:
+	BGE done410
+loop409:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -5176,15 +6703,15 @@ loop344:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop344
-done345:
+	BLT loop409
+done410:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done347
-loop346:
+	BGE done412
+loop411:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -5193,11 +6720,11 @@ loop346:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done350
-loop349:
+	BGE done415
+loop414:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched348
+	BGE fetched413
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -5205,8 +6732,8 @@ loop349:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done352
-loop351:
+	BGE done417
+loop416:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -5218,14 +6745,14 @@ loop351:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop351
-done352:
+	BLT loop416
+done417:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop349
-done350:
-fetched348:
+	BLT loop414
+done415:
+fetched413:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
@@ -5264,159 +6791,141 @@ fetched348:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done354
-loop353:
+	BGE done419
+loop418:
 	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F13
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V0.S4, V14.S4
-	VFMLA V12.S4, V0.S4, V13.S4
+	FMOVQ 0(R14), F14
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V1.S4, V14.S4
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVQ F15, 0(R14)
 	ADD R2<<0, R8, R14
 	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V2.S4, V14.S4
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	ADD R2<<0, R8, R14
+	FMOVQ F15, 0(R14)
 	ADD R2<<0, R9, R14
 	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V3.S4, V14.S4
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V14.S4, V3.S4, V15.S4
+	ADD R2<<0, R9, R14
+	FMOVQ F15, 0(R14)
 	ADD R2<<0, R10, R14
 	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V4.S4, V14.S4
+	VFMLA V15.S4, V4.S4, V12.S4
+	VFMLA V14.S4, V4.S4, V15.S4
+	ADD R2<<0, R10, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
 	ADD R2<<0, R4, R14
-	FMOVQ F13, 0(R14)
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVQ F15, 0(R14)
 	ADD R2<<0, R3, R14
 	FMOVQ F14, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	VFMLA V12.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F15
-	VFMLA V12.S4, V2.S4, V15.S4
-	ADD R2<<0, R8, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F15
-	VFMLA V12.S4, V3.S4, V15.S4
-	ADD R2<<0, R9, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R10, R14
-	FMOVQ 0(R14), F15
-	VFMLA V12.S4, V4.S4, V15.S4
-	ADD R2<<0, R10, R14
-	FMOVQ F15, 0(R14)
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop353
-done354:
+	BLT loop418
+done419:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row355
+	BGE row420
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip356
+	TBZ $3, R15, skip421
 	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F13
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V0.S4, V14.S4
-	VFMLA V12.S4, V0.S4, V13.S4
+	FMOVD 0(R14), F14
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F15
-	VFMLA V15.S4, V1.S4, V14.S4
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVD F15, 0(R14)
 	ADD R2<<0, R8, R14
 	FMOVD 0(R14), F15
-	VFMLA V15.S4, V2.S4, V14.S4
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	ADD R2<<0, R8, R14
+	FMOVD F15, 0(R14)
 	ADD R2<<0, R9, R14
 	FMOVD 0(R14), F15
-	VFMLA V15.S4, V3.S4, V14.S4
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V14.S4, V3.S4, V15.S4
+	ADD R2<<0, R9, R14
+	FMOVD F15, 0(R14)
 	ADD R2<<0, R10, R14
 	FMOVD 0(R14), F15
-	VFMLA V15.S4, V4.S4, V14.S4
+	VFMLA V15.S4, V4.S4, V12.S4
+	VFMLA V14.S4, V4.S4, V15.S4
+	ADD R2<<0, R10, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
 	ADD R2<<0, R4, R14
-	FMOVD F13, 0(R14)
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVD F15, 0(R14)
 	ADD R2<<0, R3, R14
 	FMOVD F14, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	VFMLA V12.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F15
-	VFMLA V12.S4, V2.S4, V15.S4
-	ADD R2<<0, R8, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F15
-	VFMLA V12.S4, V3.S4, V15.S4
-	ADD R2<<0, R9, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R10, R14
-	FMOVD 0(R14), F15
-	VFMLA V12.S4, V4.S4, V15.S4
-	ADD R2<<0, R10, R14
-	FMOVD F15, 0(R14)
 	ADD $8, R2
-skip356:
+skip421:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip357
+	TBZ $2, R15, skip422
 	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F13
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V0.S4, V14.S4
-	VFMLA V12.S4, V0.S4, V13.S4
+	FMOVS 0(R14), F14
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F15
-	VFMLA V15.S4, V1.S4, V14.S4
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVS F15, 0(R14)
 	ADD R2<<0, R8, R14
 	FMOVS 0(R14), F15
-	VFMLA V15.S4, V2.S4, V14.S4
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	ADD R2<<0, R8, R14
+	FMOVS F15, 0(R14)
 	ADD R2<<0, R9, R14
 	FMOVS 0(R14), F15
-	VFMLA V15.S4, V3.S4, V14.S4
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V14.S4, V3.S4, V15.S4
+	ADD R2<<0, R9, R14
+	FMOVS F15, 0(R14)
 	ADD R2<<0, R10, R14
 	FMOVS 0(R14), F15
-	VFMLA V15.S4, V4.S4, V14.S4
+	VFMLA V15.S4, V4.S4, V12.S4
+	VFMLA V14.S4, V4.S4, V15.S4
+	ADD R2<<0, R10, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
 	ADD R2<<0, R4, R14
-	FMOVS F13, 0(R14)
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVS F15, 0(R14)
 	ADD R2<<0, R3, R14
 	FMOVS F14, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	VFMLA V12.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F15
-	VFMLA V12.S4, V2.S4, V15.S4
-	ADD R2<<0, R8, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F15
-	VFMLA V12.S4, V3.S4, V15.S4
-	ADD R2<<0, R9, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R10, R14
-	FMOVS 0(R14), F15
-	VFMLA V12.S4, V4.S4, V15.S4
-	ADD R2<<0, R10, R14
-	FMOVS F15, 0(R14)
 	ADD $4, R2
-skip357:
-row355:
+skip422:
+row420:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop346
-done347:
+	BLT loop411
+done412:
 	RET
 
 // func neonFresh5(f *frame)
@@ -5426,23 +6935,23 @@ TEXT ·neonFresh5(SB), NOSPLIT, $0-8
 	MOVD $0, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE done359
-loop358:
+	BGE done424
+loop423:
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	PRFM 0(R4), PSTL1KEEP
 	ADD $1, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BLT loop358
-done359:
+	BLT loop423
+done424:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done361
-loop360:
+	BGE done426
+loop425:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -5451,11 +6960,11 @@ loop360:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done364
-loop363:
+	BGE done429
+loop428:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched362
+	BGE fetched427
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -5463,8 +6972,8 @@ loop363:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done366
-loop365:
+	BGE done431
+loop430:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -5476,14 +6985,14 @@ loop365:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop365
-done366:
+	BLT loop430
+done431:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop363
-done364:
-fetched362:
+	BLT loop428
+done429:
+fetched427:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
@@ -5515,8 +7024,8 @@ fetched362:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done368
-loop367:
+	BGE done433
+loop432:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -5540,13 +7049,13 @@ loop367:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop367
-done368:
+	BLT loop432
+done433:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row369
+	BGE row434
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip370
+	TBZ $3, R15, skip435
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -5568,9 +7077,9 @@ done368:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V5.S4
 	ADD $8, R2
-skip370:
+skip435:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip371
+	TBZ $2, R15, skip436
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -5592,8 +7101,8 @@ skip370:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V5.S4
 	ADD $4, R2
-skip371:
-row369:
+skip436:
+row434:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -5606,8 +7115,8 @@ row369:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop360
-done361:
+	BLT loop425
+done426:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -5637,8 +7146,8 @@ done361:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done373
-loop372:
+	BGE done438
+loop437:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -5686,15 +7195,15 @@ loop372:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop372
-done373:
+	BLT loop437
+done438:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done375
-loop374:
+	BGE done440
+loop439:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -5703,11 +7212,11 @@ loop374:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done378
-loop377:
+	BGE done443
+loop442:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched376
+	BGE fetched441
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
@@ -5715,8 +7224,8 @@ loop377:
 	MOVD $0, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BGE done380
-loop379:
+	BGE done445
+loop444:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -5728,14 +7237,14 @@ loop379:
 	ADD $256, R6
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop379
-done380:
+	BLT loop444
+done445:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop377
-done378:
-fetched376:
+	BLT loop442
+done443:
+fetched441:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
@@ -5779,183 +7288,159 @@ fetched376:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done382
-loop381:
+	BGE done447
+loop446:
 	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F13
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V0.S4, V14.S4
-	VFMLA V12.S4, V0.S4, V13.S4
+	FMOVQ 0(R14), F14
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V1.S4, V14.S4
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVQ F15, 0(R14)
 	ADD R2<<0, R8, R14
 	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V2.S4, V14.S4
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	ADD R2<<0, R8, R14
+	FMOVQ F15, 0(R14)
 	ADD R2<<0, R9, R14
 	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V3.S4, V14.S4
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V14.S4, V3.S4, V15.S4
+	ADD R2<<0, R9, R14
+	FMOVQ F15, 0(R14)
 	ADD R2<<0, R10, R14
 	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V4.S4, V14.S4
+	VFMLA V15.S4, V4.S4, V12.S4
+	VFMLA V14.S4, V4.S4, V15.S4
+	ADD R2<<0, R10, R14
+	FMOVQ F15, 0(R14)
 	ADD R2<<0, R11, R14
 	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V5.S4, V14.S4
+	VFMLA V15.S4, V5.S4, V12.S4
+	VFMLA V14.S4, V5.S4, V15.S4
+	ADD R2<<0, R11, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
 	ADD R2<<0, R4, R14
-	FMOVQ F13, 0(R14)
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVQ F15, 0(R14)
 	ADD R2<<0, R3, R14
 	FMOVQ F14, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	VFMLA V12.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F15
-	VFMLA V12.S4, V2.S4, V15.S4
-	ADD R2<<0, R8, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F15
-	VFMLA V12.S4, V3.S4, V15.S4
-	ADD R2<<0, R9, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R10, R14
-	FMOVQ 0(R14), F15
-	VFMLA V12.S4, V4.S4, V15.S4
-	ADD R2<<0, R10, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R11, R14
-	FMOVQ 0(R14), F15
-	VFMLA V12.S4, V5.S4, V15.S4
-	ADD R2<<0, R11, R14
-	FMOVQ F15, 0(R14)
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop381
-done382:
+	BLT loop446
+done447:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row383
+	BGE row448
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip384
+	TBZ $3, R15, skip449
 	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F13
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V0.S4, V14.S4
-	VFMLA V12.S4, V0.S4, V13.S4
+	FMOVD 0(R14), F14
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F15
-	VFMLA V15.S4, V1.S4, V14.S4
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVD F15, 0(R14)
 	ADD R2<<0, R8, R14
 	FMOVD 0(R14), F15
-	VFMLA V15.S4, V2.S4, V14.S4
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	ADD R2<<0, R8, R14
+	FMOVD F15, 0(R14)
 	ADD R2<<0, R9, R14
 	FMOVD 0(R14), F15
-	VFMLA V15.S4, V3.S4, V14.S4
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V14.S4, V3.S4, V15.S4
+	ADD R2<<0, R9, R14
+	FMOVD F15, 0(R14)
 	ADD R2<<0, R10, R14
 	FMOVD 0(R14), F15
-	VFMLA V15.S4, V4.S4, V14.S4
+	VFMLA V15.S4, V4.S4, V12.S4
+	VFMLA V14.S4, V4.S4, V15.S4
+	ADD R2<<0, R10, R14
+	FMOVD F15, 0(R14)
 	ADD R2<<0, R11, R14
 	FMOVD 0(R14), F15
-	VFMLA V15.S4, V5.S4, V14.S4
+	VFMLA V15.S4, V5.S4, V12.S4
+	VFMLA V14.S4, V5.S4, V15.S4
+	ADD R2<<0, R11, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
 	ADD R2<<0, R4, R14
-	FMOVD F13, 0(R14)
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVD F15, 0(R14)
 	ADD R2<<0, R3, R14
 	FMOVD F14, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	VFMLA V12.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F15
-	VFMLA V12.S4, V2.S4, V15.S4
-	ADD R2<<0, R8, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F15
-	VFMLA V12.S4, V3.S4, V15.S4
-	ADD R2<<0, R9, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R10, R14
-	FMOVD 0(R14), F15
-	VFMLA V12.S4, V4.S4, V15.S4
-	ADD R2<<0, R10, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R11, R14
-	FMOVD 0(R14), F15
-	VFMLA V12.S4, V5.S4, V15.S4
-	ADD R2<<0, R11, R14
-	FMOVD F15, 0(R14)
 	ADD $8, R2
-skip384:
+skip449:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip385
+	TBZ $2, R15, skip450
 	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F13
-	VMOV V12.B16, V14.B16
-	VFMLA V13.S4, V0.S4, V14.S4
-	VFMLA V12.S4, V0.S4, V13.S4
+	FMOVS 0(R14), F14
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F15
-	VFMLA V15.S4, V1.S4, V14.S4
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVS F15, 0(R14)
 	ADD R2<<0, R8, R14
 	FMOVS 0(R14), F15
-	VFMLA V15.S4, V2.S4, V14.S4
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	ADD R2<<0, R8, R14
+	FMOVS F15, 0(R14)
 	ADD R2<<0, R9, R14
 	FMOVS 0(R14), F15
-	VFMLA V15.S4, V3.S4, V14.S4
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V14.S4, V3.S4, V15.S4
+	ADD R2<<0, R9, R14
+	FMOVS F15, 0(R14)
 	ADD R2<<0, R10, R14
 	FMOVS 0(R14), F15
-	VFMLA V15.S4, V4.S4, V14.S4
+	VFMLA V15.S4, V4.S4, V12.S4
+	VFMLA V14.S4, V4.S4, V15.S4
+	ADD R2<<0, R10, R14
+	FMOVS F15, 0(R14)
 	ADD R2<<0, R11, R14
 	FMOVS 0(R14), F15
-	VFMLA V15.S4, V5.S4, V14.S4
+	VFMLA V15.S4, V5.S4, V12.S4
+	VFMLA V14.S4, V5.S4, V15.S4
+	ADD R2<<0, R11, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
 	ADD R2<<0, R4, R14
-	FMOVS F13, 0(R14)
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVS F15, 0(R14)
 	ADD R2<<0, R3, R14
 	FMOVS F14, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	VFMLA V12.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F15
-	VFMLA V12.S4, V2.S4, V15.S4
-	ADD R2<<0, R8, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F15
-	VFMLA V12.S4, V3.S4, V15.S4
-	ADD R2<<0, R9, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R10, R14
-	FMOVS 0(R14), F15
-	VFMLA V12.S4, V4.S4, V15.S4
-	ADD R2<<0, R10, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R11, R14
-	FMOVS 0(R14), F15
-	VFMLA V12.S4, V5.S4, V15.S4
-	ADD R2<<0, R11, R14
-	FMOVS F15, 0(R14)
 	ADD $4, R2
-skip385:
-row383:
+skip450:
+row448:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop374
-done375:
+	BLT loop439
+done440:
 	RET
 
 // func neonSum(f *frame)
@@ -5967,8 +7452,8 @@ TEXT ·neonSum(SB), NOSPLIT, $0-8
 	MOVD $0, R2
 	MOVD frame_strips(R0), R15
 	CMP R15, R2
-	BGE done387
-loop386:
+	BGE done452
+loop451:
 	ADD R2<<0, R5, R14
 	FMOVQ 0(R14), F0
 	ADD R2<<0, R5, R14
@@ -5988,8 +7473,8 @@ loop386:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done389
-loop388:
+	BGE done454
+loop453:
 	ADD R1<<3, R3, R14
 	MOVD 0(R14), R6
 	ADD R1<<2, R4, R14
@@ -6022,8 +7507,8 @@ loop388:
 	ADD $1, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop388
-done389:
+	BLT loop453
+done454:
 	ADD R2<<0, R5, R14
 	FMOVQ F0, 0(R14)
 	ADD R2<<0, R5, R14
@@ -6043,19 +7528,19 @@ done389:
 	ADD $128, R2
 	MOVD frame_strips(R0), R15
 	CMP R15, R2
-	BLT loop386
-done387:
+	BLT loop451
+done452:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done391
-loop390:
+	BGE done456
+loop455:
 	ADD R2<<0, R5, R14
 	FMOVQ 0(R14), F0
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done393
-loop392:
+	BGE done458
+loop457:
 	ADD R1<<3, R3, R14
 	MOVD 0(R14), R6
 	ADD R1<<2, R4, R14
@@ -6067,27 +7552,27 @@ loop392:
 	ADD $1, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop392
-done393:
+	BLT loop457
+done458:
 	ADD R2<<0, R5, R14
 	FMOVQ F0, 0(R14)
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop390
-done391:
+	BLT loop455
+done456:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row394
+	BGE row459
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip395
+	TBZ $3, R15, skip460
 	ADD R2<<0, R5, R14
 	FMOVD 0(R14), F0
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done397
-loop396:
+	BGE done462
+loop461:
 	ADD R1<<3, R3, R14
 	MOVD 0(R14), R6
 	ADD R1<<2, R4, R14
@@ -6099,21 +7584,21 @@ loop396:
 	ADD $1, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop396
-done397:
+	BLT loop461
+done462:
 	ADD R2<<0, R5, R14
 	FMOVD F0, 0(R14)
 	ADD $8, R2
-skip395:
+skip460:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip398
+	TBZ $2, R15, skip463
 	ADD R2<<0, R5, R14
 	FMOVS 0(R14), F0
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done400
-loop399:
+	BGE done465
+loop464:
 	ADD R1<<3, R3, R14
 	MOVD 0(R14), R6
 	ADD R1<<2, R4, R14
@@ -6125,13 +7610,13 @@ loop399:
 	ADD $1, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop399
-done400:
+	BLT loop464
+done465:
 	ADD R2<<0, R5, R14
 	FMOVS F0, 0(R14)
 	ADD $4, R2
-skip398:
-row394:
+skip463:
+row459:
 	RET
 
 // func neonPairs(f *frame)
@@ -6141,8 +7626,8 @@ TEXT ·neonPairs(SB), NOSPLIT, $0-8
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done402
-loop401:
+	BGE done467
+loop466:
 	MOVD 0(R12), R3
 	MOVD 8(R12), R4
 	MOVD 16(R12), R5
@@ -6159,8 +7644,8 @@ loop401:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done404
-loop403:
+	BGE done469
+loop468:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -6184,13 +7669,13 @@ loop403:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop403
-done404:
+	BLT loop468
+done469:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row405
+	BGE row470
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip406
+	TBZ $3, R15, skip471
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -6212,9 +7697,9 @@ done404:
 	FMOVD 0(R14), F13
 	VFMLA V13.S4, V12.S4, V3.S4
 	ADD $8, R2
-skip406:
+skip471:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip407
+	TBZ $2, R15, skip472
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -6236,8 +7721,8 @@ skip406:
 	FMOVS 0(R14), F13
 	VFMLA V13.S4, V12.S4, V3.S4
 	ADD $4, R2
-skip407:
-row405:
+skip472:
+row470:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -6250,8 +7735,8 @@ row405:
 	ADD $4, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop401
-done402:
+	BLT loop466
+done467:
 	RET
 
 // func neonCross(f *frame)
@@ -6260,7 +7745,7 @@ TEXT ·neonCross(SB), NOSPLIT, $0-8
 	MOVD $1, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE alone408
+	BGE alone473
 	MOVD frame_negatives(R0), R12
 	MOVD 0(R12), R10
 	MOVD 8(R12), R11
@@ -6268,8 +7753,8 @@ TEXT ·neonCross(SB), NOSPLIT, $0-8
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done411
-loop410:
+	BGE done476
+loop475:
 	MOVD 0(R12), R3
 	MOVD 8(R12), R4
 	MOVD 16(R12), R5
@@ -6292,8 +7777,8 @@ loop410:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done413
-loop412:
+	BGE done478
+loop477:
 	ADD R2<<0, R10, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R11, R14
@@ -6325,13 +7810,13 @@ loop412:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop412
-done413:
+	BLT loop477
+done478:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row414
+	BGE row479
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip415
+	TBZ $3, R15, skip480
 	ADD R2<<0, R10, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R11, R14
@@ -6361,9 +7846,9 @@ done413:
 	VFMLA V14.S4, V12.S4, V5.S4
 	VFMLA V14.S4, V13.S4, V11.S4
 	ADD $8, R2
-skip415:
+skip480:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip416
+	TBZ $2, R15, skip481
 	ADD R2<<0, R10, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R11, R14
@@ -6393,8 +7878,8 @@ skip415:
 	VFMLA V14.S4, V12.S4, V5.S4
 	VFMLA V14.S4, V13.S4, V11.S4
 	ADD $4, R2
-skip416:
-row414:
+skip481:
+row479:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -6416,12 +7901,12 @@ row414:
 	ADD $6, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop410
-done411:
+	BLT loop475
+done476:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE end409
-alone408:
+	BGE end474
+alone473:
 	MOVD frame_negatives(R0), R12
 	MOVD 0(R12), R10
 	MOVD 8(R12), R11
@@ -6429,8 +7914,8 @@ alone408:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done418
-loop417:
+	BGE done483
+loop482:
 	MOVD 0(R12), R3
 	MOVD 8(R12), R4
 	MOVD 16(R12), R5
@@ -6447,8 +7932,8 @@ loop417:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done420
-loop419:
+	BGE done485
+loop484:
 	ADD R2<<0, R10, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R3, R14
@@ -6484,13 +7969,13 @@ loop419:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop419
-done420:
+	BLT loop484
+done485:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row421
+	BGE row486
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip422
+	TBZ $3, R15, skip487
 	ADD R2<<0, R10, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R3, R14
@@ -6524,9 +8009,9 @@ done420:
 	ADD R2<<0, R8, R14
 	PRFM 6144(R14), PLDL1KEEP
 	ADD $8, R2
-skip422:
+skip487:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip423
+	TBZ $2, R15, skip488
 	ADD R2<<0, R10, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R3, R14
@@ -6560,8 +8045,8 @@ skip422:
 	ADD R2<<0, R8, R14
 	PRFM 6144(R14), PLDL1KEEP
 	ADD $4, R2
-skip423:
-row421:
+skip488:
+row486:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -6574,7 +8059,7 @@ row421:
 	ADD $6, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop417
-done418:
-end409:
+	BLT loop482
+done483:
+end474:
 	RET

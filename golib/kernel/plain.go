@@ -55,8 +55,15 @@ func stepGo(f *frame, k, sharing int) {
 		rows := negatives(first)
 		for col := range dim {
 			var n, dn [block]float32
+			for s := first; s < first+sharing; s++ {
+				u := *element(pairs[2*s], col)
+				for i, gi := range f.gradients[8*s+1:][:k] {
+					dn[i] += gi * u
+				}
+			}
 			for i, row := range rows {
 				n[i] = *element(row, col)
+				*element(row, col) += dn[i]
 			}
 			for s := first; s < first+sharing; s++ {
 				pu, pc, g := element(pairs[2*s], col), element(pairs[2*s+1], col), f.gradients[8*s:][:1+k]
@@ -64,13 +71,9 @@ func stepGo(f *frame, k, sharing int) {
 				sum := u + g[0]*c
 				for i, gi := range g[1:] {
 					sum += gi * n[i]
-					dn[i] += gi * u
 				}
 				*pc = c + g[0]*u
 				*pu = sum
-			}
-			for i, row := range rows {
-				*element(row, col) += dn[i]
 			}
 		}
 	}

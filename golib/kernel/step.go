@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // MaxBatch is the most samples in a Batch.
 const MaxBatch = 64
@@ -33,8 +36,12 @@ func (k *Kernel) NewStepper(dim, negative int, shared bool) *Stepper {
 	if f.width%64 != 0 {
 		f.reach += 32 // most such rows start inside a cache line, and so touch one more
 	}
-	s := &Stepper{frame: f, routines: &k.shared, negative: negative, shared: shared, columns: (dim + k.lanes - 1) / k.lanes}
-	if !shared {
+	s := &Stepper{frame: f, routines: &k.shared, negative: negative, shared: shared, columns: dim / (2 * k.lanes)}
+	if shared {
+		f.doubles, f.kept = 8*k.lanes*s.columns, (f.width+63)&^63
+		kept := make([]float32, (block*f.kept+64)/4)
+		f.out = &kept[-uintptr(unsafe.Pointer(&kept[0]))%64/4]
+	} else {
 		s.routines, f.stride = &k.fresh, 8*negative
 	}
 	return s
@@ -50,7 +57,7 @@ func (s *Stepper) StepLoss(b *Batch, next []*float32) float64 { return s.step(b,
 func (s *Stepper) step(b *Batch, next []*float32, measure bool) (loss float64) {
 	f, draws, stops := s.frame, b.Samples, 2*b.Samples
 	if s.shared {
-		draws, stops = 1, b.Samples/2+s.columns
+		draws, stops = 1, max(1, b.Samples&^1+s.columns)
 	}
 	negatives := b.Rows[2*b.Samples:][:draws*s.negative]
 	_ = f.scores[8*b.Samples] // at most MaxBatch

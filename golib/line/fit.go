@@ -101,20 +101,14 @@ func (f *fit) weigh(ctx context.Context) error {
 	})
 }
 
-// start draws u uniformly from ±0.5/d and zeroes c. An isolated vertex is all zeros.
+// start starts every vertex that a warm start does not bring.
 func (f *fit) start(ctx context.Context) error {
 	halves := f.halves()
 	return par.Ranges(ctx, f.Len(), rowsPerTask, func(_, lo, hi int) error {
 		for _, h := range halves {
 			for v := lo; v < hi; v++ {
-				if f.Warm && f.Degree[v] > 0 && length(h.u.Row(v)) > 0 {
-					continue
-				}
-				clear(h.c.Row(v))
-				if f.Degree[v] > 0 {
-					f.startRow(h, v, h.u.Row(v))
-				} else {
-					clear(h.u.Row(v))
+				if !f.Warm || f.Degree[v] == 0 || length(h.u.Row(v)) == 0 {
+					f.startVertex(h, v, h.u.Row(v), h.c.Row(v))
 				}
 			}
 		}
@@ -122,24 +116,38 @@ func (f *fit) start(ctx context.Context) error {
 	})
 }
 
+// startVertex draws u uniformly from ±0.5/d and zeroes c. An isolated vertex is all zeros.
+func (f *fit) startVertex(h half, v int, u, c []float32) {
+	if clear(c); f.Degree[v] > 0 {
+		f.startRow(h, v, u)
+	} else {
+		clear(u)
+	}
+}
+
 // startRow fills row with the first of the values that vertex v starts from.
 func (f *fit) startRow(h half, v int, row []float32) {
 	r, scale := sample.NewRand(f.Seed, -1-h.index, v), 1/float32(h.u.Dim)/(1<<32)
 	var x uint64
-	for i := range row {
-		if x >>= 32; i%2 == 0 {
-			r, x = r.Next()
-		}
-		row[i] = float32(int32(x)|1) * scale
+	for ; len(row) > 1; row = row[2:] {
+		r, x = r.Next()
+		row[0], row[1] = float32(int32(x)|1)*scale, float32(int32(x>>32)|1)*scale
+	}
+	if _, x = r.Next(); len(row) > 0 {
+		row[0] = float32(int32(x)|1) * scale
 	}
 }
 
 func (f *fit) train(ctx context.Context) (err error) {
 	var objectives []train.Objective
+	cold := !f.Warm && f.Samples > 0 // so rows can start where training wants them
 	for _, h := range f.halves() {
 		o := train.Objective{
 			Graph: f.graph, U: h.u, C: h.c, Source: f.source[h.index], Noise: f.noise,
 			Depth: f.Depth[h.index], Rate: f.Rate[h.index],
+		}
+		if cold {
+			o.Start = func(v int, u, c []float32) { f.startVertex(h, v, u, c) }
 		}
 		if h.index == 0 {
 			if o.Graph, err = f.undirectedGraph(ctx); err != nil {
@@ -156,7 +164,7 @@ func (f *fit) train(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if plan.Seed = f.Seed; plan.From.Round == 0 {
+	if plan.Seed = f.Seed; plan.From.Round == 0 && !cold {
 		if err := f.start(ctx); err != nil {
 			return err
 		}
@@ -164,16 +172,23 @@ func (f *fit) train(ctx context.Context) (err error) {
 	if f.Loss, err = train.Run(ctx, plan, objectives...); err != nil {
 		return err
 	}
-	return errors.Join(bounded(ctx, f.Vertex), bounded(ctx, f.Context))
+	return errors.Join(f.bounded(ctx, f.Vertex), f.bounded(ctx, f.Context))
 }
 
 // bounded catches a divergence that the sampled loss missed.
-func bounded(ctx context.Context, values []float32) error {
-	return par.Ranges(ctx, len(values), 1<<18, func(_, lo, hi int) error {
-		limit := math.Float32bits(1e4)
-		for _, x := range values[lo:hi] {
-			if math.Float32bits(x)&^(1<<31) > limit {
-				return fmt.Errorf("%w (a value reached %.3g): lower the learning rate", train.ErrDiverged, x)
+func (f *fit) bounded(ctx context.Context, matrix []float32) error {
+	dim, dotters := len(matrix)/f.Len(), make([]*kernel.Dotter, par.Threads(ctx))
+	return par.Ranges(ctx, min(len(matrix), f.Len()), kernel.MaxDots, func(worker, lo, hi int) error {
+		if dotters[worker] == nil {
+			dotters[worker] = f.kernel.NewDotter(dim)
+		}
+		var rows [kernel.MaxDots]*float32
+		for v := lo; v < hi; v++ {
+			rows[v-lo] = &matrix[v*dim]
+		}
+		for _, square := range dotters[worker].Squares(rows[:hi-lo]) {
+			if !(square < 1e9) {
+				return fmt.Errorf("%w (a vector's length reached %.3g): lower the learning rate", train.ErrDiverged, math.Sqrt(float64(square)))
 			}
 		}
 		return nil

@@ -114,10 +114,10 @@ func TestDefaultsFollowTheShape(t *testing.T) {
 		smoothing int // of the second order
 	}{
 		{Shape{Vertices: 34, Entries: 156, Fanout: 8}, 100_000, 3, 3},
-		{Shape{Vertices: 50_000, Entries: 250_000, Fanout: 14}, 56_250_000, 10, 3},
-		{Shape{Vertices: 50_000, Entries: 250_000, Fanout: 14, Bipartite: true}, 56_250_000, 3, 3},
-		{Shape{Vertices: 2e6, Entries: 1e9, Fanout: 3e5}, 10.5e9, 1, 0},
-		{Shape{Vertices: graph.MaxVertices, Entries: 1e10, Fanout: 1}, 1000*graph.MaxVertices + 25e10, 10, 3},
+		{Shape{Vertices: 50_000, Entries: 250_000, Fanout: 14}, 38_750_000, 10, 3},
+		{Shape{Vertices: 50_000, Entries: 250_000, Fanout: 14, Bipartite: true}, 38_750_000, 3, 3},
+		{Shape{Vertices: 2e6, Entries: 1e9, Fanout: 3e5}, 9.9e9, 1, 0},
+		{Shape{Vertices: graph.MaxVertices, Entries: 1e10, Fanout: 1}, 700*graph.MaxVertices + 15e10, 10, 3},
 	} {
 		o, err := Defaults().Resolve(c.shape)
 		if err != nil || o.Samples != c.samples || o.Depth[1] != c.depth || o.Smoothing[1] != c.smoothing {
@@ -128,6 +128,60 @@ func TestDefaultsFollowTheShape(t *testing.T) {
 	want := Shape{Vertices: 5, Entries: 4, Fanout: 7. / 4}
 	if got, err := ShapeOf(t.Context(), star); err != nil || got != want {
 		t.Errorf("the star has shape %+v, %v; want %+v", got, err, want)
+	}
+}
+
+func TestTheSecondOrderHurriesWhenSamplesAreFew(t *testing.T) {
+	for samples, want := range map[int64]float64{0: 0.2, 1000: 0.2, 24_800_000: 0.125, Auto: 0.1, 1e12: 0.1} {
+		o := Defaults()
+		o.Samples = samples
+		o, err := o.Resolve(Shape{Vertices: 50_000, Entries: 250_000, Fanout: 14})
+		if err != nil || o.Rate[0] != 0.05 || math.Abs(o.Rate[1]-want) > 1e-9 {
+			t.Errorf("%d samples gave the rates %v, %v", samples, o.Rate, err)
+		}
+	}
+}
+
+// weighted has 5 planted communities, in which vertex v is in v mod 5.
+func weighted(t *testing.T, n int, weight func(*rand.Rand, int) float64) *graph.Graph {
+	var e graph.Edges
+	rng := rand.New(rand.NewPCG(3, 4))
+	for i := range 4 * n {
+		v := i / 4
+		e.Source, e.Target = append(e.Source, int32(v)), append(e.Target, int32(rng.IntN(n/5)*5+v%5))
+		e.Weight = append(e.Weight, float32(weight(rng, v)))
+	}
+	g, err := graph.FromEdges(t.Context(), n, e, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return g
+}
+
+func TestHeavyTailedWeightsDoNotDiverge(t *testing.T) {
+	for name, weight := range map[string]func(*rand.Rand, int) float64{
+		"lognormal":  func(r *rand.Rand, _ int) float64 { return math.Exp(4 * r.NormFloat64()) },
+		"Pareto":     func(r *rand.Rand, _ int) float64 { return math.Pow(1-r.Float64(), -2) },
+		"60 decades": func(r *rand.Rand, _ int) float64 { return math.Pow(10, 60*r.Float64()-30) },
+		"one heavy":  func(_ *rand.Rand, v int) float64 { return 1 + 1e6*float64(1-min(v, 1)) },
+	} {
+		o := Defaults()
+		o.Dim, o.Samples = 16, 200_000 // so few that the rate is at its highest
+		if loss := mustFit(t, weighted(t, 2000, weight), o).Loss; slices.Max(loss) > 1.5*6*math.Ln2 {
+			t.Errorf("%s: the loss rose to %g", name, slices.Max(loss))
+		}
+	}
+}
+
+func TestALightComponentIsTrained(t *testing.T) {
+	g := weighted(t, 100, func(_ *rand.Rand, v int) float64 { return []float64{1e-12, 1}[min(v%5, 1)] })
+	o := Defaults()
+	o.Order, o.Dim, o.Samples, o.Smoothing = First, 16, 1_000_000, [2]int{}
+	m := mustFit(t, g, o)
+	for v := 5; v < 100; v += 5 {
+		if near, far := m.cosine(0, v), m.cosine(1, v); near < 0.5 || near < far {
+			t.Errorf("vertex %d has a cosine of %g within its component and %g outside", v, near, far)
+		}
 	}
 }
 

@@ -54,40 +54,66 @@ func (w *Walker) Release() { mem.Release(w.alias) }
 // starts again from home[i], which must have an edge. Each stage is a loop of its own so that
 // its cache misses overlap.
 func (w *Walker) Step(r Rand, home, at, to []int32) Rand {
-	var (
-		first  [Block]int64
-		degree [Block]uint32
-		slot   [Block]uint32
-		coin   [Block]uint32
-	)
-	offsets, targets := w.g.Offsets, w.g.Targets
-	at = at[:len(at):min(len(at), Block)]
-	to = to[:len(at)]
+	var first [Block]int64
+	var degree [Block]uint32
+	n := len(at)
+	spans(first[:n], degree[:n], w.g.Offsets, home, at)
+	if w.alias == nil {
+		r = pick(r, first[:n], degree[:n])
+	} else {
+		r = w.alias.pick(r, first[:n], degree[:n])
+	}
+	targets, to := w.g.Targets, to[:n]
+	for i, entry := range first[:n] {
+		to[i] = targets[entry]
+	}
+	return r
+}
+
+// spans finds the first entry, and the number of entries, from which each walk goes on.
+//
+//go:noinline
+func spans(first []int64, degree []uint32, offsets []int64, home, at []int32) {
+	first, degree = first[:len(at)], degree[:len(at)]
 	for i, v := range at {
-		lo, hi := offsets[v], offsets[v+1]
+		hi, lo := offsets[int(v)+1], offsets[v]
 		if lo == hi {
 			lo, hi = offsets[home[i]], offsets[home[i]+1]
 		}
+		first[i], degree[i] = lo, uint32(hi-lo)
+	}
+}
+
+// pick moves each entry on to a random one of its span.
+//
+//go:noinline
+func pick(r Rand, entries []int64, degree []uint32) Rand {
+	entries = entries[:len(degree)]
+	for i, n := range degree {
 		var x uint64
 		r, x = r.Next()
-		k, rest := bits.Mul64(x, uint64(hi-lo))
-		j := uint8(i)
-		first[j], degree[j], slot[j], coin[j] = lo, uint32(hi-lo), uint32(k), uint32(rest>>32)
+		k, _ := bits.Mul64(x, uint64(n))
+		entries[i] += int64(k)
 	}
-	if w.alias != nil {
-		var cell [Block]uint32
-		for i := range at {
-			j := uint8(i)
-			cell[j] = w.alias[first[j]+int64(slot[j])]
-		}
-		for i := range at {
-			j := uint8(i)
-			slot[j] = uint32(resolve(cell[j], aliasMask(int(degree[j])), slot[j], coin[j]))
-		}
+	return r
+}
+
+// pick is the same by weight, where a holds a table for each span.
+func (a Alias) pick(r Rand, entries []int64, degree []uint32) Rand {
+	var slot, coin, cell [Block]uint32
+	entries = entries[:len(degree)]
+	for i, n := range degree {
+		var x uint64
+		r, x = r.Next()
+		k, rest := bits.Mul64(x, uint64(n))
+		slot[uint8(i)], coin[uint8(i)] = uint32(k), uint32(rest>>32)
 	}
-	for i := range to {
+	for i, first := range entries {
+		cell[uint8(i)] = a[first+int64(slot[uint8(i)])]
+	}
+	for i, n := range degree {
 		j := uint8(i)
-		to[i] = targets[first[j]+int64(slot[j])]
+		entries[i] += int64(resolve(cell[j], aliasMask(int(n)), slot[j], coin[j]))
 	}
 	return r
 }

@@ -3,6 +3,7 @@ package train
 import (
 	"context"
 	"math/bits"
+	"runtime"
 
 	"linevec/golib/mem"
 	"linevec/golib/par"
@@ -39,16 +40,22 @@ func newLayout(tileOf []uint16, sizes []int) (l layout, err error) {
 	return l, nil
 }
 
-func (l *layout) tileOf(row int32) uint16 {
-	k := l.coarse[row>>(l.shift&31)]
-	for row >= l.ends[k] {
-		k++
-	}
-	return k
-}
-
-// arrange moves every matrix's rows into the layout, or back.
+// arrange starts or moves every matrix's rows in the layout, or moves them back.
 func arrange(ctx context.Context, trainers []*trainer, back bool) error {
+	for _, t := range trainers {
+		if t.Start == nil || back {
+			continue
+		}
+		err := par.Ranges(ctx, len(t.vertex), 512, func(_, lo, hi int) error {
+			for r := lo; r < hi; r++ {
+				t.Start(int(t.vertex[r]), t.U.Row(r), t.C.Row(r))
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
 	return par.For(ctx, 2*len(trainers), func(_, task int) error {
 		t := trainers[task/2]
 		from := t.vertex
@@ -56,6 +63,7 @@ func arrange(ctx context.Context, trainers []*trainer, back bool) error {
 			from = t.row
 		}
 		switch {
+		case t.Start != nil && !back:
 		case task%2 == 0:
 			return permute(ctx, t.U, from)
 		case &t.C.Data[0] != &t.U.Data[0]:
@@ -68,17 +76,33 @@ func arrange(ctx context.Context, trainers []*trainer, back bool) error {
 // permute replaces each row r of m by row from[r], in place, following cycles.
 func permute(ctx context.Context, m Matrix, from []int32) error {
 	done, first := make([]uint64, len(from)/64+1), make([]float32, m.Dim)
+	stretch := make([]int, 0, 32)
 	for start := range from {
 		if done[start/64]>>(start%64)&1 == 1 {
 			continue
 		}
 		copy(first, m.Row(start))
 		r := start
-		for next := int(from[r]); next != start; r, next = next, int(from[next]) {
-			copy(m.Row(r), m.Row(next))
-			done[next/64] |= 1 << (next % 64)
-			if next%256 == 0 && ctx.Err() != nil {
-				return ctx.Err()
+		for int(from[r]) != start {
+			// A stretch of the cycle is fetched first, so that its cache misses overlap.
+			stretch = stretch[:0]
+			for next := int(from[r]); next != start && len(stretch) < cap(stretch); next = int(from[next]) {
+				stretch = append(stretch, next)
+			}
+			touched := float32(0)
+			for line := 0; line < m.Dim; line += 16 {
+				for _, next := range stretch {
+					touched += m.Data[next*m.Stride+line]
+				}
+			}
+			runtime.KeepAlive(touched)
+			for _, next := range stretch {
+				copy(m.Row(r), m.Row(next))
+				done[next/64] |= 1 << (next % 64)
+				r = next
+			}
+			if err := ctx.Err(); err != nil {
+				return err
 			}
 		}
 		copy(m.Row(r), first)

@@ -73,7 +73,8 @@ func (t *trainer) draw(ctx context.Context, w *worker, round, part int) error {
 	p, r := &t.pools[round%2], sample.NewRand(t.seed, round, part)
 	n := (p.walks[part][0] + p.walks[part][1]) * t.Depth
 	w.drawn, w.tiles = slices.Grow(w.drawn[:0], n)[:n], slices.Grow(w.tiles[:0], n)[:n]
-	drawn := w.drawn
+	drawn, tiles, next := w.drawn, w.tiles, p.bounds[part][1:]
+	clear(next)
 	var rows, homes, ends [sample.Block]int32
 	for side, k := range p.parts[part] {
 		for left := p.walks[part][side]; left > 0; left -= sample.Block {
@@ -81,40 +82,63 @@ func (t *trainer) draw(ctx context.Context, w *worker, round, part int) error {
 				return err
 			}
 			size := min(left, sample.Block)
-			source, home, to, vertex, row := rows[:size], homes[:size], ends[:size], t.vertex, t.row
+			source, home, to := rows[:size], homes[:size], ends[:size]
 			r = t.tiles[k].source.Draw(r, t.tiles[k].first, source)
-			for i, at := range source {
-				home[i] = vertex[at]
-			}
+			lookUp(home, source, t.vertex)
 			at := home
 			for range t.Depth {
 				r = t.walker.Step(r, home, at, to)
-				out := drawn[:size]
-				for i, v := range to {
-					out[i] = pair{source[i], row[v]}
-				}
-				drawn, at = drawn[size:], to
+				t.record(drawn[:size], tiles[:size], source, to, next)
+				drawn, tiles, at = drawn[size:], tiles[size:], to
 			}
 		}
 	}
 
 	// A counting sort, in which bounds[k+1] runs from the start of bucket k to its end.
-	next := p.bounds[part][1:]
-	clear(next)
-	drawn, tiles := w.drawn, w.tiles[:n]
-	for i, sample := range drawn {
-		k := t.tileOf(sample.target)
-		tiles[i] = k
-		next[k]++
-	}
 	start := p.bounds[part][0]
 	for k, count := range next {
 		next[k], start = start, start+count
 	}
-	pairs := p.pairs
+	scatter(p.pairs, w.drawn, w.tiles, next)
+	return nil
+}
+
+// The loops of draw are functions, so that each has the registers to itself.
+
+//go:noinline
+func lookUp(out, keys, table []int32) {
+	out = out[:len(keys)]
+	for i, key := range keys {
+		out[i] = table[key]
+	}
+}
+
+// record notes samples from rows to vertices, and counts them by the tile of their target.
+//
+//go:noinline
+func (l *layout) record(out []pair, tiles []uint16, sources, targets, counts []int32) {
+	row, sources, targets, tiles := l.row, sources[:len(out)], targets[:len(out)], tiles[:len(out)]
+	for i := range out {
+		out[i] = pair{sources[i], row[targets[i]]}
+	}
+	coarse, ends, shift := l.coarse, l.ends, l.shift&31
+	for i, sample := range out {
+		k := coarse[sample.target>>shift]
+		for sample.target >= ends[k] {
+			k++
+		}
+		tiles[i] = k
+	}
+	for _, k := range tiles {
+		counts[k]++
+	}
+}
+
+//go:noinline
+func scatter(out, pairs []pair, tiles []uint16, next []int32) {
+	pairs = pairs[:len(tiles)]
 	for i, k := range tiles {
 		at := next[k]
-		pairs[at], next[k] = drawn[i], at+1
+		out[at], next[k] = pairs[i], at+1
 	}
-	return nil
 }

@@ -42,6 +42,9 @@ type Objective struct {
 	// with no out-edge has no Source weight.
 	Source, Noise []float64
 
+	// Start, if set, fills the rows that vertex v starts from, in place of what U and C hold.
+	Start func(v int, u, c []float32)
+
 	Depth int     // a sample's j is 1 to Depth weighted steps from its i, all equally likely
 	Rate  float64 // at the start; it falls linearly to zero
 }

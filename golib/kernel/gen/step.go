@@ -41,40 +41,98 @@ func (m emitter) sharedStep(k int) {
 	m.while(sample, field("end"), 16, func() { m.dots(k, 1) })
 	m.gradients()
 
-	// The negatives and their changes stay in registers while a column passes every sample.
-	n, dn := registers(0, k), registers(k, k)
-	const u, c, sum, g vec = 12, 13, 14, 15
 	m.set(col, 0)
-	m.columns(col, func(lanes int) {
+	m.while(col, field("doubles"), 8*m.lanes(), func() {
 		m.fetchAhead()
-		for i := range k {
-			m.load(n[i], column(negative(i)), lanes)
-			m.zero(dn[i])
+		m.pushNegatives(k, 2, m.lanes())
+	})
+	m.columns(col, func(lanes int) { m.pushNegatives(k, 1, lanes) })
+
+	// From here on the negatives are their old values.
+	for i := range k {
+		m.get(negative(i), field("out"))
+		for range i {
+			m.add(negative(i), field("kept"))
 		}
-		m.get(spare, field("pairs"))
-		m.eachSample(1, func() {
-			m.get(u0, at(spare).indexed(sample, 1))
-			m.get(c0, at(spare).indexed(sample, 1).plus(8))
-			m.load(u, column(u0), lanes)
-			m.load(c, column(c0), lanes)
-			m.broadcast(g, gradient(0))
-			m.move(sum, u)
-			m.fma(sum, g, c)
-			m.fma(c, g, u)
-			m.store(column(c0), c, lanes)
-			for i := range k {
-				m.broadcast(g, gradient(1+i))
-				m.fma(sum, g, n[i])
-				m.fma(dn[i], g, u)
-			}
-			m.store(column(u0), sum, lanes)
-		})
+	}
+	m.set(sample, 0)
+	m.while(sample, field("last"), 2*16, func() {
+		m.fetchAhead()
+		m.moveSamples(k, 2)
+	})
+	m.while(sample, field("end"), 16, func() { m.moveSamples(k, 1) })
+}
+
+// pushNegatives updates n vectors of every negative, and keeps their old values in frame.out.
+// The changes stay in registers while the samples pass.
+func (m emitter) pushNegatives(k, n, lanes int) {
+	const u, g vec = 12, 14
+	for _, change := range registers(0, n*k) {
+		m.zero(change)
+	}
+	m.get(spare, field("pairs"))
+	m.eachSample(1, func() {
+		m.get(u0, at(spare).indexed(sample, 1))
+		for j := range n {
+			m.load(u+vec(j), column(u0).plus(4*lanes*j), lanes)
+		}
 		for i := range k {
-			m.load(c, column(negative(i)), lanes)
-			m.arith("ADD", c, c, dn[i])
-			m.store(column(negative(i)), c, lanes)
+			m.broadcast(g, gradient(1+i))
+			for j := range n {
+				m.fma(vec(i*n+j), g, u+vec(j))
+			}
 		}
 	})
+	m.get(spare, field("out"))
+	for i := range k {
+		for j := range n {
+			m.load(u, column(negative(i)).plus(4*lanes*j), lanes)
+			m.store(column(spare).plus(4*lanes*j), u, lanes)
+			m.arith("ADD", u, u, vec(i*n+j))
+			m.store(column(negative(i)).plus(4*lanes*j), u, lanes)
+		}
+		m.add(spare, field("kept"))
+	}
+}
+
+// moveSamples updates u and c of n samples, 1 or 2, whose gradients stay in registers.
+func (m emitter) moveSamples(k, n int) {
+	const change, c vec = 12, 15
+	g := func(s, slot int) vec { return vec(s*(1+k) + slot) }
+	m.pairs(n)
+	for s := range n {
+		for slot := range 1 + k {
+			m.broadcast(g(s, slot), gradient(8*s+slot))
+		}
+	}
+	m.set(col, 0)
+	m.columns(col, func(lanes int) {
+		for i := range k {
+			m.load(c, column(negative(i)), lanes)
+			for s := range n {
+				if i == 0 {
+					m.arith("MUL", change+vec(s), g(s, 1), c)
+				} else {
+					m.fma(change+vec(s), g(s, 1+i), c)
+				}
+			}
+		}
+		for s := range n {
+			m.pull(g(s, 0), change+vec(s), u0+gpr(2*s), c0+gpr(2*s), lanes)
+		}
+	})
+}
+
+// pull draws one vector of u and of c together by g, and adds the negatives' change to u.
+func (m emitter) pull(g, change vec, uRow, cRow gpr, lanes int) {
+	const u, c vec = 14, 15
+	m.load(u, column(uRow), lanes)
+	m.load(c, column(cRow), lanes)
+	m.fma(change, g, c)
+	m.fma(c, g, u)
+	m.arith("ADD", u, u, change)
+	m.store(column(cRow), c, lanes)
+	m.store(column(uRow), u, lanes)
 }
 
 // freshStep trains a batch whose samples each have k negatives of their own.
@@ -89,7 +147,7 @@ func (m emitter) freshStep(k int) {
 	m.gradients()
 
 	g := registers(0, 1+k)
-	const u, c, sum, n vec = 12, 13, 14, 15
+	const sum, u, n vec = 12, 14, 15
 	m.rewind()
 	m.eachSample(1, func() {
 		m.fetchAhead()
@@ -101,21 +159,17 @@ func (m emitter) freshStep(k int) {
 		m.set(col, 0)
 		m.columns(col, func(lanes int) {
 			m.load(u, column(u0), lanes)
-			m.load(c, column(c0), lanes)
-			m.move(sum, u)
-			m.fma(sum, g[0], c)
-			m.fma(c, g[0], u)
 			for i := range k {
 				m.load(n, column(negative(i)), lanes)
-				m.fma(sum, g[1+i], n)
-			}
-			m.store(column(c0), c, lanes)
-			m.store(column(u0), sum, lanes)
-			for i := range k {
-				m.load(n, column(negative(i)), lanes)
+				if i == 0 {
+					m.arith("MUL", sum, g[1], n)
+				} else {
+					m.fma(sum, g[1+i], n)
+				}
 				m.fma(n, g[1+i], u)
 				m.store(column(negative(i)), n, lanes)
 			}
+			m.pull(g[0], sum, u0, c0, lanes)
 		})
 	})
 }
