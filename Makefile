@@ -22,7 +22,7 @@ test-avx512:
 	.ci/avx512
 
 lint: .venv/has-dev
-	! gofmt -l cshared golib | grep .
+	! gofmt -l benchmarks cshared golib | grep .
 	go vet ./...
 	go run honnef.co/go/tools/cmd/staticcheck@v0.8.2 ./...
 	"$(BIN)/ruff" check

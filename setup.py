@@ -65,8 +65,7 @@ class BuildGo(build_ext):
         go("build", *flags, "-o", str(library), "./cshared")
         library.with_suffix(".h").unlink()  # cgo's own header; linevec.h is the documented one
         if not self.inplace:
-            for header in Path("cshared").glob("*.h"):
-                shutil.copy(header, library.parent)
+            shutil.copy("cshared/linevec.h", library.parent)
             library.with_name("THIRD_PARTY_LICENSES.txt").write_text(notices(), "utf-8")
 
 

@@ -1,6 +1,6 @@
 package main
 
-// #include "graph.h"
+// #include "linevec.h"
 import "C"
 
 import (

@@ -95,6 +95,108 @@ typedef struct {
   int64_t left; /* of a bipartite graph: the vertices below it are the source side; otherwise 0 */
 } linevec_graph;
 
+/* ---- Building graphs ---- */
+
+enum {
+  LINEVEC_UNDIRECTED = 0,
+  LINEVEC_DIRECTED = 1,
+  LINEVEC_DIRECTED_IF_ASYMMETRIC = 2 /* the edges are a matrix's entries; rounding is overlooked */
+};
+
+/* Builds a graph from `edges` edges between vertices numbered from 0. Repeats add their weights,
+ * and an edge of weight zero is left out. `weight` may be NULL, for all 1. `left` is
+ * linevec_graph.left: unless it is 0, every source is below it and no target is. The result has
+ * OFFSETS, TARGETS, WEIGHTS and SHAPE.
+ *
+ * `fault` is NULL, or has room for two. If a weight is refused, it receives the edge's source and
+ * target, and the message leaves them for the caller to name. */
+linevec_status linevec_graph_from_edges(linevec_call *call, int64_t edges,
+                                        LINEVEC_CONST int32_t *source,
+                                        LINEVEC_CONST int32_t *target,
+                                        LINEVEC_CONST double *weight, int64_t vertices,
+                                        int64_t directed, int64_t left, int64_t *fault,
+                                        linevec_result *result);
+
+/* Replaces numbers below `bound` in two columns, or in one if `target` is NULL, by their rank in
+ * order of first appearance, row by row. `order` has room for `bound`, and receives the old number
+ * of each of the `*count` ranks. */
+linevec_status linevec_renumber(linevec_call *call, int64_t rows, int32_t *source, int32_t *target,
+                                int64_t bound, int32_t *order, int64_t *count);
+
+/* A column of ids as bytes, none empty. Id k is text[offsets[k]] up to text[offsets[k + 1]]. */
+typedef struct {
+  const char *text;
+  const int64_t *offsets;
+  int32_t *ranks; /* out: a number for each row */
+} linevec_text_column;
+
+/* linevec_renumber for ids that are text. The result has ID_TEXT and ID_ENDS. */
+linevec_status linevec_number_text(linevec_call *call, int64_t rows,
+                                   LINEVEC_CONST linevec_text_column *source,
+                                   LINEVEC_CONST linevec_text_column *target,
+                                   linevec_result *result);
+
+/* LINEVEC_INVALID unless the graph keeps the rules of linevec_graph, symmetry aside. */
+linevec_status linevec_graph_check(linevec_call *call, LINEVEC_CONST linevec_graph *graph);
+
+/* Folds `bytes` of data into the 128-bit hash in `digest[2]`, which starts as zeros. The hash
+ * tells graphs apart and detects damage; it is not cryptographic. */
+linevec_status linevec_hash(linevec_call *call, LINEVEC_CONST void *data, int64_t bytes,
+                            int64_t *digest);
+
+/* ---- Densifying ----
+ * Both results have OFFSETS, TARGETS, WEIGHTS and SHAPE. Progress is in vertices. */
+
+/* Gives each vertex with fewer than `min_neighbors` out-neighbours its heaviest neighbours'
+ * neighbours, by eq. 9 of the paper. An undirected or bipartite graph stays so. */
+linevec_status linevec_densify(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
+                               int64_t min_neighbors, linevec_result *result);
+
+/* The directed graph that the reference's `reconstruct -depth -threshold` writes, up to ties. */
+linevec_status linevec_reconstruct(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
+                                   int64_t depth, int64_t threshold, linevec_result *result);
+
+/* ---- Reading ----
+ * A path is a file's name, or "-" for standard input. The file may be compressed with gzip or
+ * zstd. Progress is in bytes of the file. */
+
+enum {
+  LINEVEC_ANY_FORMAT = 0,
+  LINEVEC_EDGELIST = 1,
+  LINEVEC_ADJLIST = 2,
+  LINEVEC_MATRIX_MARKET = 3,
+  LINEVEC_REFERENCE = 4 /* the reference LINE's input: directed, white space, weights third */
+};
+enum { LINEVEC_AS_FILE = 0, LINEVEC_NO = 1, LINEVEC_YES = 2 };
+
+/* A column, by its name in the header or by its number. NULL and 0 leave it to the file. */
+typedef struct {
+  const char *name;
+  int64_t number; /* from 1 */
+} linevec_column;
+
+/* How to read a graph. All zeros work everything out from the file. */
+typedef struct {
+  int64_t format;
+  int64_t directed, bipartite, header; /* LINEVEC_AS_FILE, LINEVEC_NO or LINEVEC_YES */
+  linevec_column source, target, weight;
+  int64_t unweighted; /* non-zero reads no weights */
+  int64_t delimiter;  /* an ASCII character; a space stands for any run of spaces and tabs */
+} linevec_read_options;
+
+/* Reads an edge list, an adjacency list or a Matrix Market file. `options` may be NULL. The
+ * result has the graph, its ids and LINEVEC_LAYOUT. */
+linevec_status linevec_read_edges(linevec_call *call, LINEVEC_CONST char *path,
+                                  LINEVEC_CONST linevec_read_options *options,
+                                  linevec_result *result);
+
+/* Builds the undirected graph of the words that occur at least min_count times, weighted by how
+ * often they stand at most `window` such words apart in one document. Lines are documents, and
+ * white space splits words; with `separated`, the bytes 0x1E and 0x1F end them instead. The
+ * result has the graph, its ids as text and LINEVEC_LAYOUT. */
+linevec_status linevec_read_text(linevec_call *call, LINEVEC_CONST char *path, int64_t window,
+                                 int64_t min_count, int64_t separated, linevec_result *result);
+
 /* ---- Fitting ---- */
 
 #define LINEVEC_AUTO (-1)
@@ -152,6 +254,149 @@ linevec_status linevec_fit(linevec_call *call, LINEVEC_CONST linevec_graph *grap
 
 /* Writes "name: value" lines about the processor, the kernels and the build to call->message. */
 linevec_status linevec_describe(linevec_call *call);
+
+/* ---- Using a model ----
+ * These calls only read the model, so it may be mapped read-only and shared between threads.
+ * `graph` is the one that it was fitted to. Vertices are given by their rows.
+ *
+ * A search fills `k` places of `rows` and `scores` for each of its `count` queries, best first,
+ * and the lowest row first among equals. A place that no vertex could fill has row -1 and score
+ * -INFINITY. A query's result depends on neither the other queries nor the number of threads. */
+
+/* Searches any `vertices` by `dim` matrix for each query's other rows of greatest cosine. The rows
+ * below `left` are searched apart from the rest. Non-zero `unit` promises that each row has length
+ * 1 or 0, which saves measuring them. `kernel` is as in linevec_options. */
+linevec_status linevec_most_similar(linevec_call *call, LINEVEC_CONST float *vectors,
+                                    int64_t vertices, int64_t dim, int64_t left, int64_t unit,
+                                    LINEVEC_CONST char *kernel, int64_t count,
+                                    LINEVEC_CONST int32_t *queries, int64_t k, int32_t *rows,
+                                    float *scores);
+
+/* Scores `count` edges by the mean over the orders of context[target] . vertex[source], times 1.5
+ * at a depth above 1, plus 0.75 ln(degree[target]). This estimates ln p(target | source), up to a
+ * constant. */
+linevec_status linevec_score_edges(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
+                                   LINEVEC_CONST linevec_model *model, int64_t count,
+                                   LINEVEC_CONST int32_t *source, LINEVEC_CONST int32_t *target,
+                                   float *scores);
+
+/* What linevec_recommend leaves out. Zeros leave out the edges of `graph` alone. */
+typedef struct {
+  int64_t keep_known;         /* non-zero lets the edges of `graph` be recommended */
+  const linevec_graph *edges; /* more edges between the same vertices, or NULL */
+  int64_t count;
+  const int32_t *vertices; /* `count` of them, ascending */
+} linevec_exclusions;
+
+/* Searches for each query's targets of highest linevec_score_edges. It never offers the query
+ * itself, a vertex with no edge, or one on the query's own side of a bipartite graph. `exclude`
+ * may be NULL, for zeros. */
+linevec_status linevec_recommend(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
+                                 LINEVEC_CONST linevec_model *model,
+                                 LINEVEC_CONST linevec_exclusions *exclude, int64_t count,
+                                 LINEVEC_CONST int32_t *queries, int64_t k, int32_t *rows,
+                                 float *scores);
+
+/* Embeds `count` new vertices by eq. 10 of the paper, from `edges` edges that join them to the
+ * model's own. `added` numbers them from 0, and `known` has the other ends. `weight` may be NULL,
+ * for all 1. On a directed graph an edge leaves the new vertex, unless `inward` is not NULL and has
+ * a 1 for it. `out` gets `count` rows in the space of the embedding: zeros for a vertex with no
+ * neighbour that was trained. A row depends on that vertex's edges alone, and its cost not on the
+ * size of the graph. */
+linevec_status linevec_embed_new(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
+                                 LINEVEC_CONST linevec_model *model, int64_t edges,
+                                 LINEVEC_CONST int32_t *added, LINEVEC_CONST int32_t *known,
+                                 LINEVEC_CONST double *weight, LINEVEC_CONST uint8_t *inward,
+                                 int64_t count, float *out);
+
+/* ---- Vector files ---- */
+
+/* The id of each row: integers, or else text. */
+typedef struct {
+  int64_t count;
+  const int64_t *ints; /* count, or NULL */
+  const char *text;    /* when ints is NULL: UTF-8, end to end */
+  const int64_t *ends; /* count; where each id ends in text */
+} linevec_ids;
+
+/* The word2vec formats. */
+enum { LINEVEC_VECTORS_AUTO = 0, LINEVEC_VECTORS_TEXT = 1, LINEVEC_VECTORS_BINARY = 2 };
+
+/* Reads a word2vec file, plain, gzip or zstd, or standard input for "-". The result has VECTORS,
+ * and INT_IDS or else ID_TEXT and ID_ENDS; `*dim` receives the length of a vector. */
+linevec_status linevec_read_vectors(linevec_call *call, LINEVEC_CONST char *path, int64_t format,
+                                    int64_t *dim, linevec_result *result);
+
+/* LINEVEC_INVALID, naming the id, if a word2vec file could not hold these ids: one is empty, has
+ * white space or over 1 MiB, or is written like another. */
+linevec_status linevec_check_ids(linevec_call *call, LINEVEC_CONST linevec_ids *ids);
+
+/* Appends a word2vec file of ids->count rows of `dim` values, TEXT or BINARY, to `path`, which is
+ * created if need be. To replace a file atomically, write a new one and rename it. */
+linevec_status linevec_write_vectors(linevec_call *call, LINEVEC_CONST char *path,
+                                     LINEVEC_CONST linevec_ids *ids, LINEVEC_CONST float *vectors,
+                                     int64_t dim, int64_t format, int64_t gzip);
+
+/* Appends a line "source<tab>target<tab>weight" for each entry of the graph to `path`. The ids
+ * must pass linevec_check_ids. */
+linevec_status linevec_write_edges(linevec_call *call, LINEVEC_CONST char *path,
+                                   LINEVEC_CONST linevec_ids *ids,
+                                   LINEVEC_CONST linevec_graph *graph, int64_t gzip);
+
+/* ---- Shards ----
+ * The steps of a fit whose vertices are cut into shards of equal length, for a caller that moves
+ * shards between machines. A block is the edges from one shard to another: a linevec_graph whose
+ * rows are numbered in the first and whose targets in the second, in any order and with repeats.
+ * A shard's linevec_model has the resolved options of the whole fit. */
+
+/* linevec_options_resolve for a graph that is not at hand. `vertices` counts those with an edge.
+ * `fanout` is the mean number of neighbours of the vertex that a sampled edge leads to. */
+linevec_status linevec_shard_resolve(linevec_call *call, int64_t vertices, int64_t entries,
+                                     double fanout, int64_t bipartite, linevec_options *options);
+
+enum {
+  LINEVEC_STAGE_START = 0,          /* fills vertex and context, given degree */
+  LINEVEC_STAGE_FIND_CENTRE = 1,    /* fills the first row of whitening, from vertex */
+  LINEVEC_STAGE_CENTRE = 2,         /* fills embedding from vertex, ready for smoothing */
+  LINEVEC_STAGE_FIND_WHITENING = 3, /* fills the rest of whitening, from embedding */
+  LINEVEC_STAGE_FINISH = 4 /* whitens embedding; or without smoothing, fills it from vertex */
+};
+
+/* Does a step that needs no edges. Give the two FIND stages a sample of all the shards' rows. */
+linevec_status linevec_shard_stage(linevec_call *call, int64_t stage, linevec_model *model);
+
+/* Trains LINEVEC_FIRST or LINEVEC_SECOND on a block, in place, with the options of `from`.
+ * Negatives come from `to`, which may be `from`. Row v starts density[v] samples for each unit of
+ * its edges' weight. `before` and `after` are the shares of the whole fit on either side of this
+ * call, and set the rate. `report[2]` receives the number of samples and their mean loss,
+ * or 0 if they were too few to be measured. */
+linevec_status linevec_shard_train(linevec_call *call, LINEVEC_CONST linevec_graph *block,
+                                   int64_t order, linevec_model *from, linevec_model *to,
+                                   LINEVEC_CONST double *density, double before, double after,
+                                   double *report);
+
+/* Folds a block into each source's running mean of its neighbours' `rows`, of `dim` columns. A
+ * neighbour counts for its edge's weight times its `factor`, and `totals` has the sums of those.
+ * `means` and `totals` start as zeros. */
+linevec_status linevec_shard_average(linevec_call *call, LINEVEC_CONST linevec_graph *block,
+                                     LINEVEC_CONST char *kernel, int64_t dim,
+                                     LINEVEC_CONST float *rows, LINEVEC_CONST float *factor,
+                                     float *means, double *totals);
+
+/* Ends a pass of smoothing: turns each row of `means` into the successor of that row of `own`. */
+linevec_status linevec_shard_lean(linevec_call *call, int64_t vertices, int64_t dim, float *means,
+                                  LINEVEC_CONST float *own);
+
+/* Moves each walk from the row at[i] to one of its targets, to[i], drawn by weight. The targets
+ * of `rows` may be any numbers. A walk at a dead end leaves to[i] as it was. */
+linevec_status linevec_shard_step(linevec_call *call, LINEVEC_CONST linevec_graph *rows,
+                                  int64_t seed, int64_t walks, LINEVEC_CONST int32_t *at,
+                                  int32_t *to);
+
+/* Sorts `count` keys stably by key / size, which is below `groups`. The positions of group g's
+ * keys are then order[bounds[g]] up to order[bounds[g + 1]]. */
+linevec_status linevec_shard_group(linevec_call *call, int64_t count, LINEVEC_CONST int32_t *keys,
+                                   int64_t size, int64_t groups, int64_t *order, int64_t *bounds);
 
 #ifdef __cplusplus
 }

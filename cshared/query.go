@@ -1,6 +1,6 @@
 package main
 
-// #include "query.h"
+// #include "linevec.h"
 import "C"
 
 import (

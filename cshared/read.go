@@ -1,6 +1,6 @@
 package main
 
-// #include "read.h"
+// #include "linevec.h"
 import "C"
 
 import (

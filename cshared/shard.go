@@ -1,6 +1,6 @@
 package main
 
-// #include "shard.h"
+// #include "linevec.h"
 import "C"
 
 import (

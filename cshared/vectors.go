@@ -1,6 +1,6 @@
 package main
 
-// #include "vectors.h"
+// #include "linevec.h"
 import "C"
 
 import (

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "graph.h"
 #include "linevec.h"
 
 enum { CLIQUE = 10, VERTICES = 2 * CLIQUE, EDGES = CLIQUE * (CLIQUE - 1) + 1, DIM = 16 };

@@ -15,9 +15,9 @@ from ._columns import (
     Column,
     TextColumn,
     id_column,
+    is_categorical,
     packed,
     plain_ids,
-    is_categorical,
     text_column,
     weight_column,
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import mmap
 import os
 import sys
 import threading
@@ -67,6 +68,11 @@ def _load() -> ctypes.CDLL:
     path = Path(__file__).with_name("liblinevec" + _SUFFIX)
     if not path.exists():
         raise ImportError(f"{path} is missing: install linevec with pip, which builds it")
+    if sys.platform == "linux":
+        try:  # Go reserves addresses as it starts, and ends the process if it cannot
+            mmap.mmap(-1, 2**30, mmap.MAP_PRIVATE, prot=0).close()
+        except OSError:
+            raise MemoryError("linevec needs 1 GiB of address space: raise ulimit -v") from None
     _loaded_in = os.getpid()
     loaded = ctypes.CDLL(str(path))
     if loaded.linevec_abi() != ABI:

@@ -177,7 +177,8 @@ def _count(name: str, value: Any, least: int, most: int, auto: bool = False) -> 
 def _rate(value: Any) -> float:
     if _is_auto(value):
         return _AUTO
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not 0 < value < math.inf:
+    real = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not (real and 0 < value < math.inf):
         raise ValueError(f'learning_rate must be "auto" or positive and finite, got {value!r}')
     return float(value)
 

@@ -14,11 +14,11 @@ import linevec
 from linevec import _native
 
 INVALID = 1
-HEADERS = "".join(path.read_text("utf-8") for path in Path(__file__).parents[2].glob("cshared/*.h"))
+HEADER = (Path(__file__).parents[2] / "cshared/linevec.h").read_text("utf-8")
 # The parameters of each function, after the call block.
 EXPORTS = {
     name: parameters.split(",")[1:]
-    for name, parameters in re.findall(r"^linevec_status (\w+)\((.*?)\);", HEADERS, re.M | re.S)
+    for name, parameters in re.findall(r"^linevec_status (\w+)\((.*?)\);", HEADER, re.M | re.S)
 }
 RING = """
 import numpy as np
@@ -67,7 +67,7 @@ def test_null_pointers_are_invalid(name):
 
 
 def test_call_block_matches_the_header():
-    body = re.search(r"typedef struct \{([^}]*)\} linevec_call;", HEADERS)[1]
+    body = re.search(r"typedef struct \{([^}]*)\} linevec_call;", HEADER)[1]
     declared = re.findall(r"(\w+)(?:\[\d+\])?[,;]", re.sub(r"/\*.*?\*/", "", body))
     assert declared == [name for name, _ in _native._Call._fields_]
     assert ctypes.sizeof(_native._Call) == 6 * 8 + int(re.search(r"message\[(\d+)", body)[1])
@@ -200,3 +200,18 @@ print(quick.fit(ring).embedding_.shape)
     message, shape = run(RING + code).splitlines()
     assert "not enough memory" in message
     assert shape == "(3000, 8)"
+
+
+@linux
+def test_a_ulimit_too_low_to_load_go_gives_memory_error():
+    code = """
+import resource
+from linevec import Graph
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 2**29, used + 2**29))
+try:
+    Graph.from_edges([0], [1])
+except MemoryError as error:
+    print(error)
+"""
+    assert "ulimit -v" in run(code)
