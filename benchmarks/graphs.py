@@ -63,9 +63,12 @@ class Files:
     vertices: int
 
     @classmethod
-    def of(cls, graph: Graph, stem: Path) -> "Files":
+    def of(cls, graph: Graph, stem: Path, shuffle: int | None = None) -> "Files":
         matrix = graph.adjacency.tocoo()
         columns = matrix.row, matrix.col, matrix.data
-        once = [column[matrix.row <= matrix.col] for column in columns]
+        if shuffle is not None:
+            order = np.random.default_rng(shuffle).permutation(matrix.nnz)
+            columns = tuple(column[order] for column in columns)
+        once = [column[columns[0] <= columns[1]] for column in columns]
         edges = write_columns(Path(f"{stem}-edges.tsv"), *once[: 2 + (matrix.data != 1).any()])
         return cls(edges, write_columns(Path(f"{stem}-entries.tsv"), *columns), graph.n_nodes)

@@ -3,6 +3,7 @@
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,8 @@ def run(args: Namespace, report: Report) -> None:
     datasets.name_scorer(args, report)
     report.say(
         f"Each order has {HALF} columns, and max(20M, 1000 a vertex) samples times the size. "
-        "The reference's scores are kept in the cache, and reused."
+        "The reference always draws the same start, by order of appearance, so each run shuffles "
+        "its input. Its scores are kept in the cache, and reused."
     )
     reference = methods.available(args, report, ["reference"]).get("reference")
     leads: dict[str, list[float]] = {name: [] for name in SHARING}
@@ -75,7 +77,7 @@ def theirs(args: Namespace, data: Dataset, graph: Graph, samples: int, reference
     scorer = args.scorer.stem if args.scorer else "evaluate"
     kept = args.cache / f"parity-{data.name}-{samples}-{args.runs}-{args.threads}-{scorer}.json"
     if not kept.exists():
-        files = Files.of(graph, args.cache / data.name)
-        fits = [reference(files, seed).vectors for seed in range(args.runs)]
+        shuffled = partial(Files.of, graph, args.cache / data.name)
+        fits = [reference(shuffled(seed), seed).vectors for seed in range(args.runs)]
         kept.write_text(json.dumps(by_order(args, data, graph, fits)))
     return json.loads(kept.read_text())

@@ -66,7 +66,7 @@ func arrange(ctx context.Context, trainers []*trainer, back bool) error {
 		case t.Start != nil && !back:
 		case task%2 == 0:
 			return permute(ctx, t.U, from)
-		case &t.C.Data[0] != &t.U.Data[0]:
+		case !t.firstOrder():
 			return permute(ctx, t.C, from)
 		}
 		return nil

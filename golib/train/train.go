@@ -49,6 +49,8 @@ type Objective struct {
 	Rate  float64 // at the start; it falls linearly to zero
 }
 
+func (o Objective) firstOrder() bool { return &o.U.Data[0] == &o.C.Data[0] }
+
 // Plan is what the objectives of one run have in common.
 type Plan struct {
 	Samples  int64 // for each objective
@@ -194,12 +196,16 @@ func runRound(ctx context.Context, team *par.Team, trainers []*trainer, round in
 }
 
 // rounds allows a few samples a vertex in each. A column updates its rows in one burst, and
-// longer bursts cost quality, most of all in the first order.
+// longer bursts cost quality, most of all in the first order on the edges of a sparse graph.
 func (p Plan) rounds(objectives []Objective) int {
 	const fewest, shortest, longest = 8, 512, 16 << 20
 	length := min(p.Samples/fewest, longest)
 	for _, o := range objectives {
-		length = min(length, 3*int64(min(o.Graph.Len(), len(o.Graph.Targets))))
+		n, entries := int64(o.Graph.Len()), int64(len(o.Graph.Targets))
+		length = min(length, 3*min(n, entries))
+		if o.Depth == 1 && o.firstOrder() {
+			length = min(length, max(n, entries/4))
+		}
 	}
 	return int(max(1, p.Samples/max(length, shortest)))
 }
