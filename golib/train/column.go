@@ -43,11 +43,11 @@ func (t *trainer) trainColumn(ctx context.Context, worker, round, c int) error {
 			}
 		}
 		for step == s {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
 			step = b.fill(next)
 			if untilLoss == 0 {
-				if err := ctx.Err(); err != nil {
-					return err
-				}
 				self.loss.merge(Mean{w.stepper.StepLoss(now, next.Rows), now.Samples})
 				untilLoss = t.lossEvery
 			} else {
