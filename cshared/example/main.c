@@ -59,9 +59,9 @@ int main(void) {
 
   /* The second order has half of the columns, so its context has DIM / 2. */
   static float embedding[VERTICES][DIM], vertex[VERTICES][DIM], context[VERTICES][DIM / 2];
-  static float degree[VERTICES];
+  static float degree[VERTICES], whitening[DIM + 1][DIM];
   linevec_model model = {.vertices = VERTICES, .embedding = embedding[0], .vertex = vertex[0],
-                         .context = context[0], .degree = degree};
+                         .context = context[0], .degree = degree, .whitening = whitening[0]};
   check(linevec_options_init(&call, 0, &model.options));
   model.options.dim = DIM;
   model.options.seed = 1;
