@@ -83,13 +83,6 @@ func (o Options) Resolve(s Shape) (Options, error) {
 	}
 	o.Kernel = k.Name()
 
-	// A warm start has less to learn, and should move the old vectors little.
-	n, budget, pace := s.Vertices, int64(2), 1.0
-	if o.Warm {
-		budget, pace = 1, 0.3
-	}
-	enough := budget * max(700*n+min(15*s.Entries, 4000*n+500e6), 4*min(n*n, 2e6), 100_000) / 2
-	fill(&o.Samples, enough)
 	fill(&o.Sharing, 16)
 	fill(&o.Damping, 0.25)
 
@@ -97,7 +90,7 @@ func (o Options) Resolve(s Shape) (Options, error) {
 	// says something about its start; where one or two do, only the edges themselves do.
 	steps := 10.0
 	if s.Fanout > 1.5 {
-		steps = math.Log(float64(n)) / math.Log(s.Fanout)
+		steps = math.Log(float64(s.Vertices)) / math.Log(s.Fanout)
 	}
 	reach := int(min(max(math.Round(4*(steps-1)), 1), 10))
 	if s.Bipartite {
@@ -107,6 +100,18 @@ func (o Options) Resolve(s Shape) (Options, error) {
 	fill(&o.Depth[1], reach)
 	fill(&o.Smoothing[0], 3)
 	fill(&o.Smoothing[1], 3*min(reach-1, 1))
+
+	// A warm start has less to learn, and should move the old vectors little.
+	n, budget, pace := s.Vertices, int64(2), 1.0
+	if o.Warm {
+		budget, pace = 1, 0.3
+	}
+	each := int64(15)
+	if reach == 1 {
+		each = 25 // for the lower rate
+	}
+	enough := budget * max(700*n+min(each*s.Entries, 4000*n+500e6), 4*min(n*n, 2e6), 100_000) / 2
+	fill(&o.Samples, enough)
 
 	// Walks repeat less than edges, and so bear a higher rate. The second order is slow to leave
 	// its start, so it hurries when samples are few.

@@ -116,6 +116,7 @@ func TestDefaultsFollowTheShape(t *testing.T) {
 		{Shape{Vertices: 34, Entries: 156, Fanout: 8}, 100_000, 3, 3},
 		{Shape{Vertices: 50_000, Entries: 250_000, Fanout: 14}, 38_750_000, 10, 3},
 		{Shape{Vertices: 50_000, Entries: 250_000, Fanout: 14, Bipartite: true}, 38_750_000, 3, 3},
+		{Shape{Vertices: 50_000, Entries: 1e7, Fanout: 2e4}, 285e6, 1, 0},
 		{Shape{Vertices: 2e6, Entries: 1e9, Fanout: 3e5}, 9.9e9, 1, 0},
 		{Shape{Vertices: graph.MaxVertices, Entries: 1e10, Fanout: 1}, 700*graph.MaxVertices + 15e10, 10, 3},
 	} {
