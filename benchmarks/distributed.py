@@ -141,9 +141,10 @@ def rate(args: argparse.Namespace, scratch: Path) -> None:
 
 
 def memory(args: argparse.Namespace, scratch: Path) -> None:
-    limit, vertices, rows = 768 * 2**20, 1_000_000, 56_000_000
+    limit, vertices, rows = 2**30, 1_500_000, 66_000_000
     path = write_graph(scratch / "memory", vertices, rows, 1_000_000, weighted=True)
-    model = linevec.LINE(n_edge_samples=100 * vertices, depth=args.depth, random_state=0)
+    settings = {"depth": args.depth, "smoothing": args.smoothing, "random_state": 0}
+    model = linevec.LINE(n_edge_samples=100 * vertices, **settings)
     peaks: dict[int, int] = {}
     stop = threading.Event()
 
@@ -184,11 +185,13 @@ def main(argv: list[str]) -> None:
     add("part", choices=parts)
     add("--size", type=float, default=1, help="rate: scales the 100M entries and the samples")
     add("--depth", type=int, help="rate, memory: LINE's depth (default: auto)")
+    add("--smoothing", type=int, help="memory: LINE's smoothing (default: auto)")
     add("--runs", type=int, default=3, help="quality: seeds (default: %(default)s)")
     add("--data", type=Path, help="quality: a folder of NAME/edges.tsv.gz and NAME/labels.tsv.gz")
     add("--scorer", type=Path, help="quality: a module to score with, in place of linevec.evaluate")
     args = parser.parse_args(argv)
     args.depth = args.depth or "auto"
+    args.smoothing = "auto" if args.smoothing is None else args.smoothing
     linevec.show_config()
     with tempfile.TemporaryDirectory() as scratch:
         parts[args.part](args, Path(scratch))
