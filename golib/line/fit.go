@@ -187,7 +187,7 @@ func (f *fit) bounded(ctx context.Context, matrix []float32) error {
 			rows[v-lo] = &matrix[v*dim]
 		}
 		for _, square := range dotters[worker].Squares(rows[:hi-lo]) {
-			if !(square < 1e9) {
+			if !(square <= 1e8) {
 				return fmt.Errorf("%w (a vector's length reached %.3g): lower the learning rate", train.ErrDiverged, math.Sqrt(float64(square)))
 			}
 		}
