@@ -81,8 +81,8 @@ func Probe(path string) error {
 	return errors.Join(file.Close(), os.Remove(file.Name()))
 }
 
-// Read decodes the file's header, and if accept then agrees, fills the matrices.
-func Read(ctx context.Context, path string, header any, accept func() error, matrices ...[]float32) error {
+// Read decodes the file's header, and fills the matrices that accept then returns.
+func Read(ctx context.Context, path string, header any, accept func() ([][]float32, error)) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("the checkpoint %s is not a regular file", path)
 	}
@@ -108,7 +108,8 @@ func Read(ctx context.Context, path string, header any, accept func() error, mat
 		return damaged(err)
 	}
 	_, _ = hash.WriteString(magic + string(line))
-	if err := accept(); err != nil {
+	matrices, err := accept()
+	if err != nil {
 		return err
 	}
 	err = eachChunk(ctx, matrices, func(b []byte) error {

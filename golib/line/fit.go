@@ -51,6 +51,8 @@ type fit struct {
 	kernel     *kernel.Kernel
 	source     [2][]float64 // for each order
 	noise      []float64
+	keeper     *keeper // nil without a checkpoint
+	smoothed   int     // passes that the checkpoint had behind it
 }
 
 func (f *fit) undirectedGraph(ctx context.Context) (_ *graph.Graph, err error) {
@@ -163,6 +165,10 @@ func (f *fit) train(ctx context.Context) (err error) {
 		if err := f.resume(ctx, &plan); err != nil {
 			return err
 		}
+	}
+	if f.smoothed > 0 {
+		f.Loss = plan.From.Curve
+		return nil
 	}
 	if plan.Seed = f.Seed; plan.From.Round == 0 && !cold {
 		if err := f.start(ctx); err != nil {

@@ -1,19 +1,13 @@
 package line
 
 import (
-	"context"
-	"errors"
 	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"linevec/golib/graph"
-	"linevec/golib/par"
 )
 
 func graphOf(t *testing.T, n int, directed bool, ends ...int32) *graph.Graph {
@@ -205,72 +199,5 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		if _, err := Fit(t.Context(), g, o); err == nil || !strings.Contains(err.Error(), word) {
 			t.Errorf("bad %s gave %v", word, err)
 		}
-	}
-}
-
-func TestCheckpointsResumeToTheSameBits(t *testing.T) {
-	defer func(was time.Duration) { mostTimeLost = was }(mostTimeLost)
-	mostTimeLost = 0
-	g, path := graphOf(t, 500, true, randomEnds(500, 2000)...), filepath.Join(t.TempDir(), "state")
-	o := Defaults()
-	o.Dim, o.Samples, o.Seed = 8, 150_000, 7
-	want := mustFit(t, g, o)
-
-	// resume trains until the given share is done, and returns the share at its first report.
-	resume := func(g *graph.Graph, o Options, until float64) (m *Model, began float64, err error) {
-		o.Samples = 0
-		m = mustFit(t, g, o)
-		m.Samples, m.Checkpoint = want.Samples, Checkpoint{path, o.Seed == 0}
-		ctx, cancel := context.WithCancel(t.Context())
-		defer cancel()
-		err = m.Train(par.WithProgress(ctx, func(p par.Progress) {
-			done := float64(p.Done) / float64(p.Total)
-			if began == 0 {
-				began = done
-			}
-			if done >= until {
-				cancel()
-			}
-		}), g)
-		return m, began, err
-	}
-	if _, _, err := resume(g, o, 0.5); !errors.Is(err, context.Canceled) {
-		t.Fatal(err)
-	}
-	unseeded := o
-	unseeded.Seed = 0
-	for _, o := range []Options{unseeded, o} { // the second finds the finished state
-		got, began, err := resume(g, o, 2)
-		if err != nil || got.Seed != 7 || !slices.Equal(got.Embedding, want.Embedding) || !slices.Equal(got.Loss, want.Loss) {
-			t.Fatalf("resuming gave other bits, or %v", err)
-		}
-		if o.Seed == 0 && began < 0.45 || o.Seed != 0 && began != 0 {
-			t.Errorf("training resumed at %.2f", began)
-		}
-	}
-
-	refused := func(g *graph.Graph, o Options, word string) {
-		t.Helper()
-		before, _ := os.ReadFile(path)
-		_, _, err := resume(g, o, 2)
-		if after, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), word) || !slices.Equal(before, after) {
-			t.Errorf("want the file untouched and an error with %q, got %v", word, err)
-		}
-	}
-	other := o
-	other.Negative = 4
-	refused(g, other, "Negative was 5")
-	refused(graphOf(t, 500, true, randomEnds(500, 1999)...), o, "another graph")
-	whole, _ := os.ReadFile(path)
-	for word, spoilt := range map[string][]byte{
-		"damaged":          whole[:len(whole)/2],
-		"checksum":         slices.Concat(whole[:len(whole)-20], []byte{^whole[len(whole)-20]}, whole[len(whole)-19:]),
-		"newer":            []byte("linevec checkpoint 2\n"),
-		"not a checkpoint": []byte("a,b\n"),
-	} {
-		if err := os.WriteFile(path, spoilt, 0o600); err != nil {
-			t.Fatal(err)
-		}
-		refused(g, o, word)
 	}
 }

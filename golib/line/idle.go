@@ -11,7 +11,7 @@ import (
 // fillIdle gives each vertex that training never moved, such as a sink in the second order, the
 // weighted mean of its neighbours' vectors. It works outwards from the trained vertices.
 func (f *fit) fillIdle(ctx context.Context) error {
-	if f.Samples == 0 {
+	if f.Samples == 0 || f.smoothed > 0 {
 		return nil
 	}
 	for _, h := range f.halves() {

@@ -34,49 +34,87 @@ type saved struct {
 	Input    string // a hash of the graph, and of the vectors that a warm start began with
 	Schedule int
 	State    train.State
+	Smoothed int // passes, over both orders. From the first, the embedding is saved too
+}
+
+// keeper writes a fit's checkpoints.
+type keeper struct {
+	*Model
+	saved
+	began, safeAt, lastAt time.Time
+	writing               time.Duration
 }
 
 // resume loads the checkpoint if there is one, and has the plan keep it up to date.
 func (f *fit) resume(ctx context.Context, plan *train.Plan) error {
-	path := f.Checkpoint.Path
+	path, k := f.Checkpoint.Path, &keeper{Model: f.Model}
 	input, err := f.digest(ctx)
 	if err != nil {
 		return err
 	}
-	var found saved
-	err = checkpoint.Read(ctx, path, &found, func() error {
+	err = checkpoint.Read(ctx, path, &k.saved, func() ([][]float32, error) {
 		if f.Checkpoint.AnySeed {
-			f.Seed = found.Options.Seed
+			f.Seed = k.saved.Options.Seed
 		}
-		if cause := f.mismatch(found, input); cause != "" {
-			return fmt.Errorf("the checkpoint %s is of %s: delete it, or choose another path", path, cause)
+		if cause := f.mismatch(k.saved, input); cause != "" {
+			return nil, fmt.Errorf("the checkpoint %s is of %s: delete it, or choose another path", path, cause)
 		}
-		return nil
-	}, f.Vertex, f.Context)
+		return k.matrices(), nil
+	})
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	if err := checkpoint.Probe(path); err != nil {
 		return err
 	}
+	k.saved.Options, k.Input, k.Schedule = f.Options, input, train.Schedule
+	k.began, k.safeAt, k.lastAt = time.Now(), time.Now(), time.Now()
+	f.keeper, f.smoothed = k, k.Smoothed
 
-	plan.From = found.State
-	safe, safeAt, lastAt := plan.From.Round, time.Now(), time.Now()
-	var writing time.Duration
+	plan.From = k.State
 	plan.AfterRound = func(state train.State, rounds int) error {
-		// Suppose that the next round, and the write after it, are as long as the last.
-		atRisk := time.Since(safeAt) + time.Since(lastAt) + writing
-		if state.Round == rounds || atRisk > mostTimeLost && float64(state.Round+1-safe) > mostShareLost*float64(rounds) {
-			began := time.Now()
-			if err := checkpoint.Write(ctx, path, saved{f.Options, input, train.Schedule, state}, f.Vertex, f.Context); err != nil {
-				return err
-			}
-			safe, safeAt, writing = state.Round, time.Now(), time.Since(began)
+		many := float64(state.Round+1-k.State.Round) > mostShareLost*float64(rounds)
+		if k.atRisk() > mostTimeLost && many || state.Round == rounds {
+			k.State = state
+			return k.write(ctx)
 		}
-		lastAt = time.Now()
 		return nil
 	}
 	return nil
+}
+
+// afterPass is called after each pass of smoothing, whose result is in rows and belongs in home.
+func (k *keeper) afterPass(ctx context.Context, passes int, rows, home train.Matrix) error {
+	if risk := k.atRisk(); risk <= mostTimeLost || risk.Seconds() <= mostShareLost*time.Since(k.began).Seconds() {
+		return nil
+	}
+	if err := copyRows(ctx, home, rows, k.Len()); err != nil {
+		return err
+	}
+	k.Smoothed = passes
+	return k.write(ctx)
+}
+
+// atRisk ends a step. It is the time that a kill could lose by the end of the next, supposing
+// that the step and the write after it are as long as the last.
+func (k *keeper) atRisk() time.Duration {
+	step := time.Since(k.lastAt)
+	k.lastAt = time.Now()
+	return time.Since(k.safeAt) + step + k.writing
+}
+
+func (k *keeper) write(ctx context.Context) error {
+	began := time.Now()
+	err := checkpoint.Write(ctx, k.Checkpoint.Path, k.saved, k.matrices()...)
+	k.safeAt, k.lastAt, k.writing = time.Now(), time.Now(), time.Since(began)
+	return err
+}
+
+func (k *keeper) matrices() [][]float32 {
+	if k.Smoothed > 0 {
+		return [][]float32{k.Vertex, k.Context, k.Embedding}
+	}
+	return [][]float32{k.Vertex, k.Context}
 }
 
 func (f *fit) mismatch(found saved, input string) string {

@@ -1,9 +1,11 @@
 package line
 
 import (
+	"context"
 	"math"
 
 	"linevec/golib/kernel"
+	"linevec/golib/par"
 	"linevec/golib/train"
 )
 
@@ -52,6 +54,15 @@ func (a *averager) mean(out []float32, rows []int32, weights []float32) {
 		}
 	}
 	a.summer.Add(out, a.rows[:n], a.weights[:n])
+}
+
+func copyRows(ctx context.Context, to, from train.Matrix, rows int) error {
+	return par.Ranges(ctx, rows, rowsPerTask, func(_, lo, hi int) error {
+		for v := lo; v < hi; v++ {
+			copy(to.Row(v), from.Row(v))
+		}
+		return nil
+	})
 }
 
 func length(row []float32) float32 {
