@@ -365,6 +365,12 @@ enum {
 /* Does a step that needs no edges. Give the two FIND stages a sample of all the shards' rows. */
 linevec_status linevec_shard_stage(linevec_call *call, int64_t stage, linevec_model *model);
 
+/* Fills in the factor by which each vertex counts for less than its edges say: as a neighbour, or
+ * with `starting`, as the start of a sample. `degree` is that of a linevec_model. */
+linevec_status linevec_shard_damp(linevec_call *call, int64_t vertices,
+                                  LINEVEC_CONST float *degree, double damping, int64_t starting,
+                                  double *factor);
+
 /* Trains LINEVEC_FIRST or LINEVEC_SECOND on a block, in place, with the options of `from`.
  * Negatives come from `to`, which may be `from`. Row v starts density[v] samples for each unit of
  * its edges' weight. `before` and `after` are the shares of the whole fit on either side of this

@@ -13,6 +13,7 @@ import (
 	"linevec/golib/graph"
 	"linevec/golib/kernel"
 	"linevec/golib/line"
+	"linevec/golib/par"
 	"linevec/golib/shard"
 	"linevec/golib/train"
 )
@@ -65,6 +66,27 @@ func linevec_shard_stage(call *C.linevec_call, stage C.int64_t, model *C.linevec
 			return err
 		}
 		return m.Run(ctx, line.Stage(stage))
+	})
+}
+
+//export linevec_shard_damp
+func linevec_shard_damp(call *C.linevec_call, vertices C.int64_t, degree *C.float, damping C.double, starting C.int64_t, factor *C.double) C.linevec_status {
+	return run(call, func(ctx context.Context) error {
+		in, err1 := view[float32]("degree", degree, int64(vertices))
+		out, err2 := view[float64]("factor", factor, int64(vertices))
+		if err := errors.Join(err1, err2); err != nil {
+			return err
+		}
+		damp := line.Damp
+		if starting != 0 {
+			damp = line.DampStarts
+		}
+		return par.Ranges(ctx, len(in), 1<<15, func(_, lo, hi int) error {
+			for v := lo; v < hi; v++ {
+				out[v] = damp(float64(in[v]), float64(damping))
+			}
+			return nil
+		})
 	})
 }
 

@@ -214,7 +214,7 @@ func (e *extender) finish(out []float32) {
 		return
 	}
 	for i, v := range e.all.rows {
-		e.all.weights[i] *= float32(damp(float64(e.Degree[v]), e.Damping))
+		e.all.weights[i] *= float32(Damp(float64(e.Degree[v]), e.Damping))
 	}
 	e.finished.mean(e.around, e.all.rows, e.all.weights)
 	e.unwhiten(e.around)

@@ -48,14 +48,3 @@ func (f *fit) finish(ctx context.Context) error {
 		return nil
 	})
 }
-
-// damp is the factor by which a vertex of that degree counts for less than its edges say.
-func damp(degree, damping float64) float64 {
-	switch {
-	case damping == 0 || degree == 0:
-		return 1
-	case damping == 0.25:
-		return 1 / math.Sqrt(math.Sqrt(degree)) // many times quicker than Pow
-	}
-	return math.Pow(degree, -damping)
-}

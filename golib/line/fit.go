@@ -17,10 +17,6 @@ import (
 // rowsPerTask cuts the passes over a matrix.
 const rowsPerTask = 512
 
-// With damping, a vertex starts samples as if it had at least this share of the mean degree.
-// Otherwise a region of light edges would go untrained.
-const lightest = 0.01
-
 // Train is Fit into matrices that the caller owns. The options are resolved, and g is checked.
 // After an error the matrices hold nothing of use.
 func (m *Model) Train(ctx context.Context, g *graph.Graph) error {
@@ -91,10 +87,7 @@ func (f *fit) weigh(ctx context.Context) error {
 				f.Degree[v] = float32(max(degree, 1e-37))
 			}
 			f.noise[v] = sample.Noise(degree)
-			factor := damp(degree, f.Damping)
-			if f.Damping > 0 && degree > 0 && degree < lightest {
-				factor = damp(lightest, f.Damping) * lightest / degree
-			}
+			factor := DampStarts(degree, f.Damping)
 			if out[v] *= factor; &f.source[0][0] != &out[0] {
 				f.source[0][v] *= factor
 			}

@@ -50,7 +50,7 @@ func (f *fit) smooth(ctx context.Context, h half, before int) error {
 		return err
 	}
 	for v, degree := range f.Degree {
-		damped[v] = float32(damp(float64(degree), f.Damping))
+		damped[v] = float32(Damp(float64(degree), f.Damping))
 	}
 	for pass := done; pass < passes; pass++ {
 		err := g.Spans(ctx, 1<<13, func(_, lo, hi int) error {

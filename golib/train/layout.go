@@ -40,10 +40,12 @@ func newLayout(tileOf []uint16, sizes []int) (l layout, err error) {
 	return l, nil
 }
 
-// arrange starts or moves every matrix's rows in the layout, or moves them back.
-func arrange(ctx context.Context, trainers []*trainer, back bool) error {
+// enterLayout starts each trainer's rows in its layout, or moves them there.
+func enterLayout(ctx context.Context, trainers []*trainer) error {
+	var moved []*trainer
 	for _, t := range trainers {
-		if t.Start == nil || back {
+		if t.Start == nil {
+			moved = append(moved, t)
 			continue
 		}
 		err := par.Ranges(ctx, len(t.vertex), 512, func(_, lo, hi int) error {
@@ -56,18 +58,21 @@ func arrange(ctx context.Context, trainers []*trainer, back bool) error {
 			return err
 		}
 	}
+	return permuteAll(ctx, moved, func(t *trainer) []int32 { return t.vertex })
+}
+
+// leaveLayout puts the rows back in the order of their vertices.
+func leaveLayout(ctx context.Context, trainers []*trainer) error {
+	return permuteAll(ctx, trainers, func(t *trainer) []int32 { return t.row })
+}
+
+func permuteAll(ctx context.Context, trainers []*trainer, from func(*trainer) []int32) error {
 	return par.For(ctx, 2*len(trainers), func(_, task int) error {
-		t := trainers[task/2]
-		from := t.vertex
-		if back {
-			from = t.row
-		}
-		switch {
-		case t.Start != nil && !back:
+		switch t := trainers[task/2]; {
 		case task%2 == 0:
-			return permute(ctx, t.U, from)
+			return permute(ctx, t.U, from(t))
 		case !t.firstOrder():
-			return permute(ctx, t.C, from)
+			return permute(ctx, t.C, from(t))
 		}
 		return nil
 	})

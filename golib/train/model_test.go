@@ -32,8 +32,8 @@ func BenchmarkCriticalPath(b *testing.B) {
 				if t, err = newTrainer(ctx, o, walkerOf(b, o), p, rounds, 1); err != nil {
 					return err
 				}
-				return arrange(ctx, []*trainer{t}, false)
-			}) + timed(func() error { return arrange(ctx, []*trainer{t}, true) })
+				return enterLayout(ctx, []*trainer{t})
+			}) + timed(func() error { return leaveLayout(ctx, []*trainer{t}) })
 
 			seconds := map[int]float64{1: setUp, 16: setUp, 64: setUp} // set-up counts as serial
 			for round := range measured {

@@ -117,7 +117,7 @@ func Run(ctx context.Context, plan Plan, objectives ...Objective) (curve []float
 		return nil, fmt.Errorf("cannot resume at round %d of %d", first, rounds)
 	}
 	if first == 0 {
-		if err := arrange(ctx, trainers, false); err != nil {
+		if err := enterLayout(ctx, trainers); err != nil {
 			return nil, err
 		}
 	}
@@ -139,8 +139,8 @@ func Run(ctx context.Context, plan Plan, objectives ...Objective) (curve []float
 		for _, t := range trainers {
 			loss.merge(t.loss())
 		}
-		if math.IsNaN(loss.Sum) || math.IsInf(loss.Sum, 0) {
-			return nil, fmt.Errorf("%w (the loss is not finite): lower the learning rate", ErrDiverged)
+		if err := plan.checkLoss(loss.value(), round == rounds-1); err != nil {
+			return nil, err
 		}
 		if points := min(rounds, CurvePoints); (round+1)*points/rounds > len(curve) {
 			progress.Loss = loss.value()
@@ -148,14 +148,6 @@ func Run(ctx context.Context, plan Plan, objectives ...Objective) (curve []float
 				progress.Loss = curve[len(curve)-1]
 			}
 			curve, loss = append(curve, progress.Loss), Mean{}
-			// Untrained vectors score ln 2 a term. A rate that is merely high recovers as it falls.
-			limit := 1e6
-			if round == rounds-1 && plan.After == 0 {
-				limit = 5
-			}
-			if !(progress.Loss < limit*math.Ln2*float64(1+plan.Negative)) {
-				return nil, fmt.Errorf("%w (the loss reached %.3g): lower the learning rate", ErrDiverged, progress.Loss)
-			}
 		}
 		progress.Done = share(progress.Total, round+1, rounds)
 		par.Report(ctx, progress)
@@ -165,7 +157,20 @@ func Run(ctx context.Context, plan Plan, objectives ...Objective) (curve []float
 			}
 		}
 	}
-	return curve, arrange(ctx, trainers, true)
+	return curve, leaveLayout(ctx, trainers)
+}
+
+// checkLoss compares a sample's mean loss with that of untrained vectors, which is ln 2 a term.
+// A rate that is merely high recovers as it falls, so the limit is loose until the end.
+func (p Plan) checkLoss(loss float64, last bool) error {
+	limit := 1e6
+	if last && p.After == 0 {
+		limit = 5
+	}
+	if !(loss < limit*math.Ln2*float64(1+p.Negative)) {
+		return fmt.Errorf("%w (the loss reached %.3g): lower the learning rate", ErrDiverged, loss)
+	}
+	return nil
 }
 
 // runRound trains one round and draws the next. The draws come last, where they fill the time

@@ -1,5 +1,6 @@
 """Sharded fits, on a real cluster of worker processes."""
 
+import collections
 import itertools
 import os
 import time
@@ -13,7 +14,7 @@ from linevec import LINE, Graph
 dd = pytest.importorskip("dask.dataframe")
 distributed = pytest.importorskip("distributed")
 
-from linevec.distributed import _cluster, _training, _walks, fit  # noqa: E402
+from linevec.distributed import _chain, _cluster, _memory, _training, _walks, fit  # noqa: E402
 from linevec.distributed._blocks import Block, Job  # noqa: E402
 
 QUICK = {"n_components": 16, "n_edge_samples": 30_000, "depth": 1, "smoothing": 0}
@@ -69,6 +70,16 @@ def test_every_pair_meets_once_and_one_of_them_stays(n):
     assert all(sorted(sum(tables, ())) == list(range(n)) for tables in steps)
     for now, then in itertools.pairwise(steps if n % 2 == 0 else []):
         assert all(set(a) & set(b) for a, b in zip(now, then, strict=True))
+
+
+@pytest.mark.parametrize("n_workers", [2, 3, 5])
+@pytest.mark.parametrize("n_shards", [4, 7, 16])
+def test_no_worker_keeps_every_shard_wherever_they_are(n_workers, n_shards):
+    workers, rng = list("abcde"[:n_workers]), np.random.default_rng(0)
+    for homes in ["a"] * n_shards, ["lost"] * n_shards, *rng.choice(workers, (50, n_shards)):
+        chosen = _chain.keepers([[home] for home in homes], workers)
+        assert all(len(set(pair)) == min(n_workers - 1, 2) for pair in chosen)
+        assert max(collections.Counter(itertools.chain(*chosen)).values()) < n_shards
 
 
 def test_parquet_to_parquet_and_an_ordinary_model(client, tmp_path):
@@ -209,16 +220,71 @@ def test_shards_too_large_for_a_worker_are_refused(client):
         client.run(limit, was)
 
 
-def test_same_bits_after_a_worker_is_killed_and_on_fewer_workers(client, monkeypatch):
+def reserved(dask_worker):
+    return dask_worker.data.offset
+
+
+def test_a_task_has_room_before_it_allocates(client):
+    def task(array):
+        data = distributed.get_worker().data
+        return data.fast.total_weight, data.offset
+
+    where = {"workers": list(client.nthreads())[:1], "pure": False}
+    array = client.submit(np.ones, 1000, **where)
+    assert client.submit(_memory.allocates(2)(task), array, **where).result()[0] >= 8000
+    assert client.submit(_memory.allocates(1e9)(task), array, **where).result() == (0, 8e12)
+    assert array.result().sum() == 1000
+    assert set(client.run(reserved).values()) == {0}
+
+
+def test_same_bits_when_everything_is_spilled(client):
+    def embed():
+        settings = {"depth": (1, 3), "smoothing": 1}
+        return sharded(client, planted(), settings, n_shards=3, directed=True).gather().embedding_
+
+    def cache(size, dask_worker):
+        was, dask_worker.data.n = dask_worker.data.n, size
+        return was
+
+    def written(dask_worker):
+        return dask_worker.data.cumulative_metrics["disk-write", "count"]
+
+    expected, before = embed(), sum(client.run(written).values())
+    was = max(client.run(cache, _memory._INTERPRETER).values())  # all of which the fit reserves
+    try:
+        np.testing.assert_array_equal(embed(), expected)
+        with pytest.raises(ValueError, match="diverged"):
+            sharded(client, planted(), {"learning_rate": 1000})
+    finally:
+        client.run(cache, was)
+    assert sum(client.run(written).values()) > before + 100
+    assert set(client.run(reserved).values()) == {0}
+
+
+def test_same_bits_on_any_workers_and_after_one_is_killed(client, monkeypatch):
+    def scale(workers):
+        client.cluster.scale(workers)
+        while len(client.nthreads()) != workers:
+            time.sleep(0.05)
+
     def embed(parts):
-        result = sharded(
-            client, planted(), {"depth": (1, 2), "smoothing": (1, 0)}, parts, n_shards=4
+        settings = {"depth": (1, 2), "smoothing": (1, 0)}
+        result = sharded(client, planted(), settings, parts, n_shards=4)
+        copies = [copy for pair in result._chain._copies for copy in pair]
+        held = collections.Counter(itertools.chain(*client.who_has(copies).values()))
+        lineage = client.run_on_scheduler(
+            lambda keys, dask_scheduler: sum(
+                len(dask_scheduler.tasks[k].dependencies) for k in keys
+            ),
+            [copy.key for copy in copies],
         )
-        return result, result.gather().embedding_
+        assert lineage == 0
+        return result.gather().embedding_, max(held.values())
 
-    _, expected = embed(2)
+    expected, most_shards_on_a_worker = embed(2)
+    assert most_shards_on_a_worker < 4
 
-    meet, victims = _cluster.Cluster.meet, []
+    meet, keep, victims, stages = _cluster.Cluster.meet, _chain.Chain._keep, [], []
 
     def meet_and_kill(cluster, step, *args):
         states = meet(cluster, step, *args)
@@ -228,25 +294,20 @@ def test_same_bits_after_a_worker_is_killed_and_on_fewer_workers(client, monkeyp
             os.kill(client.run(os.getpid, workers=victims)[victims[0]], 9)
         return states
 
-    stages, start = [], _cluster.Chain._keep
-    monkeypatch.setattr(_cluster.Cluster, "meet", meet_and_kill)
-    monkeypatch.setattr(
-        _cluster.Chain, "_keep", lambda c, s: stages.append(c._reached) or start(c, s)
-    )
-    result, embedding = embed(2)
-    assert victims[0] not in client.nthreads()
-    assert stages.count(0) == 1, "the fit went back to its start"
-    np.testing.assert_array_equal(embedding, expected)
+    with monkeypatch.context() as patch:
+        patch.setattr(_cluster.Cluster, "meet", meet_and_kill)
+        patch.setattr(_chain.Chain, "_keep", lambda c, s: stages.append(c._reached) or keep(c, s))
+        for workers, starts in (2, 2), (3, 1):  # two workers keep no spares
+            scale(workers)
+            victims.clear()
+            stages.clear()
+            embedding, most_shards_on_a_worker = embed(2)
+            assert victims[0] not in client.nthreads()
+            assert stages.count(0) == starts
+            assert most_shards_on_a_worker < 4
+            np.testing.assert_array_equal(embedding, expected)
+            client.wait_for_workers(workers)
+            assert set(client.run(reserved).values()) == {0}
 
-    keys = [shard.key for shard in result._chain.shards()]
-    lineage = client.run_on_scheduler(
-        lambda dask_scheduler: sum(len(dask_scheduler.tasks[key].dependencies) for key in keys)
-    )
-    assert lineage == 0
-
-    del result
-    client.wait_for_workers(2)
-    client.cluster.scale(1)
-    while len(client.nthreads()) > 1:
-        time.sleep(0.05)
-    np.testing.assert_array_equal(embed(5)[1], expected)
+    scale(1)
+    np.testing.assert_array_equal(embed(5)[0], expected)

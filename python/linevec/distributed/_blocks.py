@@ -84,14 +84,11 @@ class Job(NamedTuple):
         columns = {0: slice(0, first), 1: slice(first, first + second)}
         return {index: span for index, span in columns.items() if span.stop > span.start}
 
-    def damped(self, degree: NDArray[Any]) -> NDArray[np.float64]:
-        """The factor by which each vertex counts for less than its edges say."""
-        return np.where(degree > 0, degree, 1).astype(np.float64) ** -float(self.options.damping)
-
-    def lifted(self, degree: Vectors) -> NDArray[np.float64]:
-        """`damped` for starting samples, with the floor that `line.Model.Train` gives it."""
-        least = np.maximum(degree, 0.01 * (self.options.damping > 0)).astype(np.float64)
-        return np.asarray(self.damped(least) * least / np.where(degree > 0, degree, 1))
+    def damped(self, degree: Vectors, starting: bool) -> NDArray[np.float64]:
+        """What each vertex counts for, as a neighbour or as the start of a sample."""
+        factor, damping = np.empty(len(degree)), float(self.options.damping)
+        self.call("damp", len(degree), packed(degree, np.float32), damping, starting, factor)
+        return factor
 
     def model(self, shard: Shard, seed: int = 0) -> CModel:
         """The shard as a linevec_model. Arrays that it lacks so far are never touched."""

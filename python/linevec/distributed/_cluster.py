@@ -1,4 +1,4 @@
-"""Where shards meet, and how a fit outlives its workers.
+"""Where shards meet.
 
 A round is a tournament: in each step the shards sit in pairs at tables, and every pair meets
 once. A table belongs to a worker, which keeps the edges between the pairs that meet there.
@@ -9,20 +9,19 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import uuid
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError
 from operator import getitem
 from typing import Any
 
-from distributed import Client, Future, Variable, get_client, wait
+from distributed import Client, Future, wait
 
 from ._blocks import Block, Blocks
 
 Futures = list["Future[Any]"]
 Grid = list[Futures]
 
-_ATTEMPTS = 4  # at one stage
+# A result is taken apart before it is spilled, and where it is: Dask steals no task of this name.
+_AT_ONCE: dict[str, Any] = {"key": "split-shuffle", "priority": 1}
 
 
 def tournament(n_shards: int) -> list[list[tuple[int, ...]]]:
@@ -72,17 +71,18 @@ class Cluster:
         """`map` over the shards, with the workers taking equal parts."""
         homes = [self.workers[s * len(self.workers) // self.n_shards] for s in range(self.n_shards)]
         return [
-            self.client.submit(function, *arguments, *shared, **_on(home, False))
+            self.client.submit(function, *arguments, *shared, **on(home, False))
             for home, *arguments in zip(homes, *columns, strict=True)
         ]
 
     def unpack(self, lists: Futures, length: int) -> Grid:
         """A future for each item, so that items travel alone: `[k][i]` is item k of list i."""
-        items = self.each(getitem, lists * length, [k for k in range(length) for _ in lists])
-        return [items[k * len(lists) :][: len(lists)] for k in range(length)]
+        wholes = [whole for whole in lists for _ in range(length)]
+        items = self.each(getitem, wholes, [*range(length)] * len(lists), **_AT_ONCE)
+        return [items[k::length] for k in range(length)]
 
     def _at(self, table: int, firmly: bool) -> dict[str, Any]:
-        return _on(self.workers[table * len(self.workers) // len(self.steps[0])], firmly)
+        return on(self.workers[table * len(self.workers) // len(self.steps[0])], firmly)
 
     def seat(self, block: Callable[[int, int], Future[Any]]) -> Grid:
         """For each step and table, its Blocks. Those within a shard join the first step."""
@@ -106,7 +106,7 @@ class Cluster:
             blocks = [grid and grid[step][table] for grid in grids]
             given, where = {s: states[s] for s in shards}, self._at(table, True)
             visited = self.client.submit(visit, given, *blocks, **where)
-            parted = self.client.map(getitem, [visited] * len(shards), shards, **where)
+            parted = self.client.map(getitem, [visited] * len(shards), shards, **where, **_AT_ONCE)
             for s, state in zip(shards, parted, strict=True):
                 states[s] = state
         return states
@@ -127,94 +127,10 @@ class Cluster:
         return list(self.client.gather(futures))
 
 
-def _on(worker: str, firmly: bool) -> dict[str, Any]:
+def on(worker: str, firmly: bool) -> dict[str, Any]:
     """Only a Chain's tasks may insist on a worker, since it replaces them if that is lost."""
     return {"workers": [worker], "allow_other_workers": not firmly, "pure": False}
 
 
 def _bundle(ends: list[tuple[int, int]], blocks: list[Block]) -> Blocks:
     return dict(zip(ends, blocks, strict=True))
-
-
-class Chain:
-    """The shards, as one stage after another changes them.
-
-    Dask rebuilds a lost result from its lineage, which would reach back to the start of training.
-    So each stage's shards are kept on two workers as plain data, which has no lineage, and a stage
-    that loses a worker runs again from the copies that are left. Stages are deterministic, so if
-    both copies of a shard are lost, they are all run again.
-    """
-
-    def __init__(self, cluster: Cluster) -> None:
-        self.cluster = cluster
-        self._stages: list[Callable[[Futures], Futures]] = []
-        self._copies: Grid = []
-        self._reached = 0
-
-    def advance(self, stage: Callable[[Futures], Futures]) -> None:
-        """Replace the shards by `stage(shards)`. The first stage is given none."""
-        self._stages.append(stage)
-        self.shards()
-
-    def shards(self) -> Futures:
-        return list(self._retry(lambda shards: shards))
-
-    def ask(self, function: Callable[[Any], Any]) -> list[Any]:
-        """A small answer from each shard."""
-        return list(self._retry(lambda at: self.cluster.gather(self.cluster.each(function, at))))
-
-    def _retry(self, use: Callable[[Futures], Any]) -> Any:
-        failures = [0] * (len(self._stages) + 1)
-        while True:
-            self.cluster.muster()
-            try:
-                shards = self._survivors()
-                if self._reached == len(self._stages):
-                    return use(shards)
-                self._copies = self._keep(self._stages[self._reached](shards))
-                self._reached += 1
-            except Exception as error:
-                # Dask cancels whatever depends on data that is lost for good.
-                if not (isinstance(error, CancelledError) or self.cluster.lost_a_worker()):
-                    raise
-                failures[self._reached] += 1
-                if failures[self._reached] == _ATTEMPTS:
-                    raise RuntimeError(
-                        f"workers were lost {_ATTEMPTS} times at one stage of the fit. If they ran "
-                        f"out of memory, use more shards than {self.cluster.n_shards}"
-                    ) from error
-
-    def _survivors(self) -> Futures:
-        known = [copy for pair in self._copies for copy in pair if not copy.cancelled()]
-        holders = self.cluster.client.who_has(known) if known else {}
-        left = [[copy for copy in pair if holders.get(copy.key)] for pair in self._copies]
-        if all(left):
-            return [pair[0] for pair in left]
-        self._copies, self._reached = [], 0
-        return []
-
-    def _keep(self, shards: Futures) -> Grid:
-        cluster, workers = self.cluster, self.cluster.workers
-        cluster.wait(shards)
-        holders = cluster.client.who_has(shards)
-        names, tasks = [], []
-        for shard in shards:
-            home = next((k for k, w in enumerate(workers) if w in holders[shard.key]), 0)
-            for worker in (workers[home:] + workers[:home])[:2]:
-                names.append(f"linevec-{uuid.uuid4().hex}")
-                tasks.append(cluster.client.submit(_detach, shard, names[-1], **_on(worker, True)))
-        variables = [Variable(name, cluster.client) for name in names]
-        try:
-            cluster.wait(tasks)
-            copies = [variable.get() for variable in variables]
-        finally:
-            for variable in variables:
-                variable.delete()
-        count = len(copies) // len(shards)
-        return [copies[k : k + count] for k in range(0, len(copies), count)]
-
-
-def _detach(value: Any, name: str) -> None:
-    """Store a value on this worker under a new key, without a copy, and publish its future."""
-    client = get_client()
-    Variable(name, client).set(client.scatter([value], hash=False)[0])

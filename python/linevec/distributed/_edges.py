@@ -17,11 +17,10 @@ from .._settings import Settings
 from . import _ids
 from ._blocks import Block, Columns, join, split, threads
 from ._cluster import Cluster, Futures, Grid
+from ._memory import allocates, count_shards
+from ._walks import WALKED
 
-MAX_SHARDS = 256
 _MAX_VERTICES = 2**31 - 1
-_SMALLEST = 1000  # vertices in a shard whose negatives are a fair sample
-_INTERPRETER = 250e6  # bytes that a worker uses before it holds anything
 
 
 class Degrees(NamedTuple):
@@ -54,7 +53,7 @@ def shard(
     pieces = enumerate(frame.to_delayed())
     parts = client.compute([read(piece, k, bipartite, how.n_jobs) for k, piece in pieces])
     rows, ids, kinds = _ids.total(client.gather(client.map(_ids.census, parts, pure=False)))
-    n = _count_shards(client, wanted, rows, ids, int(how.n_components))
+    n = count_shards(client, wanted, ids, _largest_task(rows, ids, directed, how))
     cluster = Cluster(client, n)
 
     dealt = cluster.each(_ids.deal, parts, range(len(parts)), n_shards=n)
@@ -92,35 +91,15 @@ def _sums(degrees: Degrees) -> NDArray[np.float64]:
     return degrees.sums
 
 
-def _count_shards(client: Client, wanted: int | None, rows: int, ids: float, dim: int) -> int:
-    """Two shards a worker, or as many more as keep its running tasks within half of its room."""
-    workers = client.run(_capacity).values()
-    # The largest task holds two shards twice over, or a shard's walks, or its edges as they sort.
-    whole = max(ids * max(32 * dim, 3000), 80 * rows)
-    room = min(max(limit - _INTERPRETER, limit / 4) if limit else np.inf for limit, _ in workers)
-    at_once = max(count for _, count in workers)
-    fewest = min(2 * len(workers), 2 * max(1, int(ids / 2 / _SMALLEST)), MAX_SHARDS)
-    fitting = (
-        n
-        for n in range(fewest, MAX_SHARDS + 1, 2)
-        if whole / n * min(at_once, -(-n // len(workers))) <= room / 2
-    )
-    auto = next(fitting, MAX_SHARDS)
-    need = whole / (wanted or auto)
-    if need > room:
-        raise MemoryError(
-            f"with {wanted or auto} shards a task needs about {need / 2**30:.3g} GiB, and a "
-            f"worker has {room / 2**30:.3g} GiB to spare. Use larger workers"
-            + f", or n_shards={auto}"
-            * (whole / auto <= room)
-        )
-    return wanted or auto
+def _largest_task(rows: int, ids: float, directed: bool, how: Settings) -> float:
+    """In bytes, times the number of shards."""
+    depth = max(how.options().depth) or 10  # which "auto" does not exceed
+    vectors = 32 * int(how.n_components)  # two shards, twice over
+    walks = WALKED * (32 + 2 * depth * directed) * (depth > 1)  # as they become blocks
+    return max(ids * max(vectors, walks), 96 * rows)  # or a shard's edges, as they sort
 
 
-def _capacity(dask_worker: Any) -> tuple[int | None, int]:
-    return dask_worker.memory_manager.memory_limit, dask_worker.state.nthreads
-
-
+@allocates(3)
 def _build(
     pieces: list[tuple[Columns, Columns]],
     index: int,

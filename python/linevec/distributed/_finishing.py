@@ -12,7 +12,9 @@ from .._columns import packed
 from .._model import Vectors
 from .._model_file import layout
 from ._blocks import Blocks, Job, Shard, Stage, fresh
-from ._cluster import Chain, Cluster, Futures, Grid
+from ._chain import Chain
+from ._cluster import Cluster, Futures, Grid
+from ._memory import allocates
 from ._training import untrained
 
 _SURVEYED = 8192  # rows from which the centre and the whitening are taken
@@ -66,6 +68,7 @@ def _tally(rows: Vectors, factor: NDArray[np.generic]) -> Tally:
     return Tally(packed(rows, np.float32), factor.astype(np.float32), means, np.zeros(len(rows)))
 
 
+@allocates(0.5)
 def _average(job: Job, given: dict[int, Tally], blocks: Blocks) -> dict[int, Tally]:
     tallies = {
         index: tally._replace(means=fresh(tally.means), totals=tally.totals.copy())
@@ -98,6 +101,7 @@ def _fill_idle(chain: Chain, grid: Grid, job: Job) -> None:
             left = np.sum(chain.ask(_count_idle), axis=0)
 
 
+@allocates(1.5)
 def _mark_idle(shard: Shard, index: int, job: Job) -> Shard:
     for values in shard.vertex, shard.context:
         if values is not None and not (most := max(values.max(), -values.min())) <= _LIMIT:
@@ -119,11 +123,13 @@ def _count_idle(shard: Shard) -> NDArray[np.int64]:
     return np.asarray(shard.idle.sum(axis=1))
 
 
+@allocates(1)
 def _tally_trained(shard: Shard, job: Job, index: int) -> Tally:
     assert shard.idle is not None
     return _tally(shard.vertex[:, job.orders()[index]], ~shard.idle[index])
 
 
+@allocates(1)
 def _fill(shard: Shard, tally: Tally, job: Job, index: int) -> Shard:
     assert shard.idle is not None
     vertex, idle = fresh(shard.vertex), shard.idle.copy()
@@ -154,23 +160,27 @@ def _survey(samples: list[Shard], job: Job, stage: Stage) -> Vectors:
     return whitening
 
 
+@allocates(1)
 def _centre(shard: Shard, whitening: Vectors, job: Job) -> Shard:
     shard = shard._replace(embedding=np.empty_like(shard.vertex), whitening=whitening)
     job.call("stage", Stage.CENTRE, job.model(shard))
     return shard
 
 
+@allocates(0.5)
 def _tally_embedding(shard: Shard, job: Job, index: int) -> Tally:
     assert shard.embedding is not None
-    return _tally(shard.embedding[:, job.orders()[index]], job.damped(shard.degree))
+    return _tally(shard.embedding[:, job.orders()[index]], job.damped(shard.degree, False))
 
 
+@allocates(1)
 def _lean(tally: Tally, job: Job) -> Tally:
     rows = fresh(tally.means)
     job.call("lean", *rows.shape, rows, packed(tally.rows, np.float32))
     return _tally(rows, tally.factor)
 
 
+@allocates(0.5)
 def _adopt(shard: Shard, tally: Tally, job: Job, index: int) -> Shard:
     assert shard.embedding is not None
     embedding = fresh(shard.embedding)
@@ -178,6 +188,7 @@ def _adopt(shard: Shard, tally: Tally, job: Job, index: int) -> Shard:
     return shard._replace(embedding=embedding)
 
 
+@allocates(1)
 def _finish(shard: Shard, whitening: Vectors | None, job: Job) -> Shard:
     embedding = fresh(shard.vertex if shard.embedding is None else shard.embedding)
     shard = shard._replace(embedding=embedding, whitening=whitening, idle=None)

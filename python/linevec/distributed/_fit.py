@@ -13,7 +13,8 @@ from .. import _config, _native
 from .._settings import _AUTO, Settings, _count, _flag
 from . import _edges, _finishing, _training
 from ._blocks import Job
-from ._cluster import Chain
+from ._chain import Chain
+from ._memory import MAX_SHARDS, headroom
 from ._result import ShardedFit
 
 if TYPE_CHECKING:
@@ -62,13 +63,13 @@ def fit(
     if not isinstance(client, Client) or client.asynchronous:
         raise TypeError(f"client must be a synchronous distributed.Client, got {client!r:.200}")
     flags = _flag("directed", directed), _flag("bipartite", bipartite)
-    count = _count("n_shards", n_shards, 1, _edges.MAX_SHARDS, auto=True)
+    count = _count("n_shards", n_shards, 1, MAX_SHARDS, auto=True)
     frame = _columns(_as_frame(edges), source, target, weight)
     options = settings.options()
     client.wait_for_workers(1, timeout=120)
     options.kernel = _common_kernel(client).encode()
 
-    with client.as_current():
+    with client.as_current(), headroom(client):
         graph = _edges.shard(client, frame, *flags, None if count == _AUTO else count, settings)
         vertices, entries, total, fanout = graph.sums
         shape = int(vertices), int(entries), fanout / total, bipartite

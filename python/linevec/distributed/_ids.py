@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from .. import _convert
 from .._columns import weight_column
 from ._blocks import Columns, group, join, split, threads
+from ._memory import allocates
 
 TARGET_SIDE = 1 << 62  # marks the place of an id on a bipartite graph's target side
 _SKETCH = 1024  # least hashes kept, to estimate the number of ids
@@ -41,6 +42,7 @@ class Census(NamedTuple):
     least_hashes: NDArray[np.uint64]
 
 
+@allocates(5)
 def read(frame: Any, index: int, bipartite: bool, n_jobs: int | None) -> Partition:
     """Check and number a partition, whose columns are source, target and perhaps weight."""
     names = [str(name) for name in frame.columns]
@@ -114,6 +116,7 @@ def _shard_of(part: Partition, n_shards: int) -> NDArray[np.int32]:
     return (part.hashes % np.uint64(n_shards)).astype(np.int32)
 
 
+@allocates(2)
 def deal(part: Partition, index: int, n_shards: int) -> list[Columns]:
     """For each shard, its ids in this partition and their places."""
     places = np.arange(len(part.ids), dtype=np.int64) + (index << 32)
@@ -121,6 +124,7 @@ def deal(part: Partition, index: int, n_shards: int) -> list[Columns]:
     return split(_shard_of(part, n_shards), 1, n_shards, part.ids, places)
 
 
+@allocates(4)
 def merge(pieces: list[Columns]) -> list[Any]:
     """For each partition, the shard's row of each id that it dealt; and last, the Members."""
     ids, places = join(pieces)
@@ -134,6 +138,7 @@ def merge(pieces: list[Columns]) -> list[Any]:
     return [*map(np.copy, np.split(rows, cuts[:-1])), Members(ids[first], places[first])]
 
 
+@allocates(3)
 def route(part: Partition, rows: list[NDArray[np.int32]], size: int) -> list[tuple[Columns, ...]]:
     """For each shard, the edges that leave it and those that reach it, each with its end first."""
     n_shards = len(rows)

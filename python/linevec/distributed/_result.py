@@ -19,9 +19,10 @@ from .._model_file import layout, portable
 from .._settings import Settings
 from .._train import _allocate
 from ._blocks import Columns, Job, Shard, join
-from ._cluster import Chain
+from ._chain import Chain
 from ._edges import Edges
 from ._ids import TARGET_SIDE, Members
+from ._memory import allocates
 from ._training import loss_curve
 
 if TYPE_CHECKING:
@@ -122,6 +123,7 @@ class ShardedFit:
         return Graph._from_parts(*built)
 
 
+@allocates(1)
 def _shard_frame(members: Members, shard: Shard, kinds: tuple[str, ...]) -> Any:
     assert shard.embedding is not None
     return _frame(members, shard.embedding[: len(members.ids)], kinds)

@@ -15,8 +15,10 @@ from .._progress import progress_bar
 from .._train import _allocate
 from . import _walks
 from ._blocks import Blocks, Job, Shard, Stage, fresh
-from ._cluster import Chain, Futures, Grid
+from ._chain import Chain
+from ._cluster import Futures, Grid
 from ._edges import Degrees, Edges
+from ._memory import allocates, room_for
 
 # Longer bursts on a pair of shards cost quality, and shorter ones cost traffic.
 _BURST = 24  # samples a vertex in a step
@@ -24,8 +26,7 @@ _SHORTEST = 200_000  # samples in a step that repay scheduling it
 _FEWEST_ROUNDS = 4
 _MOST_STEPS = 96  # unless the fewest rounds take more
 _MOST_STAGES = 8
-_WALKED = 128  # the most steps of walks a vertex that are held at once
-_REUSE = 2  # the samples drawn from each of them, unless that would hold more
+_REUSE = 2  # the samples drawn from each step of a walk, unless that would hold too many steps
 _START, _TRAIN, _WALK = range(3)  # keys of seeds
 
 
@@ -71,7 +72,8 @@ def train(chain: Chain, edges: Edges, job: Job, rounds: int, verbose: bool | str
                 )
                 continue
             samples = options.samples * (last - first) / rounds
-            entries = min(max(samples / _REUSE, min(samples, 32 * vertices)), _WALKED * vertices)
+            entries = max(samples / _REUSE, min(samples, 32 * vertices))
+            entries = min(entries, _walks.WALKED * vertices)
             scale = entries / depth / masses[side]
             starts = cluster.each(_starts, edges.degrees, job=job, mean=mean, side=side, by=scale)
             key = _WALK, first, side, depth
@@ -108,7 +110,7 @@ def _degree(degrees: Degrees, mean: float) -> Vectors:
 
 def _starts(degrees: Degrees, job: Job, mean: float, side: int, by: float) -> NDArray[np.float64]:
     """How often each vertex starts a sample, in proportion."""
-    return np.asarray(degrees.starts[side] * job.lifted(_degree(degrees, mean)) * by)
+    return np.asarray(degrees.starts[side] * job.damped(_degree(degrees, mean), True) * by)
 
 
 def _mass(degrees: Degrees, job: Job, mean: float) -> list[float]:
@@ -116,7 +118,8 @@ def _mass(degrees: Degrees, job: Job, mean: float) -> list[float]:
 
 
 def _start(degrees: Degrees, index: int, job: Job, mean: float, steps: int) -> Shard:
-    return untrained(job, index, _degree(degrees, mean))._replace(losses=np.zeros((steps, 3)))
+    with room_for(8 * job.size * job.options.dim):
+        return untrained(job, index, _degree(degrees, mean))._replace(losses=np.zeros((steps, 3)))
 
 
 def untrained(job: Job, index: int, degree: Vectors) -> Shard:
@@ -127,6 +130,7 @@ def untrained(job: Job, index: int, degree: Vectors) -> Shard:
     return shard
 
 
+@allocates(1.2)
 def _visit(
     job: Job, paces: dict[int, Pace], step: int, given: dict[int, Shard], *blocks: Blocks
 ) -> dict[int, Shard]:
@@ -138,7 +142,7 @@ def _visit(
         )
         for index, shard in given.items()
     }
-    damped = {index: job.lifted(shard.degree) for index, shard in shards.items()}
+    damped = {index: job.damped(shard.degree, True) for index, shard in shards.items()}
     for index, pace in paces.items():
         for (a, b), block in blocks[index].items():
             losses, report = shards[a].losses, np.zeros(2)

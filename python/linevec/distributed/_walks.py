@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 from .._columns import packed
 from ._blocks import Block, Columns, Job, group, join, split
 from ._cluster import Cluster, Futures, Grid
+from ._memory import allocates, room_for
+
+WALKED = 128  # the most steps of walks a vertex that are held at once
 
 
 def rows_of(cluster: Cluster, grid: Grid) -> Futures:
@@ -26,6 +29,7 @@ def rows_of(cluster: Cluster, grid: Grid) -> Futures:
     return cluster.spread(_side_by_side, blocks)
 
 
+@allocates(2)
 def _side_by_side(blocks: list[Block]) -> Block:
     size = len(blocks[0].offsets) - 1
     offsets = sum(block.offsets for block in blocks[1:]) + blocks[0].offsets
@@ -81,11 +85,13 @@ def _set_out(
     # Systematic sampling gives every vertex its expected number, rounded up or down.
     offset = np.random.default_rng(job.seed(*key, 0, shard)).random()
     counts = np.diff((starts.cumsum() + offset).astype(np.int64), prepend=0)
-    homes = np.repeat(np.arange(job.size, dtype=np.int32), counts)
-    steps = [_step(job, rows, homes, homes, (*key, 0, shard, k)) for k in range(draws)]
-    return split(steps[0], job.size, job.n_shards, homes + np.int32(shard * job.size), *steps)
+    with room_for(counts.sum() * (20 + 8 * draws) + rows.targets.nbytes):
+        homes = np.repeat(np.arange(job.size, dtype=np.int32), counts)
+        steps = [_step(job, rows, homes, homes, (*key, 0, shard, k)) for k in range(draws)]
+        return split(steps[0], job.size, job.n_shards, homes + np.int32(shard * job.size), *steps)
 
 
+@allocates(3)
 def _move(
     rows: Block, parcels: list[Columns], shard: int, job: Job, key: tuple[int, ...]
 ) -> list[Columns]:
@@ -103,6 +109,7 @@ def _step(
     return to
 
 
+@allocates(3)
 def _collect(parcels: list[Columns], job: Job) -> list[Block]:
     """From the walks that passed through a shard, the block that reaches it from each other."""
     homes, at = join([parcel[:2] for parcel in parcels])
