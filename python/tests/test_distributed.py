@@ -237,6 +237,31 @@ def test_a_task_has_room_before_it_allocates(client):
     assert set(client.run(reserved).values()) == {0}
 
 
+def test_a_worker_that_stays_paused_is_an_error(client, monkeypatch):
+    def pause_at(share, dask_worker):
+        manager = dask_worker.memory_manager
+        was, manager.memory_pause_fraction = manager.memory_pause_fraction, share
+        manager._maybe_pause_or_unpause(dask_worker, manager.memory_limit // 100)
+        return was
+
+    monkeypatch.setattr(_memory, "_PATIENCE", 0.1)
+    was = max(client.run(pause_at, 1e-6).values())
+    try:
+        with pytest.raises(MemoryError, match="has been paused"):
+            sharded(client, planted())
+    finally:
+        client.run(pause_at, was)
+
+
+def test_dask_can_tell_the_size_of_string_ids(client):
+    edges = planted().astype({"source": str, "target": str})
+    edges[["source", "target"]] += "é" * 500
+    result = sharded(client, edges)
+    assert_same_graph(result.gather(), Graph.from_edges(edges.source, edges.target, edges.weight))
+    sizes = client.nbytes([part.key for part in result._edges.members], summary=False)
+    assert sum(sizes.values()) > 400 * 1000
+
+
 def test_same_bits_when_everything_is_spilled(client):
     def embed():
         settings = {"depth": (1, 3), "smoothing": 1}

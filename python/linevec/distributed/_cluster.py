@@ -16,6 +16,7 @@ from typing import Any
 from distributed import Client, Future, wait
 
 from ._blocks import Block, Blocks
+from ._memory import StallWatch
 
 Futures = list["Future[Any]"]
 Grid = list[Futures]
@@ -54,9 +55,8 @@ class Cluster:
 
     def muster(self) -> None:
         """Give new workers the places of lost ones, so that the other tables stay put."""
-        self.client.wait_for_workers(1, timeout=120)
-        alive = self.client.nthreads()
-        new = sorted(set(alive) - set(self.workers))
+        alive = await_workers(self.client)
+        new = sorted(alive - set(self.workers))
         kept = [w if w in alive else new.pop() if new else None for w in self.workers]
         self.workers = [*filter(None, kept), *new]
 
@@ -113,18 +113,37 @@ class Cluster:
 
     def wait(self, futures: Futures) -> None:
         """Wait, and raise the first failure. Stop waiting if a worker is lost."""
-        while not self.lost_a_worker():
-            with contextlib.suppress(asyncio.TimeoutError):
-                wait(futures, timeout=0.5)
-                for future in futures:
-                    if future.status != "finished":
-                        future.result()
-                return
-        raise ConnectionError("a worker was lost")
+        _wait(self.client, futures, self.lost_a_worker)
 
     def gather(self, futures: Futures) -> list[Any]:
         self.wait(futures)
         return list(self.client.gather(futures))
+
+
+def await_workers(client: Client) -> set[str]:
+    """The workers, paused or not, once there is one."""
+    while not (alive := set(client.nthreads())):
+        client.wait_for_workers(1, timeout=120)
+    return alive
+
+
+def gather(client: Client, futures: Futures) -> list[Any]:
+    """For results that Dask can rebuild by itself if a worker is lost."""
+    _wait(client, futures, lambda: False)
+    return list(client.gather(futures))
+
+
+def _wait(client: Client, futures: Futures, lost_a_worker: Callable[[], bool]) -> None:
+    watch = StallWatch(client)
+    while not lost_a_worker():
+        with contextlib.suppress(asyncio.TimeoutError):
+            wait(futures, timeout=0.5)
+            for future in futures:
+                if future.status != "finished":
+                    future.result()
+            return
+        watch.check()
+    raise ConnectionError("a worker was lost")
 
 
 def on(worker: str, firmly: bool) -> dict[str, Any]:

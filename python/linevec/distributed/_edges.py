@@ -16,7 +16,7 @@ from .._columns import packed
 from .._settings import Settings
 from . import _ids
 from ._blocks import Block, Columns, join, split, threads
-from ._cluster import Cluster, Futures, Grid
+from ._cluster import Cluster, Futures, Grid, gather
 from ._memory import allocates, count_shards
 from ._walks import WALKED
 
@@ -52,15 +52,15 @@ def shard(
     read = delayed(_ids.read, pure=False)
     pieces = enumerate(frame.to_delayed())
     parts = client.compute([read(piece, k, bipartite, how.n_jobs) for k, piece in pieces])
-    rows, ids, kinds = _ids.total(client.gather(client.map(_ids.census, parts, pure=False)))
-    n = count_shards(client, wanted, ids, _largest_task(rows, ids, directed, how))
+    census, ids = _ids.total(gather(client, client.map(_ids.census, parts, pure=False)))
+    n = count_shards(client, wanted, ids, _largest_task(census, ids, directed, how))
     cluster = Cluster(client, n)
 
     dealt = cluster.each(_ids.deal, parts, range(len(parts)), n_shards=n)
     merged = cluster.spread(_ids.merge, cluster.unpack(dealt, n))
     *numbers, members = cluster.unpack(merged, len(parts) + 1)
     del dealt, merged  # a future that is held keeps its data
-    size = max(client.gather(cluster.each(_count, members)))
+    size = max(gather(client, cluster.each(_count, members)))
     if n * size > _MAX_VERTICES:
         raise ValueError(f"a graph has at most {_MAX_VERTICES:,} vertices, got about {n * size:,}")
 
@@ -72,7 +72,7 @@ def shard(
     given = cluster.seat(lambda a, b: blocks[n + b][a]) if directed else both
     del parts, numbers, routed, built
     blocks.clear()
-    sums = np.sum(client.gather(cluster.each(_sums, degrees)), axis=0).tolist()
+    sums = np.sum(gather(client, cluster.each(_sums, degrees)), axis=0).tolist()
     if not sums[1]:
         raise ValueError("the graph has no edges, or none with a weight above zero")
     if sums[2] / sums[1] < 1e-30:
@@ -80,7 +80,7 @@ def shard(
             f"the weights are too small to store: their mean is {sums[2] / sums[1]:.2g}. Multiply "
             "all weights by a constant, since only their ratios matter"
         )
-    return Edges(cluster, size, directed, kinds, members, degrees, (both, given), sums)
+    return Edges(cluster, size, directed, census.kinds, members, degrees, (both, given), sums)
 
 
 def _count(members: _ids.Members) -> int:
@@ -91,12 +91,13 @@ def _sums(degrees: Degrees) -> NDArray[np.float64]:
     return degrees.sums
 
 
-def _largest_task(rows: int, ids: float, directed: bool, how: Settings) -> float:
+def _largest_task(census: _ids.Census, ids: float, directed: bool, how: Settings) -> float:
     """In bytes, times the number of shards."""
     depth = max(how.options().depth) or 10  # which "auto" does not exceed
     vectors = 32 * int(how.n_components)  # two shards, twice over
     walks = WALKED * (32 + 2 * depth * directed) * (depth > 1)  # as they become blocks
-    return max(ids * max(vectors, walks), 96 * rows)  # or a shard's edges, as they sort
+    edges, names = 96 * census.rows, 5 * census.id_bytes  # as they are sorted, and merged
+    return max(ids * vectors, ids * walks, edges, names)
 
 
 @allocates(3)

@@ -14,6 +14,7 @@ from .._settings import _AUTO, Settings, _count, _flag
 from . import _edges, _finishing, _training
 from ._blocks import Job
 from ._chain import Chain
+from ._cluster import await_workers
 from ._memory import MAX_SHARDS, headroom
 from ._result import ShardedFit
 
@@ -66,7 +67,7 @@ def fit(
     count = _count("n_shards", n_shards, 1, MAX_SHARDS, auto=True)
     frame = _columns(_as_frame(edges), source, target, weight)
     options = settings.options()
-    client.wait_for_workers(1, timeout=120)
+    await_workers(client)
     options.kernel = _common_kernel(client).encode()
 
     with client.as_current(), headroom(client):

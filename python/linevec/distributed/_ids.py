@@ -1,4 +1,8 @@
-"""From a data frame's partitions to numbered vertices. A hash of its id picks a vertex's shard."""
+"""From a data frame's partitions to numbered vertices. A hash of its id picks a vertex's shard.
+
+Ids are Arrow arrays of integers or of strings, whose size Dask can tell, as it cannot that of
+Python's strings. If one side has strings, the other's integers are spelt out.
+"""
 
 from __future__ import annotations
 
@@ -7,11 +11,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from .. import _convert
 from .._columns import weight_column
-from ._blocks import Columns, group, join, split, threads
+from .._ids import Ids
+from ._blocks import Columns, group, split, threads
 from ._memory import allocates
 
 TARGET_SIDE = 1 << 62  # marks the place of an id on a bipartite graph's target side
@@ -23,7 +29,7 @@ class Partition(NamedTuple):
     """A partition's edges, as positions in its own distinct ids."""
 
     ends: Columns  # sources, targets, and weights if there are any
-    ids: NDArray[Any]
+    ids: pa.ChunkedArray
     hashes: NDArray[np.uint64]
     left: int  # on a bipartite graph, the ids from here on are targets
     kinds: tuple[str, ...]  # of each side's ids
@@ -32,12 +38,13 @@ class Partition(NamedTuple):
 class Members(NamedTuple):
     """The ids of a shard's rows. Their places sort all shards' ids by first appearance."""
 
-    ids: NDArray[Any]
+    ids: pa.ChunkedArray
     places: NDArray[np.int64]
 
 
 class Census(NamedTuple):
     rows: int
+    id_bytes: int  # of its distinct ids, with their places
     kinds: tuple[str, ...]
     least_hashes: NDArray[np.uint64]
 
@@ -51,23 +58,37 @@ def read(frame: Any, index: int, bipartite: bool, n_jobs: int | None) -> Partiti
         if len(names) > 2:
             weights.append(_weights(frame) if len(frame) else np.empty(0, np.float32))
         if not len(frame):
-            ends, ids = np.empty(0, np.int32), np.empty(0, np.int64)
-            return Partition((ends, ends, *weights), ids, ids.view(np.uint64), 0, ())
+            ends = np.empty(0, np.int32)
+            return Partition((ends, ends, *weights), chained([]), np.empty(0, np.uint64), 0, ())
         given = {name: frame.iloc[:, k] for k, name in enumerate(names[:2])}
         columns = _convert._id_columns(given, bipartite, None)
         sides = [{name: column} for name, column in columns.items()] if bipartite else [columns]
         numbered = [_convert._number(side, threads(n_jobs)) for side in sides]
-        values = [side.values for _, side in numbered]
-        kinds = tuple(map(_kind, values))
+        values = [_to_arrow(side) for _, side in numbered]
     except (TypeError, ValueError) as error:
         kind = TypeError if isinstance(error, TypeError) else ValueError
         raise kind(f"partition {index}: {error}") from None
     source, target = (column for columns, _ in numbered for column in columns)
+    kinds = tuple("integers" if side.type == pa.int64() else "strings" for side in values)
     left = len(values[0])
-    hashes = np.concatenate([pd.util.hash_array(side, categorize=False) for side in values])
+    hashes = np.concatenate([_hash(side) for side in values])
     hashes[left:] = ~hashes[left:]
     target = target + np.int32(left * bipartite)
-    return Partition((source, target, *weights), np.concatenate(values), hashes, left, kinds)
+    if "strings" in kinds:
+        values = [side.cast(pa.large_string()) for side in values]
+    return Partition((source, target, *weights), pa.chunked_array(values), hashes, left, kinds)
+
+
+def chained(parts: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """The ids end to end. An empty part may have either type."""
+    chunks = [chunk for part in parts for chunk in part.chunks if len(chunk)]
+    return pa.chunked_array(chunks, chunks[0].type if chunks else pa.int64())
+
+
+def _hash(ids: pa.Array) -> NDArray[np.uint64]:
+    starts = range(0, len(ids), 2**14)  # so that few are Python's strings at once
+    slices = (ids.slice(start, starts.step).to_numpy(zero_copy_only=False) for start in starts)
+    return np.concatenate([pd.util.hash_array(some, categorize=False) for some in slices])
 
 
 def _weights(frame: Any) -> NDArray[np.float32]:
@@ -84,23 +105,29 @@ def _weights(frame: Any) -> NDArray[np.float32]:
     return np.maximum(weights, 2 * _FLOAT32.tiny * (weights > 0)).astype(np.float32)
 
 
-def _kind(ids: NDArray[Any]) -> str:
-    if ids.dtype != object:
-        return "integers"
-    if set(map(type, ids)) == {str}:
-        return "strings"
-    others = [id_ for id_ in ids if type(id_) is not str]
+def _to_arrow(ids: Ids) -> pa.Array:
+    if isinstance(ids._held, tuple):
+        text, ends = ids._held
+        return pa.LargeStringArray.from_buffers(
+            len(ends), *map(pa.py_buffer, (np.append(0, ends), text))
+        )
+    if ids.values.dtype != object:
+        return pa.array(ids.values)
+    if set(map(type, ids.values)) == {str}:
+        return pa.array(ids.values, pa.large_string())
+    others = [id_ for id_ in ids.values if type(id_) is not str]
     odd = next((id_ for id_ in others if type(id_) is not int or abs(id_) >= 2**63), others[0])
     raise TypeError(f"ids must be all 64-bit integers or all strings, got {odd!r:.200}")
 
 
 def census(part: Partition) -> Census:
     least = np.partition(part.hashes, _SKETCH) if len(part.hashes) > _SKETCH else part.hashes
-    return Census(len(part.ends[0]), part.kinds, least[:_SKETCH].copy())
+    id_bytes = part.ids.nbytes + 8 * len(part.ids)
+    return Census(len(part.ends[0]), id_bytes, part.kinds, least[:_SKETCH].copy())
 
 
-def total(counts: Sequence[Census]) -> tuple[int, float, tuple[str, ...]]:
-    """The number of rows, an estimate of the number of ids, and the kind of each side's ids."""
+def total(counts: Sequence[Census]) -> tuple[Census, float]:
+    """The census of all the partitions, and an estimate of the number of ids."""
     seen = {count.kinds: index for index, count in enumerate(counts) if count.rows}
     if not seen:
         raise ValueError("the graph has no edges: the data frame is empty")
@@ -109,7 +136,8 @@ def total(counts: Sequence[Census]) -> tuple[int, float, tuple[str, ...]]:
         raise TypeError(f"ids must be all integers or all strings, but {', and '.join(found)}")
     least = np.unique(np.concatenate([count.least_hashes for count in counts]))
     ids = len(least) if len(least) < _SKETCH else _SKETCH * 2.0**64 / float(least[_SKETCH - 1])
-    return sum(count.rows for count in counts), ids, next(iter(seen))
+    rows, id_bytes = sum(c.rows for c in counts), sum(c.id_bytes for c in counts)
+    return Census(rows, id_bytes, next(iter(seen)), least[:_SKETCH]), ids
 
 
 def _shard_of(part: Partition, n_shards: int) -> NDArray[np.int32]:
@@ -125,17 +153,21 @@ def deal(part: Partition, index: int, n_shards: int) -> list[Columns]:
 
 
 @allocates(4)
-def merge(pieces: list[Columns]) -> list[Any]:
+def merge(pieces: list[tuple[Any, ...]]) -> list[Any]:
     """For each partition, the shard's row of each id that it dealt; and last, the Members."""
-    ids, places = join(pieces)
+    ids = chained([piece[0] for piece in pieces]).combine_chunks()
+    places = np.concatenate([piece[1] for piece in pieces])
     rows = np.empty(len(ids), np.int32)
     firsts: list[NDArray[np.int64]] = []
     for side in np.flatnonzero(places < TARGET_SIDE), np.flatnonzero(places >= TARGET_SIDE):
-        codes, _ = _convert._factorize([ids[side]])
+        codes = ids.take(side).dictionary_encode().indices.to_numpy()
         rows[side] = codes + sum(map(len, firsts))
         firsts.append(side[np.diff(np.maximum.accumulate(codes), prepend=-1) > 0])
     first, cuts = np.concatenate(firsts), np.cumsum([len(piece[0]) for piece in pieces])
-    return [*map(np.copy, np.split(rows, cuts[:-1])), Members(ids[first], places[first])]
+    return [
+        *map(np.copy, np.split(rows, cuts[:-1])),
+        Members(pa.chunked_array([ids.take(first)]), places[first]),
+    ]
 
 
 @allocates(3)

@@ -12,10 +12,12 @@ import asyncio
 import contextlib
 import functools
 import math
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from typing import Any, ParamSpec, TypeVar
 
+import pyarrow as pa
 from dask.sizeof import sizeof
 from distributed import Client, WorkerPlugin, get_worker
 from distributed.spill import SpillBuffer
@@ -23,6 +25,7 @@ from distributed.spill import SpillBuffer
 MAX_SHARDS = 256
 _SMALLEST = 1000  # vertices in a shard whose negatives are a fair sample
 _INTERPRETER = 250e6  # bytes that a worker uses before it holds anything
+_PATIENCE = 60.0  # seconds for a paused worker to spill
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -56,6 +59,30 @@ def count_shards(client: Client, wanted: int | None, ids: float, largest: float)
 
 def _capacity(dask_worker: Any) -> tuple[int | None, int]:
     return dask_worker.memory_manager.memory_limit, dask_worker.state.nthreads
+
+
+class StallWatch:
+    """Dask pauses a worker at 80% of its limit, and for ever if spilling does not free enough."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._since: dict[str, float] = {}
+
+    def check(self) -> None:
+        now = time.monotonic()
+        self._since = {w: self._since.get(w, now) for w in self._client.run_on_scheduler(_paused)}
+        for worker, since in self._since.items():
+            if now - since > _PATIENCE:
+                raise MemoryError(
+                    f"the worker {worker} has been paused for {_PATIENCE:g} s, and cannot spill "
+                    "enough to go on. Use larger workers or smaller partitions, and check that it "
+                    "has disk space to spill to"
+                )
+
+
+def _paused(dask_scheduler: Any) -> list[str]:
+    workers = dask_scheduler.workers.values()
+    return [w.address for w in workers if w.status.name == "paused" and not w.executing]
 
 
 async def _reserve(worker: Any, n_bytes: int) -> None:
@@ -98,6 +125,7 @@ def room_for(n_bytes: float) -> Iterator[None]:
 
     try:
         reserve(int(n_bytes))
+        pa.default_memory_pool().release_unused()  # or it sits on what reading and ids have freed
         yield
     finally:
         reserve(-int(n_bytes))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from dask.delayed import delayed
 from numpy.typing import NDArray
 
@@ -21,7 +22,7 @@ from .._train import _allocate
 from ._blocks import Columns, Job, Shard, join
 from ._chain import Chain
 from ._edges import Edges
-from ._ids import TARGET_SIDE, Members
+from ._ids import TARGET_SIDE, Members, chained
 from ._memory import allocates
 from ._training import loss_curve
 
@@ -62,8 +63,8 @@ class ShardedFit:
         kinds, dim = self._edges.kinds, self._job.options.dim
         pairs = zip(self._edges.members, self._chain.shards(), strict=True)
         parts = [delayed(_shard_frame, pure=False)(*pair, kinds) for pair in pairs]
-        nothing = np.empty(0, np.int64)
-        meta = _frame(Members(nothing, nothing), np.empty((0, dim), np.float32), kinds)
+        nobody = Members(chained([]), np.empty(0, np.int64))
+        meta = _frame(nobody, np.empty((0, dim), np.float32), kinds)
         return dd.from_delayed(parts, meta=meta, verify_meta=False)
 
     def gather(self) -> LINE:
@@ -82,9 +83,12 @@ class ShardedFit:
             raise MemoryError(f"{error}. Write it out with to_dask().to_parquet") from None
 
         members = edges.cluster.client.gather(edges.members)
-        values, places = join(members)
-        order = places.argsort()
-        ids = Ids._of(values[order], (places < TARGET_SIDE).sum() * (len(edges.kinds) > 1))
+        places = np.concatenate([part.places for part in members])
+        order, left = places.argsort(), int(np.sum(places < TARGET_SIDE))
+        values = chained([part.ids for part in members]).take(order)
+        sides = zip((values[:left], values[left:]), edges.kinds, strict=False)
+        typed = [side.cast(pa.int64()) if kind == "integers" else side for side, kind in sides]
+        ids = Ids._of(np.concatenate([side.to_numpy() for side in typed]), left * (len(typed) > 1))
         rank = np.empty(len(order), np.int32)
         rank[order] = np.arange(len(order))
         rows = np.split(rank, np.cumsum([len(part.ids) for part in members])[:-1])
@@ -130,11 +134,13 @@ def _shard_frame(members: Members, shard: Shard, kinds: tuple[str, ...]) -> Any:
 
 
 def _frame(members: Members, vectors: NDArray[np.float32], kinds: tuple[str, ...]) -> Any:
+    if "strings" in kinds:
+        nodes = pd.arrays.ArrowStringArray(members.ids.cast(pa.large_string()))
+    else:
+        nodes = members.ids.to_numpy()
     frame = pd.DataFrame(vectors, columns=[f"line{k}" for k in range(vectors.shape[1])], copy=True)
     if len(kinds) > 1:
         sides = np.where(members.places < TARGET_SIDE, "source", "target")
         frame.insert(0, "side", pd.array(sides, "string"))
-    frame.insert(
-        0, "node", pd.Series(members.ids).astype("string" if "strings" in kinds else "int64")
-    )
+    frame.insert(0, "node", nodes)
     return frame

@@ -16,7 +16,7 @@ from .._train import _allocate
 from . import _walks
 from ._blocks import Blocks, Job, Shard, Stage, fresh
 from ._chain import Chain
-from ._cluster import Futures, Grid
+from ._cluster import Futures, Grid, gather
 from ._edges import Degrees, Edges
 from ._memory import allocates, room_for
 
@@ -55,7 +55,7 @@ def train(chain: Chain, edges: Edges, job: Job, rounds: int, verbose: bool | str
         return
 
     masses = np.sum(
-        cluster.client.gather(cluster.each(_mass, edges.degrees, job=job, mean=mean)), 0
+        gather(cluster.client, cluster.each(_mass, edges.degrees, job=job, mean=mean)), 0
     )
     # The orders of an undirected graph have the same edges, and at one depth the same walks.
     kinds = {index: (index * edges.directed, options.depth[index]) for index in job.orders()}
