@@ -16,6 +16,13 @@ const (
 	Both   Order = 3 // half of the columns for each, the first order first
 )
 
+func (o Order) String() string {
+	if o == Both {
+		return "both"
+	}
+	return fmt.Sprint(int(o))
+}
+
 // Auto, as the value of an option that allows it, derives the option from the graph.
 const Auto = -1
 

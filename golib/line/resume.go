@@ -1,12 +1,14 @@
 package line
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
 	"reflect"
+	"strings"
 	"time"
 
 	"linevec/golib/checkpoint"
@@ -68,6 +70,7 @@ func (f *fit) resume(ctx context.Context, plan *train.Plan) error {
 		return err
 	}
 	k.saved.Options, k.Input, k.Schedule = f.Options, input, train.Schedule
+	k.saved.Options.Kernel = f.kernel.Name()
 	k.began, k.safeAt, k.lastAt = time.Now(), time.Now(), time.Now()
 	f.keeper, f.smoothed = k, k.Smoothed
 
@@ -117,6 +120,12 @@ func (k *keeper) matrices() [][]float32 {
 	return [][]float32{k.Vertex, k.Context}
 }
 
+// parameterNames are what users call the Options, where that is more than a change of case.
+var parameterNames = map[string]string{
+	"Dim": "n_components", "Samples": "n_edge_samples", "Sharing": "negative_sharing",
+	"Rate": "learning_rate", "Warm": "warm_start", "Seed": "random_state",
+}
+
 func (f *fit) mismatch(found saved, input string) string {
 	switch {
 	case found.Input != input && (f.Warm || found.Options.Warm):
@@ -127,13 +136,14 @@ func (f *fit) mismatch(found saved, input string) string {
 	if found.Schedule != train.Schedule {
 		return "another version of linevec's training schedule"
 	}
-	if was := found.Options.Kernel; was != f.Kernel {
+	if was := found.Options.Kernel; was != f.kernel.Name() {
 		return fmt.Sprintf("a fit with another kernel (LINEVEC_KERNEL=%s resumes it)", was)
 	}
 	was, now := reflect.ValueOf(found.Options), reflect.ValueOf(f.Options)
 	for i := range was.NumField() {
-		if !was.Field(i).Equal(now.Field(i)) {
-			return fmt.Sprintf("other settings (%s was %v, and is now %v)", was.Type().Field(i).Name, was.Field(i), now.Field(i))
+		if field := was.Type().Field(i).Name; field != "Kernel" && !was.Field(i).Equal(now.Field(i)) {
+			name := cmp.Or(parameterNames[field], strings.ToLower(field))
+			return fmt.Sprintf("other settings (%s was %v, and is now %v)", name, was.Field(i), now.Field(i))
 		}
 	}
 	return ""

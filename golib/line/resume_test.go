@@ -68,7 +68,10 @@ func TestCheckpointsResumeToTheSameBits(t *testing.T) {
 	}
 	other := o
 	other.Negative = 4
-	refused(g, other, "Negative was 5")
+	refused(g, other, "negative was 5")
+	other = o
+	other.Order = Second
+	refused(g, other, "order was both, and is now 2")
 	refused(graphOf(t, 500, true, randomEnds(500, 1999)...), o, "another graph")
 	whole, _ := os.ReadFile(path)
 	for word, spoilt := range map[string][]byte{

@@ -121,7 +121,7 @@ def test_text_and_analogies(run):
         ("embed edges.csv -o v --text --directed", 2, "do not apply"),
         ("embed edges.csv -o v.csv", 2, "does not write"),
         ("embed edges.csv -o ./edges.csv", 2, "would overwrite the input"),
-        ("embed edges.csv -o v --save-model ./v", 2, "would overwrite the output"),
+        ("embed edges.csv -o v --save-model ./v", 2, "would overwrite the other output"),
         ("normalize -input edges.csv -output edges.csv", 2, "would overwrite the input"),
         ("embed missing -o v", 3, "missing: No such file"),
         ("embed bad -o missing/v", 3, "missing/v: No such file"),

@@ -185,6 +185,20 @@ def test_a_kernel_can_be_forced(graph, monkeypatch, capsys):
         LINE().fit(graph)
 
 
+def test_a_checkpoint_records_the_kernel_that_was_picked(tmp_path, monkeypatch):
+    monkeypatch.delenv("LINEVEC_KERNEL", raising=False)
+    graph, state = Graph.from_edges([1, 2, 3], [2, 3, 1]), tmp_path / "state"
+    model = LINE(8, n_edge_samples=1000, checkpoint=state)
+    first, picked = model.fit_transform(graph), model.kernel_
+    assert f'"Kernel":"{picked}"'.encode() in state.read_bytes()
+    monkeypatch.setenv("LINEVEC_KERNEL", picked)
+    np.testing.assert_array_equal(model.fit_transform(graph), first)
+    if picked != "go":
+        monkeypatch.setenv("LINEVEC_KERNEL", "go")
+        with pytest.raises(ValueError, match=f"LINEVEC_KERNEL={picked} resumes it"):
+            model.fit(graph)
+
+
 def test_a_fit_killed_while_it_writes_a_checkpoint_resumes(tmp_path):
     ring = np.arange(50_000)
     graph = Graph.from_edges(ring, np.roll(ring, 1))

@@ -112,7 +112,7 @@ def check_paths(inputs: Sequence[str | None], outputs: Sequence[str | None] = ()
         identity = _identity(path) if os.path.exists(path) else os.path.realpath(path)
         if identity is not None and identity in taken:
             raise UsageError(f"the output {path} would overwrite {taken[identity]}")
-        taken[identity] = f"the output {path}"
+        taken[identity] = f"the other output, {path}"
 
 
 def _identity(path: str) -> object:
