@@ -190,6 +190,12 @@ linevec_status linevec_read_edges(linevec_call *call, LINEVEC_CONST char *path,
                                   LINEVEC_CONST linevec_read_options *options,
                                   linevec_result *result);
 
+/* Chooses the weights among a table's columns other than its ids, as linevec_read_edges does under
+ * a header. numeric[i] is 1 if the column names[i] holds numbers. `column` receives -1 for none. */
+linevec_status linevec_weight_column(linevec_call *call, int64_t count,
+                                     LINEVEC_CONST char *LINEVEC_CONST *names,
+                                     LINEVEC_CONST int64_t *numeric, int64_t *column);
+
 /* Builds the undirected graph of the words that occur at least min_count times, weighted by how
  * often they stand at most `window` such words apart in one document. Lines are documents, and
  * white space splits words; with `separated`, the bytes 0x1E and 0x1F end them instead. The

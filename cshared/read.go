@@ -50,6 +50,24 @@ func linevec_read_edges(call *C.linevec_call, path *C.char, options *C.linevec_r
 	})
 }
 
+//export linevec_weight_column
+func linevec_weight_column(call *C.linevec_call, count C.int64_t, names **C.char, numeric, column *C.int64_t) C.linevec_status {
+	return run(call, func(context.Context) (err error) {
+		given, err1 := view[*C.char]("names", names, int64(count))
+		flags, err2 := view[int64]("numeric", numeric, int64(count))
+		out, err3 := view[int]("column", column, 1)
+		if err := errors.Join(err1, err2, err3); err != nil {
+			return err
+		}
+		header, numbers := make([]string, count), make([]bool, count)
+		for i := range header {
+			header[i], numbers[i] = C.GoString(given[i]), flags[i] != 0
+		}
+		out[0], err = edgelist.WeightColumn(header, numbers)
+		return err
+	})
+}
+
 //export linevec_read_text
 func linevec_read_text(call *C.linevec_call, path *C.char, window, minCount, separated C.int64_t, result *C.linevec_result) C.linevec_status {
 	return produce(call, result, func(ctx context.Context) (parts, error) {

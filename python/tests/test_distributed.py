@@ -1,6 +1,7 @@
 """Sharded fits, on a real cluster of worker processes."""
 
 import collections
+import gc
 import itertools
 import os
 import time
@@ -14,7 +15,7 @@ from linevec import LINE, Graph
 dd = pytest.importorskip("dask.dataframe")
 distributed = pytest.importorskip("distributed")
 
-from linevec.distributed import _chain, _cluster, _memory, _training, _walks, fit  # noqa: E402
+from linevec.distributed import _chain, _cluster, _edges, _input, _memory, _training, _walks, fit  # noqa: E402
 from linevec.distributed._blocks import Block, Job  # noqa: E402
 
 QUICK = {"n_components": 16, "n_edge_samples": 30_000, "depth": 1, "smoothing": 0}
@@ -87,7 +88,7 @@ def test_parquet_to_parquet_and_an_ordinary_model(client, tmp_path):
     dd.from_pandas(edges, npartitions=3).to_parquet(tmp_path / "edges")
     estimator = LINE(32, n_edge_samples=100_000, random_state=0)
     result = fit(estimator, client, tmp_path / "edges", n_shards=3)
-    assert not hasattr(estimator, "embedding_")
+    assert not hasattr(estimator, "embedding_") and result.weight == "weight"
     model = result.gather()
     graph = Graph.from_edges(edges.source, edges.target, edges.weight)
     alone = estimator.fit(graph)
@@ -178,8 +179,10 @@ def test_a_walk_at_a_dead_end_goes_on_from_its_start(client):
         ({"weight": [0, 0, 0, 0]}, ValueError, "none with a weight above zero"),
         ({"weight": [1e-40] * 4}, ValueError, "too small"),
         ({"target": [2, 3, None, 1]}, ValueError, r"partition 1: target\[0\] is a missing id"),
-        ({"target": list("abcd")}, TypeError, "all 64-bit integers or all strings"),
-        ({"w": 1, "count": 1}, ValueError, "pass weight="),
+        ({"target": list("abcd")}, TypeError, "all signed 64-bit integers or all strings"),
+        ({"target": np.arange(4, dtype="u8") + 2**63}, TypeError, r"astype\(str\)"),
+        ({"rating": 1, "plays": 1}, ValueError, "pass weight="),
+        ({"foo": 1.5}, ValueError, 'pass weight="foo"'),
     ],
 )
 def test_bad_edges(client, change, error, message):
@@ -203,6 +206,45 @@ def test_bad_edges(client, change, error, message):
 def test_bad_arguments(client, settings, how, message):
     with pytest.raises(ValueError, match=message):
         sharded(client, planted(), settings, **how)
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        {},
+        {"rating": [1, 2], "timestamp": [5, 6], "note": "text"},
+        {"combined_score": [0.5, 2]},
+        {"count": [3, 4], "w": [1, 2]},
+        {"Weight (kg)": [1, 2], "plays": [3, 4]},
+        {"value": "text", "distance": [1, 2]},
+    ],
+)
+def test_weights_are_those_of_graph_read(extra, tmp_path):
+    edges = pd.DataFrame({"source": [1, 2], "target": [2, 3], **extra})
+    edges.to_csv(tmp_path / "edges.csv", index=False)
+    chosen = _input.columns(dd.from_pandas(edges), "source", "target", "auto").compute()
+    mine = Graph.from_edges(*(chosen[name] for name in chosen))
+    assert (mine.adjacency != Graph.read(tmp_path / "edges.csv").adjacency).nnz == 0
+
+
+def test_no_files(client, tmp_path):
+    for path in tmp_path / "*.parquet", tmp_path / "missing":
+        with pytest.raises(FileNotFoundError, match=tmp_path.name):
+            fit(LINE(), client, path)
+
+
+def test_a_fit_leaves_nothing_on_the_workers(client):
+    frame = sharded(client, planted()).to_dask()[["node", "line0"]]
+    with pytest.raises(ValueError, match="diverged"):
+        sharded(client, planted(), {"learning_rate": 1000})
+    gc.collect()
+    assert len(frame.compute()) == 400  # the frame alone keeps its shards
+    del frame
+    gc.collect()
+    deadline = time.monotonic() + 30
+    while client.who_has() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert not client.who_has()
 
 
 def test_shards_too_large_for_a_worker_are_refused(client):
@@ -334,5 +376,26 @@ def test_same_bits_on_any_workers_and_after_one_is_killed(client, monkeypatch):
             client.wait_for_workers(workers)
             assert set(client.run(reserved).values()) == {0}
 
+    def kill_first(function):
+        """Once, kill the worker that a call is about to need."""
+
+        def call(*args, **keywords):
+            if not victims:
+                victims.append(next(iter(client.nthreads())))
+                os.kill(pids[victims[0]], 9)
+            return function(*args, **keywords)
+
+        return call
+
+    for owner, name in (_edges, "count_shards"), (_chain.Chain, "fetch"):
+        client.wait_for_workers(3)
+        pids = client.run(os.getpid)
+        victims.clear()
+        with monkeypatch.context() as patch:
+            patch.setattr(owner, name, kill_first(getattr(owner, name)))
+            np.testing.assert_array_equal(embed(2)[0], expected)
+        assert victims[0] not in client.nthreads()
+
+    client.wait_for_workers(3)
     scale(1)
     np.testing.assert_array_equal(embed(5)[0], expected)

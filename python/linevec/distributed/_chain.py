@@ -44,6 +44,9 @@ class Chain:
         """A small answer from each shard."""
         return list(self._retry(lambda at: self.cluster.gather(self.cluster.each(function, at))))
 
+    def fetch(self, index: int) -> Any:
+        return self._retry(lambda at: self.cluster.gather([at[index]])[0])
+
     def _retry(self, use: Callable[[Futures], Any]) -> Any:
         failures = [0] * (len(self._stages) + 1)
         while True:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import copy
 from collections.abc import Callable, Sequence
 from operator import getitem
 from typing import Any
@@ -139,6 +140,9 @@ def _wait(client: Client, futures: Futures, lost_a_worker: Callable[[], bool]) -
         with contextlib.suppress(asyncio.TimeoutError):
             wait(futures, timeout=0.5)
             for future in futures:
+                if future.status == "error":
+                    # The future keeps its own error, whose traceback would keep every shard.
+                    raise copy.copy(future.exception()).with_traceback(future.traceback())
                 if future.status != "finished":
                     future.result()
             return

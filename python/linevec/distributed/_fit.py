@@ -5,23 +5,19 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any
 
-import dask.dataframe as dd
-import numpy as np
 from distributed import Client
 
 from .. import _config, _native
 from .._settings import _AUTO, Settings, _count, _flag
-from . import _edges, _finishing, _training
+from . import _edges, _finishing, _input, _training
 from ._blocks import Job
 from ._chain import Chain
 from ._cluster import await_workers
-from ._memory import MAX_SHARDS, headroom
+from ._memory import MAX_SHARDS, despite_losses, headroom
 from ._result import ShardedFit
 
 if TYPE_CHECKING:
     from .._estimator import LINE
-
-_WEIGHT_NAMES = ("weight", "w", "wt", "value", "count", "strength", "frequency")
 
 
 def fit(
@@ -48,9 +44,9 @@ def fit(
     edges : Dask DataFrame, or Parquet files as a path, a glob or a list
         Repeated edges add their weights.
     source, target : column names
-        Ids are all 64-bit integers or all strings; on a bipartite graph, within each side.
+        Ids are all signed 64-bit integers or all strings; on a bipartite graph, within each side.
     weight : column name, None or "auto", default "auto"
-        "auto" takes a column with a usual name for weights, as `Graph.read` does.
+        "auto" chooses by the columns' names, as `Graph.read` does.
     directed, bipartite : bool, default False
     n_shards : int or "auto", default "auto"
         "auto" is two for each worker, or more if their memory needs it. With the same shards and
@@ -65,7 +61,7 @@ def fit(
         raise TypeError(f"client must be a synchronous distributed.Client, got {client!r:.200}")
     flags = _flag("directed", directed), _flag("bipartite", bipartite)
     count = _count("n_shards", n_shards, 1, MAX_SHARDS, auto=True)
-    frame = _columns(_as_frame(edges), source, target, weight)
+    frame = _input.columns(_input.as_frame(edges), source, target, weight)
     options = settings.options()
     await_workers(client)
     options.kernel = _common_kernel(client).encode()
@@ -80,7 +76,7 @@ def fit(
         chain = Chain(graph.cluster)
         _training.train(chain, graph, job, rounds, settings.verbose)
         _finishing.finish(chain, graph.grids[0], job)
-        return ShardedFit(chain, graph, job, settings, rounds)
+        return ShardedFit(chain, graph, job, settings, rounds, [*frame.columns, None][2])
 
 
 def _settings_of(model: LINE) -> Settings:
@@ -98,38 +94,6 @@ def _settings_of(model: LINE) -> Settings:
     return settings
 
 
-def _as_frame(edges: Any) -> Any:
-    if isinstance(edges, dd.DataFrame):
-        return edges
-    if isinstance(edges, (str, os.PathLike)):
-        return dd.read_parquet(os.fspath(edges))
-    paths = isinstance(edges, (list, tuple)) and [isinstance(p, (str, os.PathLike)) for p in edges]
-    if paths and all(paths):
-        return dd.read_parquet(list(map(os.fspath, edges)))
-    raise TypeError(
-        f"edges must be a Dask DataFrame or the paths of Parquet files, got {type(edges).__name__}"
-    )
-
-
-def _columns(frame: Any, source: Any, target: Any, weight: Any) -> Any:
-    names, wanted = list(frame.columns), {"source": source, "target": target}
-    if isinstance(weight, str) and weight == "auto":
-        others = [name for name in names if name not in wanted.values()]
-        found = [name for name in others if str(name).lower() in _WEIGHT_NAMES]
-        found = [name for name in found if name.lower() == "weight"] or found
-        if len(found) > 1:
-            raise ValueError(f"the weights could be any of {found}: pass weight=")
-        weight = found[0] if found else None
-    if weight is not None:
-        wanted["weight"] = weight
-    for role, name in wanted.items():
-        if np.ndim(name) or names.count(name) != 1:
-            raise ValueError(f"{role} must name one of the columns {names!r:.400}, got {name!r}")
-    if len(set(wanted.values())) < len(wanted):
-        raise ValueError(f"the columns must differ, got {wanted}")
-    return frame[list(wanted.values())]
-
-
 def _kernels() -> list[str]:
     forced = os.environ.get("LINEVEC_KERNEL")
     return [_config.kernel()] if forced else _config._describe()["kernels"].split()
@@ -137,7 +101,7 @@ def _kernels() -> list[str]:
 
 def _common_kernel(client: Client) -> str:
     """The fastest kernel that every worker runs, so that placement cannot change the result."""
-    mine, theirs = _kernels(), client.run(_kernels)
+    mine, theirs = _kernels(), despite_losses(client.run, _kernels)
     for name in mine:
         if all(name in kernels for kernels in theirs.values()):
             return name

@@ -117,7 +117,10 @@ def _to_arrow(ids: Ids) -> pa.Array:
         return pa.array(ids.values, pa.large_string())
     others = [id_ for id_ in ids.values if type(id_) is not str]
     odd = next((id_ for id_ in others if type(id_) is not int or abs(id_) >= 2**63), others[0])
-    raise TypeError(f"ids must be all 64-bit integers or all strings, got {odd!r:.200}")
+    raise TypeError(
+        f"ids must be all signed 64-bit integers or all strings, got {odd!r:.200}: "
+        "convert the columns with astype(str)"
+    )
 
 
 def census(part: Partition) -> Census:

@@ -31,12 +31,22 @@ _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 
+def despite_losses(broadcast: Callable[..., Any], *args: object) -> Any:
+    """Dask does not retry a call to every worker, which fails if one is lost meanwhile."""
+    for _ in range(3):
+        with contextlib.suppress(OSError):
+            if answers := broadcast(*args):
+                return answers
+        time.sleep(1)
+    return broadcast(*args)
+
+
 def count_shards(client: Client, wanted: int | None, ids: float, largest: float) -> int:
     """Two shards a worker, or as many more as keep its running tasks within half of its room.
 
     `largest` is the bytes that the largest task would hold if there were one shard.
     """
-    workers = client.run(_capacity).values()
+    workers = despite_losses(client.run, _capacity).values()
     room = min(max(limit - _INTERPRETER, limit / 4) if limit else math.inf for limit, _ in workers)
     at_once = max(count for _, count in workers)
     fewest = min(2 * len(workers), 2 * max(1, int(ids / 2 / _SMALLEST)), MAX_SHARDS)
@@ -107,7 +117,7 @@ def headroom(client: Client) -> Iterator[None]:
     """Count the interpreter on every worker, those that join meanwhile included."""
     name = f"linevec-{uuid.uuid4().hex}"
     try:
-        client.register_plugin(_Headroom(), name=name)
+        despite_losses(client.register_plugin, _Headroom(), name)
         yield
     finally:
         with contextlib.suppress(Exception):  # a cluster that is gone must not hide the cause

@@ -3,13 +3,15 @@
 # mypy: allow-untyped-calls
 from __future__ import annotations
 
+import uuid
 from typing import TYPE_CHECKING, Any
 
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from dask.delayed import delayed
+from dask.delayed import Delayed
+from dask.task_spec import Task, TaskRef
 from numpy.typing import NDArray
 
 from .. import _convert, _native
@@ -31,23 +33,25 @@ if TYPE_CHECKING:
 
 
 class ShardedFit:
-    """What `fit` returns. The workers hold its data for as long as it is referred to.
+    """What `fit` returns. The workers hold its data while it or a frame of it is referred to.
 
     Attributes
     ----------
     parameters : dict
         The value used for each parameter, "auto" and the seed included, and the kernel.
     n_shards, n_rounds : int
+    weight : column name or None
+        The column that gave the weights.
     loss_curve : array of up to 100 floats
         A sample's mean loss, at even steps through training.
     """
 
     def __init__(
-        self, chain: Chain, edges: Edges, job: Job, settings: Settings, rounds: int
+        self, chain: Chain, edges: Edges, job: Job, settings: Settings, rounds: int, weight: Any
     ) -> None:
         self._chain, self._edges, self._job, self._settings = chain, edges, job, settings
         self.parameters = job.options.parameters()
-        self.n_shards, self.n_rounds = job.n_shards, rounds
+        self.n_shards, self.n_rounds, self.weight = job.n_shards, rounds, weight
         self.loss_curve = loss_curve(chain)
 
     def __repr__(self) -> str:
@@ -62,7 +66,7 @@ class ShardedFit:
         """
         kinds, dim = self._edges.kinds, self._job.options.dim
         pairs = zip(self._edges.members, self._chain.shards(), strict=True)
-        parts = [delayed(_shard_frame, pure=False)(*pair, kinds) for pair in pairs]
+        parts = [_Partition.of(pair, kinds) for pair in pairs]
         nobody = Members(chained([]), np.empty(0, np.int64))
         meta = _frame(nobody, np.empty((0, dim), np.float32), kinds)
         return dd.from_delayed(parts, meta=meta, verify_meta=False)
@@ -96,7 +100,7 @@ class ShardedFit:
 
         arrays = {name: _allocate(shape) for name, shape in layout(job.options, len(ids)).items()}
         for index, own in enumerate(rows):
-            shard = self._chain.shards()[index].result()
+            shard = self._chain.fetch(index)
             for name, array in arrays.items():
                 if name == "whitening":
                     array[...] = shard.whitening
@@ -125,6 +129,22 @@ class ShardedFit:
             columns[0], columns[1], weights, ids, directed, self._settings.n_jobs
         )
         return Graph._from_parts(*built)
+
+
+class _Partition(Delayed):
+    """One shard's frame. It holds the futures, and its task only their keys: a local scheduler
+    logs tasks, and would keep the shard on its worker long after the frame was dropped.
+    """
+
+    __slots__ = ("futures",)
+
+    @classmethod
+    def of(cls, futures: tuple[Any, ...], kinds: tuple[str, ...]) -> _Partition:
+        key = f"shard-frame-{uuid.uuid4().hex}"
+        task = Task(key, _shard_frame, *(TaskRef(future.key) for future in futures), kinds)
+        partition = cls(key, {key: task})
+        partition.futures = futures
+        return partition
 
 
 @allocates(1)
