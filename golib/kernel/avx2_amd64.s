@@ -38,21 +38,33 @@ loop3:
 loop6:
 	CMPQ DX, frame_aheadEnd(AX)
 	JGE fetched5
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen8
+	ADDQ $1, DX
+chosen8:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done9
-loop8:
+	CMPQ R8, frame_fours(AX)
+	JGE done10
+loop9:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop9
+done10:
 	CMPQ R8, frame_reach(AX)
-	JLT loop8
-done9:
+	JGE done12
+loop11:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop11
+done12:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
 	JLT loop6
@@ -65,14 +77,21 @@ fetched5:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed13
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed13:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done11
-loop10:
+	JGE done15
+loop14:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -84,12 +103,13 @@ loop10:
 	VFMADD231PS Y14, Y13, Y3
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop10
-done11:
+	JLT loop14
+done15:
 	CMPQ CX, frame_width(AX)
-	JGE row12
+	JGE row16
 	TESTQ $16, frame_width(AX)
-	JEQ skip13
+	JEQ skip17
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -100,9 +120,10 @@ done11:
 	VFMADD231PS Y14, Y12, Y1
 	VFMADD231PS Y14, Y13, Y3
 	ADDQ $16, CX
-skip13:
+skip17:
 	TESTQ $8, frame_width(AX)
-	JEQ skip14
+	JEQ skip18
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -113,9 +134,10 @@ skip13:
 	VFMADD231PS Y14, Y12, Y1
 	VFMADD231PS Y14, Y13, Y3
 	ADDQ $8, CX
-skip14:
+skip18:
 	TESTQ $4, frame_width(AX)
-	JEQ skip15
+	JEQ skip19
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -126,8 +148,8 @@ skip14:
 	VFMADD231PS Y14, Y12, Y1
 	VFMADD231PS Y14, Y13, Y3
 	ADDQ $4, CX
-skip15:
-row12:
+skip19:
+row16:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y1, Y1, Y13
 	VHADDPS Y13, Y12, Y12
@@ -151,17 +173,24 @@ row12:
 	JLT loop3
 done4:
 	CMPQ BX, frame_end(AX)
-	JGE done17
-loop16:
+	JGE done21
+loop20:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed22
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed22:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done19
-loop18:
+	JGE done24
+loop23:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -169,38 +198,41 @@ loop18:
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop18
-done19:
+	JLT loop23
+done24:
 	CMPQ CX, frame_width(AX)
-	JGE row20
+	JGE row25
 	TESTQ $16, frame_width(AX)
-	JEQ skip21
+	JEQ skip26
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVUPS 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $16, CX
-skip21:
+skip26:
 	TESTQ $8, frame_width(AX)
-	JEQ skip22
+	JEQ skip27
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVSD 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $8, CX
-skip22:
+skip27:
 	TESTQ $4, frame_width(AX)
-	JEQ skip23
+	JEQ skip28
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVSS 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $4, CX
-skip23:
-row20:
+skip28:
+row25:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y1, Y1, Y13
 	VHADDPS Y13, Y12, Y12
@@ -212,8 +244,8 @@ row20:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop16
-done17:
+	JLT loop20
+done21:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -229,8 +261,8 @@ done17:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done25
-loop24:
+	JGE done30
+loop29:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -253,42 +285,54 @@ loop24:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop24
-done25:
+	JLT loop29
+done30:
 	MOVQ $0, CX
 	CMPQ CX, frame_doubles(AX)
-	JGE done27
-loop26:
+	JGE done32
+loop31:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done30
-loop29:
+	JGE done35
+loop34:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched28
+	JGE fetched33
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen36
+	ADDQ $1, DX
+chosen36:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done32
-loop31:
+	CMPQ R8, frame_fours(AX)
+	JGE done38
+loop37:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop37
+done38:
 	CMPQ R8, frame_reach(AX)
-	JLT loop31
-done32:
+	JGE done40
+loop39:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop39
+done40:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop29
-done30:
-fetched28:
+	JLT loop34
+done35:
+fetched33:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	VXORPS X0, X0, X0
@@ -296,8 +340,8 @@ fetched28:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done34
-loop33:
+	JGE done42
+loop41:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 32(DX)(CX*1), Y13
@@ -306,8 +350,8 @@ loop33:
 	VFMADD231PS Y13, Y14, Y1
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop33
-done34:
+	JLT loop41
+done42:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Y12
 	VMOVUPS Y12, 0(R14)(CX*1)
@@ -320,25 +364,25 @@ done34:
 	ADDQ frame_kept(AX), R14
 	ADDQ $64, CX
 	CMPQ CX, frame_doubles(AX)
-	JLT loop26
-done27:
+	JLT loop31
+done32:
 	CMPQ CX, frame_whole(AX)
-	JGE done36
-loop35:
+	JGE done44
+loop43:
 	VXORPS X0, X0, X0
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done38
-loop37:
+	JGE done46
+loop45:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Y12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
 	VFMADD231PS Y12, Y14, Y0
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop37
-done38:
+	JLT loop45
+done46:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Y12
 	VMOVUPS Y12, 0(R14)(CX*1)
@@ -347,26 +391,26 @@ done38:
 	ADDQ frame_kept(AX), R14
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop35
-done36:
+	JLT loop43
+done44:
 	CMPQ CX, frame_width(AX)
-	JGE row39
+	JGE row47
 	TESTQ $16, frame_width(AX)
-	JEQ skip40
+	JEQ skip48
 	VXORPS X0, X0, X0
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done42
-loop41:
+	JGE done50
+loop49:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
 	VFMADD231PS Y12, Y14, Y0
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop41
-done42:
+	JLT loop49
+done50:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), X12
 	VMOVUPS X12, 0(R14)(CX*1)
@@ -374,23 +418,23 @@ done42:
 	VMOVUPS X12, 0(R9)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $16, CX
-skip40:
+skip48:
 	TESTQ $8, frame_width(AX)
-	JEQ skip43
+	JEQ skip51
 	VXORPS X0, X0, X0
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done45
-loop44:
+	JGE done53
+loop52:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSD 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
 	VFMADD231PS Y12, Y14, Y0
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop44
-done45:
+	JLT loop52
+done53:
 	MOVQ frame_out(AX), R14
 	VMOVSD 0(R9)(CX*1), X12
 	VMOVSD X12, 0(R14)(CX*1)
@@ -398,23 +442,23 @@ done45:
 	VMOVSD X12, 0(R9)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $8, CX
-skip43:
+skip51:
 	TESTQ $4, frame_width(AX)
-	JEQ skip46
+	JEQ skip54
 	VXORPS X0, X0, X0
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done48
-loop47:
+	JGE done56
+loop55:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
 	VFMADD231PS Y12, Y14, Y0
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop47
-done48:
+	JLT loop55
+done56:
 	MOVQ frame_out(AX), R14
 	VMOVSS 0(R9)(CX*1), X12
 	VMOVSS X12, 0(R14)(CX*1)
@@ -422,43 +466,55 @@ done48:
 	VMOVSS X12, 0(R9)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $4, CX
-skip46:
-row39:
+skip54:
+row47:
 	MOVQ frame_out(AX), R9
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done50
-loop49:
+	JGE done58
+loop57:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done53
-loop52:
+	JGE done61
+loop60:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched51
+	JGE fetched59
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen62
+	ADDQ $1, DX
+chosen62:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done55
-loop54:
+	CMPQ R8, frame_fours(AX)
+	JGE done64
+loop63:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop63
+done64:
 	CMPQ R8, frame_reach(AX)
-	JLT loop54
-done55:
+	JGE done66
+loop65:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop65
+done66:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop52
-done53:
-fetched51:
+	JLT loop60
+done61:
+fetched59:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -466,14 +522,21 @@ fetched51:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed67
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed67:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
 	VBROADCASTSS (frame_gradients+32)(AX)(BX*2), Y2
 	VBROADCASTSS (frame_gradients+36)(AX)(BX*2), Y3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done57
-loop56:
+	JGE done69
+loop68:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y3, Y13
@@ -493,12 +556,13 @@ loop56:
 	VMOVUPS Y14, 0(DI)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop56
-done57:
+	JLT loop68
+done69:
 	CMPQ CX, frame_width(AX)
-	JGE row58
+	JGE row70
 	TESTQ $16, frame_width(AX)
-	JEQ skip59
+	JEQ skip71
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y3, Y13
@@ -517,9 +581,10 @@ done57:
 	VMOVUPS X15, 0(R8)(CX*1)
 	VMOVUPS X14, 0(DI)(CX*1)
 	ADDQ $16, CX
-skip59:
+skip71:
 	TESTQ $8, frame_width(AX)
-	JEQ skip60
+	JEQ skip72
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y3, Y13
@@ -538,9 +603,10 @@ skip59:
 	VMOVSD X15, 0(R8)(CX*1)
 	VMOVSD X14, 0(DI)(CX*1)
 	ADDQ $8, CX
-skip60:
+skip72:
 	TESTQ $4, frame_width(AX)
-	JEQ skip61
+	JEQ skip73
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y3, Y13
@@ -559,24 +625,31 @@ skip60:
 	VMOVSS X15, 0(R8)(CX*1)
 	VMOVSS X14, 0(DI)(CX*1)
 	ADDQ $4, CX
-skip61:
-row58:
+skip73:
+row70:
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop49
-done50:
+	JLT loop57
+done58:
 	CMPQ BX, frame_end(AX)
-	JGE done63
-loop62:
+	JGE done75
+loop74:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed76
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed76:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done65
-loop64:
+	JGE done78
+loop77:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Y15, Y1, Y12
 	VMOVUPS 0(DX)(CX*1), Y14
@@ -588,12 +661,13 @@ loop64:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop64
-done65:
+	JLT loop77
+done78:
 	CMPQ CX, frame_width(AX)
-	JGE row66
+	JGE row79
 	TESTQ $16, frame_width(AX)
-	JEQ skip67
+	JEQ skip80
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMOVUPS 0(DX)(CX*1), X14
@@ -604,9 +678,10 @@ done65:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip67:
+skip80:
 	TESTQ $8, frame_width(AX)
-	JEQ skip68
+	JEQ skip81
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMOVSD 0(DX)(CX*1), X14
@@ -617,9 +692,10 @@ skip67:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip68:
+skip81:
 	TESTQ $4, frame_width(AX)
-	JEQ skip69
+	JEQ skip82
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMOVSS 0(DX)(CX*1), X14
@@ -630,12 +706,12 @@ skip68:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip69:
-row66:
+skip82:
+row79:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop62
-done63:
+	JLT loop74
+done75:
 	VZEROUPPER
 	RET
 
@@ -645,14 +721,14 @@ TEXT ·avx2Shared2(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done71
-loop70:
+	JGE done84
+loop83:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop70
-done71:
+	JLT loop83
+done84:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -663,38 +739,50 @@ done71:
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done73
-loop72:
+	JGE done86
+loop85:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done76
-loop75:
+	JGE done89
+loop88:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched74
+	JGE fetched87
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen90
+	ADDQ $1, DX
+chosen90:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done78
-loop77:
+	CMPQ R8, frame_fours(AX)
+	JGE done92
+loop91:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop91
+done92:
 	CMPQ R8, frame_reach(AX)
-	JLT loop77
-done78:
+	JGE done94
+loop93:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop93
+done94:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop75
-done76:
-fetched74:
+	JLT loop88
+done89:
+fetched87:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -702,6 +790,12 @@ fetched74:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed95
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed95:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -710,8 +804,9 @@ fetched74:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done80
-loop79:
+	JGE done97
+loop96:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -726,12 +821,13 @@ loop79:
 	VFMADD231PS Y14, Y13, Y5
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop79
-done80:
+	JLT loop96
+done97:
 	CMPQ CX, frame_width(AX)
-	JGE row81
+	JGE row98
 	TESTQ $16, frame_width(AX)
-	JEQ skip82
+	JEQ skip99
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -745,9 +841,10 @@ done80:
 	VFMADD231PS Y14, Y12, Y2
 	VFMADD231PS Y14, Y13, Y5
 	ADDQ $16, CX
-skip82:
+skip99:
 	TESTQ $8, frame_width(AX)
-	JEQ skip83
+	JEQ skip100
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -761,9 +858,10 @@ skip82:
 	VFMADD231PS Y14, Y12, Y2
 	VFMADD231PS Y14, Y13, Y5
 	ADDQ $8, CX
-skip83:
+skip100:
 	TESTQ $4, frame_width(AX)
-	JEQ skip84
+	JEQ skip101
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -777,8 +875,8 @@ skip83:
 	VFMADD231PS Y14, Y12, Y2
 	VFMADD231PS Y14, Y13, Y5
 	ADDQ $4, CX
-skip84:
-row81:
+skip101:
+row98:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y2, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -799,21 +897,28 @@ row81:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop72
-done73:
+	JLT loop85
+done86:
 	CMPQ BX, frame_end(AX)
-	JGE done86
-loop85:
+	JGE done103
+loop102:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed104
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed104:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done88
-loop87:
+	JGE done106
+loop105:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -823,12 +928,13 @@ loop87:
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop87
-done88:
+	JLT loop105
+done106:
 	CMPQ CX, frame_width(AX)
-	JGE row89
+	JGE row107
 	TESTQ $16, frame_width(AX)
-	JEQ skip90
+	JEQ skip108
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -837,9 +943,10 @@ done88:
 	VMOVUPS 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $16, CX
-skip90:
+skip108:
 	TESTQ $8, frame_width(AX)
-	JEQ skip91
+	JEQ skip109
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -848,9 +955,10 @@ skip90:
 	VMOVSD 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $8, CX
-skip91:
+skip109:
 	TESTQ $4, frame_width(AX)
-	JEQ skip92
+	JEQ skip110
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -859,8 +967,8 @@ skip91:
 	VMOVSS 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $4, CX
-skip92:
-row89:
+skip110:
+row107:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y2, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -872,8 +980,8 @@ row89:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop85
-done86:
+	JLT loop102
+done103:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -889,8 +997,8 @@ done86:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done94
-loop93:
+	JGE done112
+loop111:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -913,42 +1021,54 @@ loop93:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop93
-done94:
+	JLT loop111
+done112:
 	MOVQ $0, CX
 	CMPQ CX, frame_doubles(AX)
-	JGE done96
-loop95:
+	JGE done114
+loop113:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done99
-loop98:
+	JGE done117
+loop116:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched97
+	JGE fetched115
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen118
+	ADDQ $1, DX
+chosen118:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done101
-loop100:
+	CMPQ R8, frame_fours(AX)
+	JGE done120
+loop119:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop119
+done120:
 	CMPQ R8, frame_reach(AX)
-	JLT loop100
-done101:
+	JGE done122
+loop121:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop121
+done122:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop98
-done99:
-fetched97:
+	JLT loop116
+done117:
+fetched115:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	VXORPS X0, X0, X0
@@ -958,8 +1078,8 @@ fetched97:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done103
-loop102:
+	JGE done124
+loop123:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 32(DX)(CX*1), Y13
@@ -971,8 +1091,8 @@ loop102:
 	VFMADD231PS Y13, Y14, Y3
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop102
-done103:
+	JLT loop123
+done124:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Y12
 	VMOVUPS Y12, 0(R14)(CX*1)
@@ -994,18 +1114,18 @@ done103:
 	ADDQ frame_kept(AX), R14
 	ADDQ $64, CX
 	CMPQ CX, frame_doubles(AX)
-	JLT loop95
-done96:
+	JLT loop113
+done114:
 	CMPQ CX, frame_whole(AX)
-	JGE done105
-loop104:
+	JGE done126
+loop125:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done107
-loop106:
+	JGE done128
+loop127:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Y12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
@@ -1014,8 +1134,8 @@ loop106:
 	VFMADD231PS Y12, Y14, Y1
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop106
-done107:
+	JLT loop127
+done128:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Y12
 	VMOVUPS Y12, 0(R14)(CX*1)
@@ -1029,19 +1149,19 @@ done107:
 	ADDQ frame_kept(AX), R14
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop104
-done105:
+	JLT loop125
+done126:
 	CMPQ CX, frame_width(AX)
-	JGE row108
+	JGE row129
 	TESTQ $16, frame_width(AX)
-	JEQ skip109
+	JEQ skip130
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done111
-loop110:
+	JGE done132
+loop131:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
@@ -1050,8 +1170,8 @@ loop110:
 	VFMADD231PS Y12, Y14, Y1
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop110
-done111:
+	JLT loop131
+done132:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), X12
 	VMOVUPS X12, 0(R14)(CX*1)
@@ -1064,16 +1184,16 @@ done111:
 	VMOVUPS X12, 0(R10)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $16, CX
-skip109:
+skip130:
 	TESTQ $8, frame_width(AX)
-	JEQ skip112
+	JEQ skip133
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done114
-loop113:
+	JGE done135
+loop134:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSD 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
@@ -1082,8 +1202,8 @@ loop113:
 	VFMADD231PS Y12, Y14, Y1
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop113
-done114:
+	JLT loop134
+done135:
 	MOVQ frame_out(AX), R14
 	VMOVSD 0(R9)(CX*1), X12
 	VMOVSD X12, 0(R14)(CX*1)
@@ -1096,16 +1216,16 @@ done114:
 	VMOVSD X12, 0(R10)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $8, CX
-skip112:
+skip133:
 	TESTQ $4, frame_width(AX)
-	JEQ skip115
+	JEQ skip136
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done117
-loop116:
+	JGE done138
+loop137:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
@@ -1114,8 +1234,8 @@ loop116:
 	VFMADD231PS Y12, Y14, Y1
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop116
-done117:
+	JLT loop137
+done138:
 	MOVQ frame_out(AX), R14
 	VMOVSS 0(R9)(CX*1), X12
 	VMOVSS X12, 0(R14)(CX*1)
@@ -1128,45 +1248,57 @@ done117:
 	VMOVSS X12, 0(R10)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $4, CX
-skip115:
-row108:
+skip136:
+row129:
 	MOVQ frame_out(AX), R9
 	MOVQ frame_out(AX), R10
 	ADDQ frame_kept(AX), R10
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done119
-loop118:
+	JGE done140
+loop139:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done122
-loop121:
+	JGE done143
+loop142:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched120
+	JGE fetched141
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen144
+	ADDQ $1, DX
+chosen144:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done124
-loop123:
+	CMPQ R8, frame_fours(AX)
+	JGE done146
+loop145:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop145
+done146:
 	CMPQ R8, frame_reach(AX)
-	JLT loop123
-done124:
+	JGE done148
+loop147:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop147
+done148:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop121
-done122:
-fetched120:
+	JLT loop142
+done143:
+fetched141:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -1174,6 +1306,12 @@ fetched120:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed149
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed149:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
@@ -1182,8 +1320,9 @@ fetched120:
 	VBROADCASTSS (frame_gradients+40)(AX)(BX*2), Y5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done126
-loop125:
+	JGE done151
+loop150:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y4, Y13
@@ -1206,12 +1345,13 @@ loop125:
 	VMOVUPS Y14, 0(DI)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop125
-done126:
+	JLT loop150
+done151:
 	CMPQ CX, frame_width(AX)
-	JGE row127
+	JGE row152
 	TESTQ $16, frame_width(AX)
-	JEQ skip128
+	JEQ skip153
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y4, Y13
@@ -1233,9 +1373,10 @@ done126:
 	VMOVUPS X15, 0(R8)(CX*1)
 	VMOVUPS X14, 0(DI)(CX*1)
 	ADDQ $16, CX
-skip128:
+skip153:
 	TESTQ $8, frame_width(AX)
-	JEQ skip129
+	JEQ skip154
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y4, Y13
@@ -1257,9 +1398,10 @@ skip128:
 	VMOVSD X15, 0(R8)(CX*1)
 	VMOVSD X14, 0(DI)(CX*1)
 	ADDQ $8, CX
-skip129:
+skip154:
 	TESTQ $4, frame_width(AX)
-	JEQ skip130
+	JEQ skip155
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y4, Y13
@@ -1281,25 +1423,32 @@ skip129:
 	VMOVSS X15, 0(R8)(CX*1)
 	VMOVSS X14, 0(DI)(CX*1)
 	ADDQ $4, CX
-skip130:
-row127:
+skip155:
+row152:
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop118
-done119:
+	JLT loop139
+done140:
 	CMPQ BX, frame_end(AX)
-	JGE done132
-loop131:
+	JGE done157
+loop156:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed158
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed158:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done134
-loop133:
+	JGE done160
+loop159:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Y15, Y1, Y12
 	VMOVUPS 0(R10)(CX*1), Y15
@@ -1313,12 +1462,13 @@ loop133:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop133
-done134:
+	JLT loop159
+done160:
 	CMPQ CX, frame_width(AX)
-	JGE row135
+	JGE row161
 	TESTQ $16, frame_width(AX)
-	JEQ skip136
+	JEQ skip162
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMOVUPS 0(R10)(CX*1), X15
@@ -1331,9 +1481,10 @@ done134:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip136:
+skip162:
 	TESTQ $8, frame_width(AX)
-	JEQ skip137
+	JEQ skip163
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMOVSD 0(R10)(CX*1), X15
@@ -1346,9 +1497,10 @@ skip136:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip137:
+skip163:
 	TESTQ $4, frame_width(AX)
-	JEQ skip138
+	JEQ skip164
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMOVSS 0(R10)(CX*1), X15
@@ -1361,12 +1513,12 @@ skip137:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip138:
-row135:
+skip164:
+row161:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop131
-done132:
+	JLT loop156
+done157:
 	VZEROUPPER
 	RET
 
@@ -1376,14 +1528,14 @@ TEXT ·avx2Shared3(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done140
-loop139:
+	JGE done166
+loop165:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop139
-done140:
+	JLT loop165
+done166:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -1395,38 +1547,50 @@ done140:
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done142
-loop141:
+	JGE done168
+loop167:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done145
-loop144:
+	JGE done171
+loop170:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched143
+	JGE fetched169
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen172
+	ADDQ $1, DX
+chosen172:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done147
-loop146:
+	CMPQ R8, frame_fours(AX)
+	JGE done174
+loop173:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop173
+done174:
 	CMPQ R8, frame_reach(AX)
-	JLT loop146
-done147:
+	JGE done176
+loop175:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop175
+done176:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop144
-done145:
-fetched143:
+	JLT loop170
+done171:
+fetched169:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -1434,6 +1598,12 @@ fetched143:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed177
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed177:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1444,8 +1614,9 @@ fetched143:
 	VXORPS X7, X7, X7
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done149
-loop148:
+	JGE done179
+loop178:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -1463,12 +1634,13 @@ loop148:
 	VFMADD231PS Y14, Y13, Y7
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop148
-done149:
+	JLT loop178
+done179:
 	CMPQ CX, frame_width(AX)
-	JGE row150
+	JGE row180
 	TESTQ $16, frame_width(AX)
-	JEQ skip151
+	JEQ skip181
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1485,9 +1657,10 @@ done149:
 	VFMADD231PS Y14, Y12, Y3
 	VFMADD231PS Y14, Y13, Y7
 	ADDQ $16, CX
-skip151:
+skip181:
 	TESTQ $8, frame_width(AX)
-	JEQ skip152
+	JEQ skip182
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1504,9 +1677,10 @@ skip151:
 	VFMADD231PS Y14, Y12, Y3
 	VFMADD231PS Y14, Y13, Y7
 	ADDQ $8, CX
-skip152:
+skip182:
 	TESTQ $4, frame_width(AX)
-	JEQ skip153
+	JEQ skip183
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1523,8 +1697,8 @@ skip152:
 	VFMADD231PS Y14, Y12, Y3
 	VFMADD231PS Y14, Y13, Y7
 	ADDQ $4, CX
-skip153:
-row150:
+skip183:
+row180:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -1545,22 +1719,29 @@ row150:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop141
-done142:
+	JLT loop167
+done168:
 	CMPQ BX, frame_end(AX)
-	JGE done155
-loop154:
+	JGE done185
+loop184:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed186
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed186:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done157
-loop156:
+	JGE done188
+loop187:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -1572,12 +1753,13 @@ loop156:
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop156
-done157:
+	JLT loop187
+done188:
 	CMPQ CX, frame_width(AX)
-	JGE row158
+	JGE row189
 	TESTQ $16, frame_width(AX)
-	JEQ skip159
+	JEQ skip190
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1588,9 +1770,10 @@ done157:
 	VMOVUPS 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $16, CX
-skip159:
+skip190:
 	TESTQ $8, frame_width(AX)
-	JEQ skip160
+	JEQ skip191
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1601,9 +1784,10 @@ skip159:
 	VMOVSD 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $8, CX
-skip160:
+skip191:
 	TESTQ $4, frame_width(AX)
-	JEQ skip161
+	JEQ skip192
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1614,8 +1798,8 @@ skip160:
 	VMOVSS 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $4, CX
-skip161:
-row158:
+skip192:
+row189:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -1627,8 +1811,8 @@ row158:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop154
-done155:
+	JLT loop184
+done185:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -1644,8 +1828,8 @@ done155:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done163
-loop162:
+	JGE done194
+loop193:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -1668,42 +1852,54 @@ loop162:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop162
-done163:
+	JLT loop193
+done194:
 	MOVQ $0, CX
 	CMPQ CX, frame_doubles(AX)
-	JGE done165
-loop164:
+	JGE done196
+loop195:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done168
-loop167:
+	JGE done199
+loop198:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched166
+	JGE fetched197
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen200
+	ADDQ $1, DX
+chosen200:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done170
-loop169:
+	CMPQ R8, frame_fours(AX)
+	JGE done202
+loop201:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop201
+done202:
 	CMPQ R8, frame_reach(AX)
-	JLT loop169
-done170:
+	JGE done204
+loop203:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop203
+done204:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop167
-done168:
-fetched166:
+	JLT loop198
+done199:
+fetched197:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	VXORPS X0, X0, X0
@@ -1715,8 +1911,8 @@ fetched166:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done172
-loop171:
+	JGE done206
+loop205:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 32(DX)(CX*1), Y13
@@ -1731,8 +1927,8 @@ loop171:
 	VFMADD231PS Y13, Y14, Y5
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop171
-done172:
+	JLT loop205
+done206:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Y12
 	VMOVUPS Y12, 0(R14)(CX*1)
@@ -1763,19 +1959,19 @@ done172:
 	ADDQ frame_kept(AX), R14
 	ADDQ $64, CX
 	CMPQ CX, frame_doubles(AX)
-	JLT loop164
-done165:
+	JLT loop195
+done196:
 	CMPQ CX, frame_whole(AX)
-	JGE done174
-loop173:
+	JGE done208
+loop207:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done176
-loop175:
+	JGE done210
+loop209:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Y12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
@@ -1786,8 +1982,8 @@ loop175:
 	VFMADD231PS Y12, Y14, Y2
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop175
-done176:
+	JLT loop209
+done210:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Y12
 	VMOVUPS Y12, 0(R14)(CX*1)
@@ -1806,20 +2002,20 @@ done176:
 	ADDQ frame_kept(AX), R14
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop173
-done174:
+	JLT loop207
+done208:
 	CMPQ CX, frame_width(AX)
-	JGE row177
+	JGE row211
 	TESTQ $16, frame_width(AX)
-	JEQ skip178
+	JEQ skip212
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done180
-loop179:
+	JGE done214
+loop213:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
@@ -1830,8 +2026,8 @@ loop179:
 	VFMADD231PS Y12, Y14, Y2
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop179
-done180:
+	JLT loop213
+done214:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), X12
 	VMOVUPS X12, 0(R14)(CX*1)
@@ -1849,17 +2045,17 @@ done180:
 	VMOVUPS X12, 0(R11)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $16, CX
-skip178:
+skip212:
 	TESTQ $8, frame_width(AX)
-	JEQ skip181
+	JEQ skip215
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done183
-loop182:
+	JGE done217
+loop216:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSD 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
@@ -1870,8 +2066,8 @@ loop182:
 	VFMADD231PS Y12, Y14, Y2
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop182
-done183:
+	JLT loop216
+done217:
 	MOVQ frame_out(AX), R14
 	VMOVSD 0(R9)(CX*1), X12
 	VMOVSD X12, 0(R14)(CX*1)
@@ -1889,17 +2085,17 @@ done183:
 	VMOVSD X12, 0(R11)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $8, CX
-skip181:
+skip215:
 	TESTQ $4, frame_width(AX)
-	JEQ skip184
+	JEQ skip218
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done186
-loop185:
+	JGE done220
+loop219:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
@@ -1910,8 +2106,8 @@ loop185:
 	VFMADD231PS Y12, Y14, Y2
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop185
-done186:
+	JLT loop219
+done220:
 	MOVQ frame_out(AX), R14
 	VMOVSS 0(R9)(CX*1), X12
 	VMOVSS X12, 0(R14)(CX*1)
@@ -1929,8 +2125,8 @@ done186:
 	VMOVSS X12, 0(R11)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $4, CX
-skip184:
-row177:
+skip218:
+row211:
 	MOVQ frame_out(AX), R9
 	MOVQ frame_out(AX), R10
 	ADDQ frame_kept(AX), R10
@@ -1939,38 +2135,50 @@ row177:
 	ADDQ frame_kept(AX), R11
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done188
-loop187:
+	JGE done222
+loop221:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done191
-loop190:
+	JGE done225
+loop224:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched189
+	JGE fetched223
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen226
+	ADDQ $1, DX
+chosen226:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done193
-loop192:
+	CMPQ R8, frame_fours(AX)
+	JGE done228
+loop227:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop227
+done228:
 	CMPQ R8, frame_reach(AX)
-	JLT loop192
-done193:
+	JGE done230
+loop229:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop229
+done230:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop190
-done191:
-fetched189:
+	JLT loop224
+done225:
+fetched223:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -1978,6 +2186,12 @@ fetched189:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed231
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed231:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
@@ -1988,8 +2202,9 @@ fetched189:
 	VBROADCASTSS (frame_gradients+44)(AX)(BX*2), Y7
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done195
-loop194:
+	JGE done233
+loop232:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y5, Y13
@@ -2015,12 +2230,13 @@ loop194:
 	VMOVUPS Y14, 0(DI)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop194
-done195:
+	JLT loop232
+done233:
 	CMPQ CX, frame_width(AX)
-	JGE row196
+	JGE row234
 	TESTQ $16, frame_width(AX)
-	JEQ skip197
+	JEQ skip235
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y5, Y13
@@ -2045,9 +2261,10 @@ done195:
 	VMOVUPS X15, 0(R8)(CX*1)
 	VMOVUPS X14, 0(DI)(CX*1)
 	ADDQ $16, CX
-skip197:
+skip235:
 	TESTQ $8, frame_width(AX)
-	JEQ skip198
+	JEQ skip236
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y5, Y13
@@ -2072,9 +2289,10 @@ skip197:
 	VMOVSD X15, 0(R8)(CX*1)
 	VMOVSD X14, 0(DI)(CX*1)
 	ADDQ $8, CX
-skip198:
+skip236:
 	TESTQ $4, frame_width(AX)
-	JEQ skip199
+	JEQ skip237
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y5, Y13
@@ -2099,26 +2317,33 @@ skip198:
 	VMOVSS X15, 0(R8)(CX*1)
 	VMOVSS X14, 0(DI)(CX*1)
 	ADDQ $4, CX
-skip199:
-row196:
+skip237:
+row234:
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop187
-done188:
+	JLT loop221
+done222:
 	CMPQ BX, frame_end(AX)
-	JGE done201
-loop200:
+	JGE done239
+loop238:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed240
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed240:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
 	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done203
-loop202:
+	JGE done242
+loop241:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Y15, Y1, Y12
 	VMOVUPS 0(R10)(CX*1), Y15
@@ -2134,12 +2359,13 @@ loop202:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop202
-done203:
+	JLT loop241
+done242:
 	CMPQ CX, frame_width(AX)
-	JGE row204
+	JGE row243
 	TESTQ $16, frame_width(AX)
-	JEQ skip205
+	JEQ skip244
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMOVUPS 0(R10)(CX*1), X15
@@ -2154,9 +2380,10 @@ done203:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip205:
+skip244:
 	TESTQ $8, frame_width(AX)
-	JEQ skip206
+	JEQ skip245
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMOVSD 0(R10)(CX*1), X15
@@ -2171,9 +2398,10 @@ skip205:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip206:
+skip245:
 	TESTQ $4, frame_width(AX)
-	JEQ skip207
+	JEQ skip246
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMOVSS 0(R10)(CX*1), X15
@@ -2188,12 +2416,12 @@ skip206:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip207:
-row204:
+skip246:
+row243:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop200
-done201:
+	JLT loop238
+done239:
 	VZEROUPPER
 	RET
 
@@ -2203,14 +2431,14 @@ TEXT ·avx2Shared4(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done209
-loop208:
+	JGE done248
+loop247:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop208
-done209:
+	JLT loop247
+done248:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -2223,38 +2451,50 @@ done209:
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done211
-loop210:
+	JGE done250
+loop249:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done214
-loop213:
+	JGE done253
+loop252:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched212
+	JGE fetched251
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen254
+	ADDQ $1, DX
+chosen254:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done216
-loop215:
+	CMPQ R8, frame_fours(AX)
+	JGE done256
+loop255:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop255
+done256:
 	CMPQ R8, frame_reach(AX)
-	JLT loop215
-done216:
+	JGE done258
+loop257:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop257
+done258:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop213
-done214:
-fetched212:
+	JLT loop252
+done253:
+fetched251:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -2262,6 +2502,12 @@ fetched212:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed259
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed259:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -2274,8 +2520,9 @@ fetched212:
 	VXORPS X9, X9, X9
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done218
-loop217:
+	JGE done261
+loop260:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -2296,12 +2543,13 @@ loop217:
 	VFMADD231PS Y14, Y13, Y9
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop217
-done218:
+	JLT loop260
+done261:
 	CMPQ CX, frame_width(AX)
-	JGE row219
+	JGE row262
 	TESTQ $16, frame_width(AX)
-	JEQ skip220
+	JEQ skip263
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -2321,9 +2569,10 @@ done218:
 	VFMADD231PS Y14, Y12, Y4
 	VFMADD231PS Y14, Y13, Y9
 	ADDQ $16, CX
-skip220:
+skip263:
 	TESTQ $8, frame_width(AX)
-	JEQ skip221
+	JEQ skip264
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -2343,9 +2592,10 @@ skip220:
 	VFMADD231PS Y14, Y12, Y4
 	VFMADD231PS Y14, Y13, Y9
 	ADDQ $8, CX
-skip221:
+skip264:
 	TESTQ $4, frame_width(AX)
-	JEQ skip222
+	JEQ skip265
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -2365,8 +2615,8 @@ skip221:
 	VFMADD231PS Y14, Y12, Y4
 	VFMADD231PS Y14, Y13, Y9
 	ADDQ $4, CX
-skip222:
-row219:
+skip265:
+row262:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -2387,14 +2637,20 @@ row219:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop210
-done211:
+	JLT loop249
+done250:
 	CMPQ BX, frame_end(AX)
-	JGE done224
-loop223:
+	JGE done267
+loop266:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed268
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed268:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -2402,8 +2658,9 @@ loop223:
 	VXORPS X4, X4, X4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done226
-loop225:
+	JGE done270
+loop269:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -2417,12 +2674,13 @@ loop225:
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop225
-done226:
+	JLT loop269
+done270:
 	CMPQ CX, frame_width(AX)
-	JGE row227
+	JGE row271
 	TESTQ $16, frame_width(AX)
-	JEQ skip228
+	JEQ skip272
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -2435,9 +2693,10 @@ done226:
 	VMOVUPS 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $16, CX
-skip228:
+skip272:
 	TESTQ $8, frame_width(AX)
-	JEQ skip229
+	JEQ skip273
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -2450,9 +2709,10 @@ skip228:
 	VMOVSD 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $8, CX
-skip229:
+skip273:
 	TESTQ $4, frame_width(AX)
-	JEQ skip230
+	JEQ skip274
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -2465,8 +2725,8 @@ skip229:
 	VMOVSS 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $4, CX
-skip230:
-row227:
+skip274:
+row271:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -2478,8 +2738,8 @@ row227:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop223
-done224:
+	JLT loop266
+done267:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -2495,8 +2755,8 @@ done224:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done232
-loop231:
+	JGE done276
+loop275:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -2519,42 +2779,54 @@ loop231:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop231
-done232:
+	JLT loop275
+done276:
 	MOVQ $0, CX
 	CMPQ CX, frame_doubles(AX)
-	JGE done234
-loop233:
+	JGE done278
+loop277:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done237
-loop236:
+	JGE done281
+loop280:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched235
+	JGE fetched279
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen282
+	ADDQ $1, DX
+chosen282:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done239
-loop238:
+	CMPQ R8, frame_fours(AX)
+	JGE done284
+loop283:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop283
+done284:
 	CMPQ R8, frame_reach(AX)
-	JLT loop238
-done239:
+	JGE done286
+loop285:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop285
+done286:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop236
-done237:
-fetched235:
+	JLT loop280
+done281:
+fetched279:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	VXORPS X0, X0, X0
@@ -2568,8 +2840,8 @@ fetched235:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done241
-loop240:
+	JGE done288
+loop287:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 32(DX)(CX*1), Y13
@@ -2587,8 +2859,8 @@ loop240:
 	VFMADD231PS Y13, Y14, Y7
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop240
-done241:
+	JLT loop287
+done288:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Y12
 	VMOVUPS Y12, 0(R14)(CX*1)
@@ -2628,11 +2900,11 @@ done241:
 	ADDQ frame_kept(AX), R14
 	ADDQ $64, CX
 	CMPQ CX, frame_doubles(AX)
-	JLT loop233
-done234:
+	JLT loop277
+done278:
 	CMPQ CX, frame_whole(AX)
-	JGE done243
-loop242:
+	JGE done290
+loop289:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -2640,8 +2912,8 @@ loop242:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done245
-loop244:
+	JGE done292
+loop291:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Y12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
@@ -2654,8 +2926,8 @@ loop244:
 	VFMADD231PS Y12, Y14, Y3
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop244
-done245:
+	JLT loop291
+done292:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Y12
 	VMOVUPS Y12, 0(R14)(CX*1)
@@ -2679,12 +2951,12 @@ done245:
 	ADDQ frame_kept(AX), R14
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop242
-done243:
+	JLT loop289
+done290:
 	CMPQ CX, frame_width(AX)
-	JGE row246
+	JGE row293
 	TESTQ $16, frame_width(AX)
-	JEQ skip247
+	JEQ skip294
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -2692,8 +2964,8 @@ done243:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done249
-loop248:
+	JGE done296
+loop295:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
@@ -2706,8 +2978,8 @@ loop248:
 	VFMADD231PS Y12, Y14, Y3
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop248
-done249:
+	JLT loop295
+done296:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), X12
 	VMOVUPS X12, 0(R14)(CX*1)
@@ -2730,9 +3002,9 @@ done249:
 	VMOVUPS X12, 0(R12)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $16, CX
-skip247:
+skip294:
 	TESTQ $8, frame_width(AX)
-	JEQ skip250
+	JEQ skip297
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -2740,8 +3012,8 @@ skip247:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done252
-loop251:
+	JGE done299
+loop298:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSD 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
@@ -2754,8 +3026,8 @@ loop251:
 	VFMADD231PS Y12, Y14, Y3
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop251
-done252:
+	JLT loop298
+done299:
 	MOVQ frame_out(AX), R14
 	VMOVSD 0(R9)(CX*1), X12
 	VMOVSD X12, 0(R14)(CX*1)
@@ -2778,9 +3050,9 @@ done252:
 	VMOVSD X12, 0(R12)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $8, CX
-skip250:
+skip297:
 	TESTQ $4, frame_width(AX)
-	JEQ skip253
+	JEQ skip300
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -2788,8 +3060,8 @@ skip250:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done255
-loop254:
+	JGE done302
+loop301:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
@@ -2802,8 +3074,8 @@ loop254:
 	VFMADD231PS Y12, Y14, Y3
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop254
-done255:
+	JLT loop301
+done302:
 	MOVQ frame_out(AX), R14
 	VMOVSS 0(R9)(CX*1), X12
 	VMOVSS X12, 0(R14)(CX*1)
@@ -2826,8 +3098,8 @@ done255:
 	VMOVSS X12, 0(R12)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $4, CX
-skip253:
-row246:
+skip300:
+row293:
 	MOVQ frame_out(AX), R9
 	MOVQ frame_out(AX), R10
 	ADDQ frame_kept(AX), R10
@@ -2840,38 +3112,50 @@ row246:
 	ADDQ frame_kept(AX), R12
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done257
-loop256:
+	JGE done304
+loop303:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done260
-loop259:
+	JGE done307
+loop306:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched258
+	JGE fetched305
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen308
+	ADDQ $1, DX
+chosen308:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done262
-loop261:
+	CMPQ R8, frame_fours(AX)
+	JGE done310
+loop309:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop309
+done310:
 	CMPQ R8, frame_reach(AX)
-	JLT loop261
-done262:
+	JGE done312
+loop311:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop311
+done312:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop259
-done260:
-fetched258:
+	JLT loop306
+done307:
+fetched305:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -2879,6 +3163,12 @@ fetched258:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed313
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed313:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
@@ -2891,8 +3181,9 @@ fetched258:
 	VBROADCASTSS (frame_gradients+48)(AX)(BX*2), Y9
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done264
-loop263:
+	JGE done315
+loop314:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y6, Y13
@@ -2921,12 +3212,13 @@ loop263:
 	VMOVUPS Y14, 0(DI)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop263
-done264:
+	JLT loop314
+done315:
 	CMPQ CX, frame_width(AX)
-	JGE row265
+	JGE row316
 	TESTQ $16, frame_width(AX)
-	JEQ skip266
+	JEQ skip317
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y6, Y13
@@ -2954,9 +3246,10 @@ done264:
 	VMOVUPS X15, 0(R8)(CX*1)
 	VMOVUPS X14, 0(DI)(CX*1)
 	ADDQ $16, CX
-skip266:
+skip317:
 	TESTQ $8, frame_width(AX)
-	JEQ skip267
+	JEQ skip318
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y6, Y13
@@ -2984,9 +3277,10 @@ skip266:
 	VMOVSD X15, 0(R8)(CX*1)
 	VMOVSD X14, 0(DI)(CX*1)
 	ADDQ $8, CX
-skip267:
+skip318:
 	TESTQ $4, frame_width(AX)
-	JEQ skip268
+	JEQ skip319
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y6, Y13
@@ -3014,18 +3308,24 @@ skip267:
 	VMOVSS X15, 0(R8)(CX*1)
 	VMOVSS X14, 0(DI)(CX*1)
 	ADDQ $4, CX
-skip268:
-row265:
+skip319:
+row316:
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop256
-done257:
+	JLT loop303
+done304:
 	CMPQ BX, frame_end(AX)
-	JGE done270
-loop269:
+	JGE done321
+loop320:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed322
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed322:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
@@ -3033,8 +3333,9 @@ loop269:
 	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done272
-loop271:
+	JGE done324
+loop323:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Y15, Y1, Y12
 	VMOVUPS 0(R10)(CX*1), Y15
@@ -3052,12 +3353,13 @@ loop271:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop271
-done272:
+	JLT loop323
+done324:
 	CMPQ CX, frame_width(AX)
-	JGE row273
+	JGE row325
 	TESTQ $16, frame_width(AX)
-	JEQ skip274
+	JEQ skip326
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMOVUPS 0(R10)(CX*1), X15
@@ -3074,9 +3376,10 @@ done272:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip274:
+skip326:
 	TESTQ $8, frame_width(AX)
-	JEQ skip275
+	JEQ skip327
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMOVSD 0(R10)(CX*1), X15
@@ -3093,9 +3396,10 @@ skip274:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip275:
+skip327:
 	TESTQ $4, frame_width(AX)
-	JEQ skip276
+	JEQ skip328
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMOVSS 0(R10)(CX*1), X15
@@ -3112,12 +3416,12 @@ skip275:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip276:
-row273:
+skip328:
+row325:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop269
-done270:
+	JLT loop320
+done321:
 	VZEROUPPER
 	RET
 
@@ -3127,14 +3431,14 @@ TEXT ·avx2Shared5(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done278
-loop277:
+	JGE done330
+loop329:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop277
-done278:
+	JLT loop329
+done330:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -3148,38 +3452,50 @@ done278:
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done280
-loop279:
+	JGE done332
+loop331:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done283
-loop282:
+	JGE done335
+loop334:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched281
+	JGE fetched333
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen336
+	ADDQ $1, DX
+chosen336:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done285
-loop284:
+	CMPQ R8, frame_fours(AX)
+	JGE done338
+loop337:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop337
+done338:
 	CMPQ R8, frame_reach(AX)
-	JLT loop284
-done285:
+	JGE done340
+loop339:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop339
+done340:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop282
-done283:
-fetched281:
+	JLT loop334
+done335:
+fetched333:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -3187,6 +3503,12 @@ fetched281:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed341
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed341:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -3201,8 +3523,9 @@ fetched281:
 	VXORPS X11, X11, X11
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done287
-loop286:
+	JGE done343
+loop342:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -3226,12 +3549,13 @@ loop286:
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop286
-done287:
+	JLT loop342
+done343:
 	CMPQ CX, frame_width(AX)
-	JGE row288
+	JGE row344
 	TESTQ $16, frame_width(AX)
-	JEQ skip289
+	JEQ skip345
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3254,9 +3578,10 @@ done287:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $16, CX
-skip289:
+skip345:
 	TESTQ $8, frame_width(AX)
-	JEQ skip290
+	JEQ skip346
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3279,9 +3604,10 @@ skip289:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $8, CX
-skip290:
+skip346:
 	TESTQ $4, frame_width(AX)
-	JEQ skip291
+	JEQ skip347
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3304,8 +3630,8 @@ skip290:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $4, CX
-skip291:
-row288:
+skip347:
+row344:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -3326,14 +3652,20 @@ row288:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop279
-done280:
+	JLT loop331
+done332:
 	CMPQ BX, frame_end(AX)
-	JGE done293
-loop292:
+	JGE done349
+loop348:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed350
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed350:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -3342,8 +3674,9 @@ loop292:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done295
-loop294:
+	JGE done352
+loop351:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -3359,12 +3692,13 @@ loop294:
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop294
-done295:
+	JLT loop351
+done352:
 	CMPQ CX, frame_width(AX)
-	JGE row296
+	JGE row353
 	TESTQ $16, frame_width(AX)
-	JEQ skip297
+	JEQ skip354
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3379,9 +3713,10 @@ done295:
 	VMOVUPS 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $16, CX
-skip297:
+skip354:
 	TESTQ $8, frame_width(AX)
-	JEQ skip298
+	JEQ skip355
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3396,9 +3731,10 @@ skip297:
 	VMOVSD 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $8, CX
-skip298:
+skip355:
 	TESTQ $4, frame_width(AX)
-	JEQ skip299
+	JEQ skip356
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3413,8 +3749,8 @@ skip298:
 	VMOVSS 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $4, CX
-skip299:
-row296:
+skip356:
+row353:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -3426,8 +3762,8 @@ row296:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop292
-done293:
+	JLT loop348
+done349:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -3443,8 +3779,8 @@ done293:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done301
-loop300:
+	JGE done358
+loop357:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -3467,42 +3803,54 @@ loop300:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop300
-done301:
+	JLT loop357
+done358:
 	MOVQ $0, CX
 	CMPQ CX, frame_doubles(AX)
-	JGE done303
-loop302:
+	JGE done360
+loop359:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done306
-loop305:
+	JGE done363
+loop362:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched304
+	JGE fetched361
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen364
+	ADDQ $1, DX
+chosen364:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done308
-loop307:
+	CMPQ R8, frame_fours(AX)
+	JGE done366
+loop365:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop365
+done366:
 	CMPQ R8, frame_reach(AX)
-	JLT loop307
-done308:
+	JGE done368
+loop367:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop367
+done368:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop305
-done306:
-fetched304:
+	JLT loop362
+done363:
+fetched361:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	VXORPS X0, X0, X0
@@ -3518,8 +3866,8 @@ fetched304:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done310
-loop309:
+	JGE done370
+loop369:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 32(DX)(CX*1), Y13
@@ -3540,8 +3888,8 @@ loop309:
 	VFMADD231PS Y13, Y14, Y9
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop309
-done310:
+	JLT loop369
+done370:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Y12
 	VMOVUPS Y12, 0(R14)(CX*1)
@@ -3590,11 +3938,11 @@ done310:
 	ADDQ frame_kept(AX), R14
 	ADDQ $64, CX
 	CMPQ CX, frame_doubles(AX)
-	JLT loop302
-done303:
+	JLT loop359
+done360:
 	CMPQ CX, frame_whole(AX)
-	JGE done312
-loop311:
+	JGE done372
+loop371:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -3603,8 +3951,8 @@ loop311:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done314
-loop313:
+	JGE done374
+loop373:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Y12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
@@ -3619,8 +3967,8 @@ loop313:
 	VFMADD231PS Y12, Y14, Y4
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop313
-done314:
+	JLT loop373
+done374:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Y12
 	VMOVUPS Y12, 0(R14)(CX*1)
@@ -3649,12 +3997,12 @@ done314:
 	ADDQ frame_kept(AX), R14
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop311
-done312:
+	JLT loop371
+done372:
 	CMPQ CX, frame_width(AX)
-	JGE row315
+	JGE row375
 	TESTQ $16, frame_width(AX)
-	JEQ skip316
+	JEQ skip376
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -3663,8 +4011,8 @@ done312:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done318
-loop317:
+	JGE done378
+loop377:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
@@ -3679,8 +4027,8 @@ loop317:
 	VFMADD231PS Y12, Y14, Y4
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop317
-done318:
+	JLT loop377
+done378:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), X12
 	VMOVUPS X12, 0(R14)(CX*1)
@@ -3708,9 +4056,9 @@ done318:
 	VMOVUPS X12, 0(R13)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $16, CX
-skip316:
+skip376:
 	TESTQ $8, frame_width(AX)
-	JEQ skip319
+	JEQ skip379
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -3719,8 +4067,8 @@ skip316:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done321
-loop320:
+	JGE done381
+loop380:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSD 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
@@ -3735,8 +4083,8 @@ loop320:
 	VFMADD231PS Y12, Y14, Y4
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop320
-done321:
+	JLT loop380
+done381:
 	MOVQ frame_out(AX), R14
 	VMOVSD 0(R9)(CX*1), X12
 	VMOVSD X12, 0(R14)(CX*1)
@@ -3764,9 +4112,9 @@ done321:
 	VMOVSD X12, 0(R13)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $8, CX
-skip319:
+skip379:
 	TESTQ $4, frame_width(AX)
-	JEQ skip322
+	JEQ skip382
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -3775,8 +4123,8 @@ skip319:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done324
-loop323:
+	JGE done384
+loop383:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
@@ -3791,8 +4139,8 @@ loop323:
 	VFMADD231PS Y12, Y14, Y4
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop323
-done324:
+	JLT loop383
+done384:
 	MOVQ frame_out(AX), R14
 	VMOVSS 0(R9)(CX*1), X12
 	VMOVSS X12, 0(R14)(CX*1)
@@ -3820,8 +4168,8 @@ done324:
 	VMOVSS X12, 0(R13)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $4, CX
-skip322:
-row315:
+skip382:
+row375:
 	MOVQ frame_out(AX), R9
 	MOVQ frame_out(AX), R10
 	ADDQ frame_kept(AX), R10
@@ -3839,38 +4187,50 @@ row315:
 	ADDQ frame_kept(AX), R13
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done326
-loop325:
+	JGE done386
+loop385:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done329
-loop328:
+	JGE done389
+loop388:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched327
+	JGE fetched387
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen390
+	ADDQ $1, DX
+chosen390:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done331
-loop330:
+	CMPQ R8, frame_fours(AX)
+	JGE done392
+loop391:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop391
+done392:
 	CMPQ R8, frame_reach(AX)
-	JLT loop330
-done331:
+	JGE done394
+loop393:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop393
+done394:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop328
-done329:
-fetched327:
+	JLT loop388
+done389:
+fetched387:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -3878,6 +4238,12 @@ fetched327:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed395
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed395:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
@@ -3892,8 +4258,9 @@ fetched327:
 	VBROADCASTSS (frame_gradients+52)(AX)(BX*2), Y11
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done333
-loop332:
+	JGE done397
+loop396:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y7, Y13
@@ -3925,12 +4292,13 @@ loop332:
 	VMOVUPS Y14, 0(DI)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop332
-done333:
+	JLT loop396
+done397:
 	CMPQ CX, frame_width(AX)
-	JGE row334
+	JGE row398
 	TESTQ $16, frame_width(AX)
-	JEQ skip335
+	JEQ skip399
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y7, Y13
@@ -3961,9 +4329,10 @@ done333:
 	VMOVUPS X15, 0(R8)(CX*1)
 	VMOVUPS X14, 0(DI)(CX*1)
 	ADDQ $16, CX
-skip335:
+skip399:
 	TESTQ $8, frame_width(AX)
-	JEQ skip336
+	JEQ skip400
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y7, Y13
@@ -3994,9 +4363,10 @@ skip335:
 	VMOVSD X15, 0(R8)(CX*1)
 	VMOVSD X14, 0(DI)(CX*1)
 	ADDQ $8, CX
-skip336:
+skip400:
 	TESTQ $4, frame_width(AX)
-	JEQ skip337
+	JEQ skip401
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMULPS Y15, Y7, Y13
@@ -4027,18 +4397,24 @@ skip336:
 	VMOVSS X15, 0(R8)(CX*1)
 	VMOVSS X14, 0(DI)(CX*1)
 	ADDQ $4, CX
-skip337:
-row334:
+skip401:
+row398:
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop325
-done326:
+	JLT loop385
+done386:
 	CMPQ BX, frame_end(AX)
-	JGE done339
-loop338:
+	JGE done403
+loop402:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed404
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed404:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
@@ -4047,8 +4423,9 @@ loop338:
 	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done341
-loop340:
+	JGE done406
+loop405:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Y15, Y1, Y12
 	VMOVUPS 0(R10)(CX*1), Y15
@@ -4068,12 +4445,13 @@ loop340:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop340
-done341:
+	JLT loop405
+done406:
 	CMPQ CX, frame_width(AX)
-	JGE row342
+	JGE row407
 	TESTQ $16, frame_width(AX)
-	JEQ skip343
+	JEQ skip408
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMOVUPS 0(R10)(CX*1), X15
@@ -4092,9 +4470,10 @@ done341:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip343:
+skip408:
 	TESTQ $8, frame_width(AX)
-	JEQ skip344
+	JEQ skip409
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMOVSD 0(R10)(CX*1), X15
@@ -4113,9 +4492,10 @@ skip343:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip344:
+skip409:
 	TESTQ $4, frame_width(AX)
-	JEQ skip345
+	JEQ skip410
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
 	VMOVSS 0(R10)(CX*1), X15
@@ -4134,12 +4514,12 @@ skip344:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip345:
-row342:
+skip410:
+row407:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop338
-done339:
+	JLT loop402
+done403:
 	VZEROUPPER
 	RET
 
@@ -4149,50 +4529,62 @@ TEXT ·avx2Fresh1(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done347
-loop346:
+	JGE done412
+loop411:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop346
-done347:
+	JLT loop411
+done412:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done349
-loop348:
+	JGE done414
+loop413:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done352
-loop351:
+	JGE done417
+loop416:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched350
+	JGE fetched415
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen418
+	ADDQ $1, DX
+chosen418:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done354
-loop353:
+	CMPQ R8, frame_fours(AX)
+	JGE done420
+loop419:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop419
+done420:
 	CMPQ R8, frame_reach(AX)
-	JLT loop353
-done354:
+	JGE done422
+loop421:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop421
+done422:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop351
-done352:
-fetched350:
+	JLT loop416
+done417:
+fetched415:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -4203,12 +4595,19 @@ fetched350:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed423
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed423:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done356
-loop355:
+	JGE done425
+loop424:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -4216,38 +4615,41 @@ loop355:
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop355
-done356:
+	JLT loop424
+done425:
 	CMPQ CX, frame_width(AX)
-	JGE row357
+	JGE row426
 	TESTQ $16, frame_width(AX)
-	JEQ skip358
+	JEQ skip427
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVUPS 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $16, CX
-skip358:
+skip427:
 	TESTQ $8, frame_width(AX)
-	JEQ skip359
+	JEQ skip428
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVSD 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $8, CX
-skip359:
+skip428:
 	TESTQ $4, frame_width(AX)
-	JEQ skip360
+	JEQ skip429
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVSS 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $4, CX
-skip360:
-row357:
+skip429:
+row426:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y1, Y1, Y13
 	VHADDPS Y13, Y12, Y12
@@ -4259,8 +4661,8 @@ row357:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop348
-done349:
+	JLT loop413
+done414:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -4276,8 +4678,8 @@ done349:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done362
-loop361:
+	JGE done431
+loop430:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -4300,44 +4702,56 @@ loop361:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop361
-done362:
+	JLT loop430
+done431:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done364
-loop363:
+	JGE done433
+loop432:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done367
-loop366:
+	JGE done436
+loop435:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched365
+	JGE fetched434
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen437
+	ADDQ $1, DX
+chosen437:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done369
-loop368:
+	CMPQ R8, frame_fours(AX)
+	JGE done439
+loop438:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop438
+done439:
 	CMPQ R8, frame_reach(AX)
-	JLT loop368
-done369:
+	JGE done441
+loop440:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop440
+done441:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop366
-done367:
-fetched365:
+	JLT loop435
+done436:
+fetched434:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -4352,8 +4766,8 @@ fetched365:
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done371
-loop370:
+	JGE done443
+loop442:
 	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Y15, Y1, Y12
@@ -4368,12 +4782,12 @@ loop370:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop370
-done371:
+	JLT loop442
+done443:
 	CMPQ CX, frame_width(AX)
-	JGE row372
+	JGE row444
 	TESTQ $16, frame_width(AX)
-	JEQ skip373
+	JEQ skip445
 	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
@@ -4387,9 +4801,9 @@ done371:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip373:
+skip445:
 	TESTQ $8, frame_width(AX)
-	JEQ skip374
+	JEQ skip446
 	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
@@ -4403,9 +4817,9 @@ skip373:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip374:
+skip446:
 	TESTQ $4, frame_width(AX)
-	JEQ skip375
+	JEQ skip447
 	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
@@ -4419,12 +4833,12 @@ skip374:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip375:
-row372:
+skip447:
+row444:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop363
-done364:
+	JLT loop432
+done433:
 	VZEROUPPER
 	RET
 
@@ -4434,50 +4848,62 @@ TEXT ·avx2Fresh2(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done377
-loop376:
+	JGE done449
+loop448:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop376
-done377:
+	JLT loop448
+done449:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done379
-loop378:
+	JGE done451
+loop450:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done382
-loop381:
+	JGE done454
+loop453:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched380
+	JGE fetched452
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen455
+	ADDQ $1, DX
+chosen455:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done384
-loop383:
+	CMPQ R8, frame_fours(AX)
+	JGE done457
+loop456:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop456
+done457:
 	CMPQ R8, frame_reach(AX)
-	JLT loop383
-done384:
+	JGE done459
+loop458:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop458
+done459:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop381
-done382:
-fetched380:
+	JLT loop453
+done454:
+fetched452:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -4489,13 +4915,20 @@ fetched380:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed460
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed460:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done386
-loop385:
+	JGE done462
+loop461:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -4505,12 +4938,13 @@ loop385:
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop385
-done386:
+	JLT loop461
+done462:
 	CMPQ CX, frame_width(AX)
-	JGE row387
+	JGE row463
 	TESTQ $16, frame_width(AX)
-	JEQ skip388
+	JEQ skip464
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -4519,9 +4953,10 @@ done386:
 	VMOVUPS 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $16, CX
-skip388:
+skip464:
 	TESTQ $8, frame_width(AX)
-	JEQ skip389
+	JEQ skip465
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -4530,9 +4965,10 @@ skip388:
 	VMOVSD 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $8, CX
-skip389:
+skip465:
 	TESTQ $4, frame_width(AX)
-	JEQ skip390
+	JEQ skip466
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -4541,8 +4977,8 @@ skip389:
 	VMOVSS 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $4, CX
-skip390:
-row387:
+skip466:
+row463:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y2, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -4554,8 +4990,8 @@ row387:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop378
-done379:
+	JLT loop450
+done451:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -4571,8 +5007,8 @@ done379:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done392
-loop391:
+	JGE done468
+loop467:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -4595,44 +5031,56 @@ loop391:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop391
-done392:
+	JLT loop467
+done468:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done394
-loop393:
+	JGE done470
+loop469:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done397
-loop396:
+	JGE done473
+loop472:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched395
+	JGE fetched471
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen474
+	ADDQ $1, DX
+chosen474:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done399
-loop398:
+	CMPQ R8, frame_fours(AX)
+	JGE done476
+loop475:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop475
+done476:
 	CMPQ R8, frame_reach(AX)
-	JLT loop398
-done399:
+	JGE done478
+loop477:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop477
+done478:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop396
-done397:
-fetched395:
+	JLT loop472
+done473:
+fetched471:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -4649,8 +5097,8 @@ fetched395:
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done401
-loop400:
+	JGE done480
+loop479:
 	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Y15, Y1, Y12
@@ -4669,12 +5117,12 @@ loop400:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop400
-done401:
+	JLT loop479
+done480:
 	CMPQ CX, frame_width(AX)
-	JGE row402
+	JGE row481
 	TESTQ $16, frame_width(AX)
-	JEQ skip403
+	JEQ skip482
 	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
@@ -4692,9 +5140,9 @@ done401:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip403:
+skip482:
 	TESTQ $8, frame_width(AX)
-	JEQ skip404
+	JEQ skip483
 	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
@@ -4712,9 +5160,9 @@ skip403:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip404:
+skip483:
 	TESTQ $4, frame_width(AX)
-	JEQ skip405
+	JEQ skip484
 	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
@@ -4732,12 +5180,12 @@ skip404:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip405:
-row402:
+skip484:
+row481:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop393
-done394:
+	JLT loop469
+done470:
 	VZEROUPPER
 	RET
 
@@ -4747,50 +5195,62 @@ TEXT ·avx2Fresh3(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done407
-loop406:
+	JGE done486
+loop485:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop406
-done407:
+	JLT loop485
+done486:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done409
-loop408:
+	JGE done488
+loop487:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done412
-loop411:
+	JGE done491
+loop490:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched410
+	JGE fetched489
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen492
+	ADDQ $1, DX
+chosen492:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done414
-loop413:
+	CMPQ R8, frame_fours(AX)
+	JGE done494
+loop493:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop493
+done494:
 	CMPQ R8, frame_reach(AX)
-	JLT loop413
-done414:
+	JGE done496
+loop495:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop495
+done496:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop411
-done412:
-fetched410:
+	JLT loop490
+done491:
+fetched489:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -4803,14 +5263,21 @@ fetched410:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed497
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed497:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done416
-loop415:
+	JGE done499
+loop498:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -4822,12 +5289,13 @@ loop415:
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop415
-done416:
+	JLT loop498
+done499:
 	CMPQ CX, frame_width(AX)
-	JGE row417
+	JGE row500
 	TESTQ $16, frame_width(AX)
-	JEQ skip418
+	JEQ skip501
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -4838,9 +5306,10 @@ done416:
 	VMOVUPS 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $16, CX
-skip418:
+skip501:
 	TESTQ $8, frame_width(AX)
-	JEQ skip419
+	JEQ skip502
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -4851,9 +5320,10 @@ skip418:
 	VMOVSD 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $8, CX
-skip419:
+skip502:
 	TESTQ $4, frame_width(AX)
-	JEQ skip420
+	JEQ skip503
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -4864,8 +5334,8 @@ skip419:
 	VMOVSS 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $4, CX
-skip420:
-row417:
+skip503:
+row500:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -4877,8 +5347,8 @@ row417:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop408
-done409:
+	JLT loop487
+done488:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -4894,8 +5364,8 @@ done409:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done422
-loop421:
+	JGE done505
+loop504:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -4918,44 +5388,56 @@ loop421:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop421
-done422:
+	JLT loop504
+done505:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done424
-loop423:
+	JGE done507
+loop506:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done427
-loop426:
+	JGE done510
+loop509:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched425
+	JGE fetched508
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen511
+	ADDQ $1, DX
+chosen511:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done429
-loop428:
+	CMPQ R8, frame_fours(AX)
+	JGE done513
+loop512:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop512
+done513:
 	CMPQ R8, frame_reach(AX)
-	JLT loop428
-done429:
+	JGE done515
+loop514:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop514
+done515:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop426
-done427:
-fetched425:
+	JLT loop509
+done510:
+fetched508:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -4974,8 +5456,8 @@ fetched425:
 	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done431
-loop430:
+	JGE done517
+loop516:
 	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Y15, Y1, Y12
@@ -4998,12 +5480,12 @@ loop430:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop430
-done431:
+	JLT loop516
+done517:
 	CMPQ CX, frame_width(AX)
-	JGE row432
+	JGE row518
 	TESTQ $16, frame_width(AX)
-	JEQ skip433
+	JEQ skip519
 	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
@@ -5025,9 +5507,9 @@ done431:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip433:
+skip519:
 	TESTQ $8, frame_width(AX)
-	JEQ skip434
+	JEQ skip520
 	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
@@ -5049,9 +5531,9 @@ skip433:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip434:
+skip520:
 	TESTQ $4, frame_width(AX)
-	JEQ skip435
+	JEQ skip521
 	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
@@ -5073,12 +5555,12 @@ skip434:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip435:
-row432:
+skip521:
+row518:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop423
-done424:
+	JLT loop506
+done507:
 	VZEROUPPER
 	RET
 
@@ -5088,50 +5570,62 @@ TEXT ·avx2Fresh4(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done437
-loop436:
+	JGE done523
+loop522:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop436
-done437:
+	JLT loop522
+done523:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done439
-loop438:
+	JGE done525
+loop524:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done442
-loop441:
+	JGE done528
+loop527:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched440
+	JGE fetched526
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen529
+	ADDQ $1, DX
+chosen529:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done444
-loop443:
+	CMPQ R8, frame_fours(AX)
+	JGE done531
+loop530:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop530
+done531:
 	CMPQ R8, frame_reach(AX)
-	JLT loop443
-done444:
+	JGE done533
+loop532:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop532
+done533:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop441
-done442:
-fetched440:
+	JLT loop527
+done528:
+fetched526:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -5145,6 +5639,12 @@ fetched440:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed534
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed534:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -5152,8 +5652,9 @@ fetched440:
 	VXORPS X4, X4, X4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done446
-loop445:
+	JGE done536
+loop535:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -5167,12 +5668,13 @@ loop445:
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop445
-done446:
+	JLT loop535
+done536:
 	CMPQ CX, frame_width(AX)
-	JGE row447
+	JGE row537
 	TESTQ $16, frame_width(AX)
-	JEQ skip448
+	JEQ skip538
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -5185,9 +5687,10 @@ done446:
 	VMOVUPS 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $16, CX
-skip448:
+skip538:
 	TESTQ $8, frame_width(AX)
-	JEQ skip449
+	JEQ skip539
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -5200,9 +5703,10 @@ skip448:
 	VMOVSD 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $8, CX
-skip449:
+skip539:
 	TESTQ $4, frame_width(AX)
-	JEQ skip450
+	JEQ skip540
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -5215,8 +5719,8 @@ skip449:
 	VMOVSS 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $4, CX
-skip450:
-row447:
+skip540:
+row537:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -5228,8 +5732,8 @@ row447:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop438
-done439:
+	JLT loop524
+done525:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -5245,8 +5749,8 @@ done439:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done452
-loop451:
+	JGE done542
+loop541:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -5269,44 +5773,56 @@ loop451:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop451
-done452:
+	JLT loop541
+done542:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done454
-loop453:
+	JGE done544
+loop543:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done457
-loop456:
+	JGE done547
+loop546:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched455
+	JGE fetched545
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen548
+	ADDQ $1, DX
+chosen548:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done459
-loop458:
+	CMPQ R8, frame_fours(AX)
+	JGE done550
+loop549:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop549
+done550:
 	CMPQ R8, frame_reach(AX)
-	JLT loop458
-done459:
+	JGE done552
+loop551:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop551
+done552:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop456
-done457:
-fetched455:
+	JLT loop546
+done547:
+fetched545:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -5327,8 +5843,8 @@ fetched455:
 	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done461
-loop460:
+	JGE done554
+loop553:
 	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Y15, Y1, Y12
@@ -5355,12 +5871,12 @@ loop460:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop460
-done461:
+	JLT loop553
+done554:
 	CMPQ CX, frame_width(AX)
-	JGE row462
+	JGE row555
 	TESTQ $16, frame_width(AX)
-	JEQ skip463
+	JEQ skip556
 	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
@@ -5386,9 +5902,9 @@ done461:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip463:
+skip556:
 	TESTQ $8, frame_width(AX)
-	JEQ skip464
+	JEQ skip557
 	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
@@ -5414,9 +5930,9 @@ skip463:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip464:
+skip557:
 	TESTQ $4, frame_width(AX)
-	JEQ skip465
+	JEQ skip558
 	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
@@ -5442,12 +5958,12 @@ skip464:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip465:
-row462:
+skip558:
+row555:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop453
-done454:
+	JLT loop543
+done544:
 	VZEROUPPER
 	RET
 
@@ -5457,50 +5973,62 @@ TEXT ·avx2Fresh5(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done467
-loop466:
+	JGE done560
+loop559:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop466
-done467:
+	JLT loop559
+done560:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done469
-loop468:
+	JGE done562
+loop561:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done472
-loop471:
+	JGE done565
+loop564:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched470
+	JGE fetched563
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen566
+	ADDQ $1, DX
+chosen566:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done474
-loop473:
+	CMPQ R8, frame_fours(AX)
+	JGE done568
+loop567:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop567
+done568:
 	CMPQ R8, frame_reach(AX)
-	JLT loop473
-done474:
+	JGE done570
+loop569:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop569
+done570:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop471
-done472:
-fetched470:
+	JLT loop564
+done565:
+fetched563:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -5515,6 +6043,12 @@ fetched470:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed571
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed571:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -5523,8 +6057,9 @@ fetched470:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done476
-loop475:
+	JGE done573
+loop572:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -5540,12 +6075,13 @@ loop475:
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop475
-done476:
+	JLT loop572
+done573:
 	CMPQ CX, frame_width(AX)
-	JGE row477
+	JGE row574
 	TESTQ $16, frame_width(AX)
-	JEQ skip478
+	JEQ skip575
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -5560,9 +6096,10 @@ done476:
 	VMOVUPS 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $16, CX
-skip478:
+skip575:
 	TESTQ $8, frame_width(AX)
-	JEQ skip479
+	JEQ skip576
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -5577,9 +6114,10 @@ skip478:
 	VMOVSD 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $8, CX
-skip479:
+skip576:
 	TESTQ $4, frame_width(AX)
-	JEQ skip480
+	JEQ skip577
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -5594,8 +6132,8 @@ skip479:
 	VMOVSS 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $4, CX
-skip480:
-row477:
+skip577:
+row574:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -5607,8 +6145,8 @@ row477:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop468
-done469:
+	JLT loop561
+done562:
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
 	VBROADCASTSS (frame_constants+8)(AX), Y2
@@ -5624,8 +6162,8 @@ done469:
 	VFMADD231PS Y4, Y10, Y12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done482
-loop481:
+	JGE done579
+loop578:
 	VMOVUPS frame_scores(AX)(BX*2), Y3
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
@@ -5648,44 +6186,56 @@ loop481:
 	VMOVUPS Y5, frame_gradients(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop481
-done482:
+	JLT loop578
+done579:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done484
-loop483:
+	JGE done581
+loop580:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done487
-loop486:
+	JGE done584
+loop583:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched485
+	JGE fetched582
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen585
+	ADDQ $1, DX
+chosen585:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done489
-loop488:
+	CMPQ R8, frame_fours(AX)
+	JGE done587
+loop586:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop586
+done587:
 	CMPQ R8, frame_reach(AX)
-	JLT loop488
-done489:
+	JGE done589
+loop588:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop588
+done589:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop486
-done487:
-fetched485:
+	JLT loop583
+done584:
+fetched582:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -5708,8 +6258,8 @@ fetched485:
 	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done491
-loop490:
+	JGE done591
+loop590:
 	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Y15, Y1, Y12
@@ -5740,12 +6290,12 @@ loop490:
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop490
-done491:
+	JLT loop590
+done591:
 	CMPQ CX, frame_width(AX)
-	JGE row492
+	JGE row592
 	TESTQ $16, frame_width(AX)
-	JEQ skip493
+	JEQ skip593
 	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
@@ -5775,9 +6325,9 @@ done491:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip493:
+skip593:
 	TESTQ $8, frame_width(AX)
-	JEQ skip494
+	JEQ skip594
 	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
@@ -5807,9 +6357,9 @@ skip493:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip494:
+skip594:
 	TESTQ $4, frame_width(AX)
-	JEQ skip495
+	JEQ skip595
 	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Y15, Y1, Y12
@@ -5839,12 +6389,12 @@ skip494:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip495:
-row492:
+skip595:
+row592:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop483
-done484:
+	JLT loop580
+done581:
 	VZEROUPPER
 	RET
 
@@ -5856,8 +6406,8 @@ TEXT ·avx2Sum(SB), NOSPLIT, $0-8
 	MOVQ frame_out(AX), DI
 	MOVQ $0, CX
 	CMPQ CX, frame_strips(AX)
-	JGE done497
-loop496:
+	JGE done597
+loop596:
 	VMOVUPS 0(DI)(CX*1), Y0
 	VMOVUPS 32(DI)(CX*1), Y1
 	VMOVUPS 64(DI)(CX*1), Y2
@@ -5868,8 +6418,8 @@ loop496:
 	VMOVUPS 224(DI)(CX*1), Y7
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done499
-loop498:
+	JGE done599
+loop598:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVUPS 0(R8)(CX*1), Y14
@@ -5890,8 +6440,8 @@ loop498:
 	VFMADD231PS Y14, Y15, Y7
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop498
-done499:
+	JLT loop598
+done599:
 	VMOVUPS Y0, 0(DI)(CX*1)
 	VMOVUPS Y1, 32(DI)(CX*1)
 	VMOVUPS Y2, 64(DI)(CX*1)
@@ -5902,86 +6452,86 @@ done499:
 	VMOVUPS Y7, 224(DI)(CX*1)
 	ADDQ $256, CX
 	CMPQ CX, frame_strips(AX)
-	JLT loop496
-done497:
+	JLT loop596
+done597:
 	CMPQ CX, frame_whole(AX)
-	JGE done501
-loop500:
+	JGE done601
+loop600:
 	VMOVUPS 0(DI)(CX*1), Y0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done503
-loop502:
+	JGE done603
+loop602:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVUPS 0(R8)(CX*1), Y14
 	VFMADD231PS Y14, Y15, Y0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop502
-done503:
+	JLT loop602
+done603:
 	VMOVUPS Y0, 0(DI)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop500
-done501:
+	JLT loop600
+done601:
 	CMPQ CX, frame_width(AX)
-	JGE row504
+	JGE row604
 	TESTQ $16, frame_width(AX)
-	JEQ skip505
+	JEQ skip605
 	VMOVUPS 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done507
-loop506:
+	JGE done607
+loop606:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVUPS 0(R8)(CX*1), X14
 	VFMADD231PS Y14, Y15, Y0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop506
-done507:
+	JLT loop606
+done607:
 	VMOVUPS X0, 0(DI)(CX*1)
 	ADDQ $16, CX
-skip505:
+skip605:
 	TESTQ $8, frame_width(AX)
-	JEQ skip508
+	JEQ skip608
 	VMOVSD 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done510
-loop509:
+	JGE done610
+loop609:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVSD 0(R8)(CX*1), X14
 	VFMADD231PS Y14, Y15, Y0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop509
-done510:
+	JLT loop609
+done610:
 	VMOVSD X0, 0(DI)(CX*1)
 	ADDQ $8, CX
-skip508:
+skip608:
 	TESTQ $4, frame_width(AX)
-	JEQ skip511
+	JEQ skip611
 	VMOVSS 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done513
-loop512:
+	JGE done613
+loop612:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVSS 0(R8)(CX*1), X14
 	VFMADD231PS Y14, Y15, Y0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop512
-done513:
+	JLT loop612
+done613:
 	VMOVSS X0, 0(DI)(CX*1)
 	ADDQ $4, CX
-skip511:
-row504:
+skip611:
+row604:
 	VZEROUPPER
 	RET
 
@@ -5991,8 +6541,8 @@ TEXT ·avx2Pairs(SB), NOSPLIT, $0-8
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done515
-loop514:
+	JGE done615
+loop614:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -6008,8 +6558,8 @@ loop514:
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done517
-loop516:
+	JGE done617
+loop616:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y13
 	VFMADD231PS Y13, Y12, Y0
@@ -6024,12 +6574,12 @@ loop516:
 	VFMADD231PS Y13, Y12, Y3
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop516
-done517:
+	JLT loop616
+done617:
 	CMPQ CX, frame_width(AX)
-	JGE row518
+	JGE row618
 	TESTQ $16, frame_width(AX)
-	JEQ skip519
+	JEQ skip619
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y0
@@ -6043,9 +6593,9 @@ done517:
 	VMOVUPS 0(R12)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y3
 	ADDQ $16, CX
-skip519:
+skip619:
 	TESTQ $8, frame_width(AX)
-	JEQ skip520
+	JEQ skip620
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y0
@@ -6059,9 +6609,9 @@ skip519:
 	VMOVSD 0(R12)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y3
 	ADDQ $8, CX
-skip520:
+skip620:
 	TESTQ $4, frame_width(AX)
-	JEQ skip521
+	JEQ skip621
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y0
@@ -6075,8 +6625,8 @@ skip520:
 	VMOVSS 0(R12)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y3
 	ADDQ $4, CX
-skip521:
-row518:
+skip621:
+row618:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -6088,8 +6638,8 @@ row518:
 	VMOVUPS Y12, frame_scores(AX)(BX*4)
 	ADDQ $4, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop514
-done515:
+	JLT loop614
+done615:
 	VZEROUPPER
 	RET
 
@@ -6098,15 +6648,15 @@ TEXT ·avx2Cross(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
 	MOVQ $1, BX
 	CMPQ BX, frame_last(AX)
-	JGE alone522
+	JGE alone622
 	MOVQ frame_negatives(AX), R14
 	MOVQ 0(R14), R12
 	MOVQ 8(R14), R13
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done525
-loop524:
+	JGE done625
+loop624:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -6128,8 +6678,8 @@ loop524:
 	VXORPS X11, X11, X11
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done527
-loop526:
+	JGE done627
+loop626:
 	VMOVUPS 0(R12)(CX*1), Y12
 	VMOVUPS 0(R13)(CX*1), Y13
 	VMOVUPS 0(DX)(CX*1), Y14
@@ -6152,12 +6702,12 @@ loop526:
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop526
-done527:
+	JLT loop626
+done627:
 	CMPQ CX, frame_width(AX)
-	JGE row528
+	JGE row628
 	TESTQ $16, frame_width(AX)
-	JEQ skip529
+	JEQ skip629
 	VMOVUPS 0(R12)(CX*1), X12
 	VMOVUPS 0(R13)(CX*1), X13
 	VMOVUPS 0(DX)(CX*1), X14
@@ -6179,9 +6729,9 @@ done527:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $16, CX
-skip529:
+skip629:
 	TESTQ $8, frame_width(AX)
-	JEQ skip530
+	JEQ skip630
 	VMOVSD 0(R12)(CX*1), X12
 	VMOVSD 0(R13)(CX*1), X13
 	VMOVSD 0(DX)(CX*1), X14
@@ -6203,9 +6753,9 @@ skip529:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $8, CX
-skip530:
+skip630:
 	TESTQ $4, frame_width(AX)
-	JEQ skip531
+	JEQ skip631
 	VMOVSS 0(R12)(CX*1), X12
 	VMOVSS 0(R13)(CX*1), X13
 	VMOVSS 0(DX)(CX*1), X14
@@ -6227,8 +6777,8 @@ skip530:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $4, CX
-skip531:
-row528:
+skip631:
+row628:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -6249,19 +6799,19 @@ row528:
 	VMOVUPS Y12, frame_gradients(AX)(BX*4)
 	ADDQ $6, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop524
-done525:
+	JLT loop624
+done625:
 	CMPQ BX, frame_end(AX)
-	JGE end523
-alone522:
+	JGE end623
+alone622:
 	MOVQ frame_negatives(AX), R14
 	MOVQ 0(R14), R12
 	MOVQ 8(R14), R13
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done533
-loop532:
+	JGE done633
+loop632:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -6277,8 +6827,8 @@ loop532:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done535
-loop534:
+	JGE done635
+loop634:
 	VMOVUPS 0(R12)(CX*1), Y12
 	VMOVUPS 0(DX)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -6300,12 +6850,12 @@ loop534:
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop534
-done535:
+	JLT loop634
+done635:
 	CMPQ CX, frame_width(AX)
-	JGE row536
+	JGE row636
 	TESTQ $16, frame_width(AX)
-	JEQ skip537
+	JEQ skip637
 	VMOVUPS 0(R12)(CX*1), X12
 	VMOVUPS 0(DX)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -6326,9 +6876,9 @@ done535:
 	VFMADD231PS Y14, Y12, Y5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $16, CX
-skip537:
+skip637:
 	TESTQ $8, frame_width(AX)
-	JEQ skip538
+	JEQ skip638
 	VMOVSD 0(R12)(CX*1), X12
 	VMOVSD 0(DX)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -6349,9 +6899,9 @@ skip537:
 	VFMADD231PS Y14, Y12, Y5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $8, CX
-skip538:
+skip638:
 	TESTQ $4, frame_width(AX)
-	JEQ skip539
+	JEQ skip639
 	VMOVSS 0(R12)(CX*1), X12
 	VMOVSS 0(DX)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -6372,8 +6922,8 @@ skip538:
 	VFMADD231PS Y14, Y12, Y5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $4, CX
-skip539:
-row536:
+skip639:
+row636:
 	VHADDPS Y1, Y0, Y12
 	VHADDPS Y3, Y2, Y13
 	VHADDPS Y13, Y12, Y12
@@ -6385,8 +6935,8 @@ row536:
 	VMOVUPS Y12, frame_scores(AX)(BX*4)
 	ADDQ $6, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop532
-done533:
-end523:
+	JLT loop632
+done633:
+end623:
 	VZEROUPPER
 	RET

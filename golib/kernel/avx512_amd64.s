@@ -38,21 +38,33 @@ loop3:
 loop6:
 	CMPQ DX, frame_aheadEnd(AX)
 	JGE fetched5
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen8
+	ADDQ $1, DX
+chosen8:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done9
-loop8:
+	CMPQ R8, frame_fours(AX)
+	JGE done10
+loop9:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop9
+done10:
 	CMPQ R8, frame_reach(AX)
-	JLT loop8
-done9:
+	JGE done12
+loop11:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop11
+done12:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
 	JLT loop6
@@ -65,14 +77,21 @@ fetched5:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed13
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed13:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done11
-loop10:
+	JGE done15
+loop14:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -84,12 +103,13 @@ loop10:
 	VFMADD231PS Z14, Z13, Z3
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop10
-done11:
+	JLT loop14
+done15:
 	CMPQ CX, frame_width(AX)
-	JGE row12
+	JGE row16
 	TESTQ $32, frame_width(AX)
-	JEQ skip13
+	JEQ skip17
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -100,9 +120,10 @@ done11:
 	VFMADD231PS Z14, Z12, Z1
 	VFMADD231PS Z14, Z13, Z3
 	ADDQ $32, CX
-skip13:
+skip17:
 	TESTQ $16, frame_width(AX)
-	JEQ skip14
+	JEQ skip18
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -113,9 +134,10 @@ skip13:
 	VFMADD231PS Z14, Z12, Z1
 	VFMADD231PS Z14, Z13, Z3
 	ADDQ $16, CX
-skip14:
+skip18:
 	TESTQ $8, frame_width(AX)
-	JEQ skip15
+	JEQ skip19
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -126,9 +148,10 @@ skip14:
 	VFMADD231PS Z14, Z12, Z1
 	VFMADD231PS Z14, Z13, Z3
 	ADDQ $8, CX
-skip15:
+skip19:
 	TESTQ $4, frame_width(AX)
-	JEQ skip16
+	JEQ skip20
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -139,8 +162,8 @@ skip15:
 	VFMADD231PS Z14, Z12, Z1
 	VFMADD231PS Z14, Z13, Z3
 	ADDQ $4, CX
-skip16:
-row12:
+skip20:
+row16:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -172,17 +195,24 @@ row12:
 	JLT loop3
 done4:
 	CMPQ BX, frame_end(AX)
-	JGE done18
-loop17:
+	JGE done22
+loop21:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed23
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed23:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done20
-loop19:
+	JGE done25
+loop24:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -190,47 +220,51 @@ loop19:
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop19
-done20:
+	JLT loop24
+done25:
 	CMPQ CX, frame_width(AX)
-	JGE row21
+	JGE row26
 	TESTQ $32, frame_width(AX)
-	JEQ skip22
+	JEQ skip27
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVUPS 0(R9)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $32, CX
-skip22:
+skip27:
 	TESTQ $16, frame_width(AX)
-	JEQ skip23
+	JEQ skip28
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVUPS 0(R9)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $16, CX
-skip23:
+skip28:
 	TESTQ $8, frame_width(AX)
-	JEQ skip24
+	JEQ skip29
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVSD 0(R9)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $8, CX
-skip24:
+skip29:
 	TESTQ $4, frame_width(AX)
-	JEQ skip25
+	JEQ skip30
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVSS 0(R9)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $4, CX
-skip25:
-row21:
+skip30:
+row26:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -246,8 +280,8 @@ row21:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop17
-done18:
+	JLT loop21
+done22:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -263,8 +297,8 @@ done18:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done27
-loop26:
+	JGE done32
+loop31:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -287,42 +321,54 @@ loop26:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop26
-done27:
+	JLT loop31
+done32:
 	MOVQ $0, CX
 	CMPQ CX, frame_doubles(AX)
-	JGE done29
-loop28:
+	JGE done34
+loop33:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done32
-loop31:
+	JGE done37
+loop36:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched30
+	JGE fetched35
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen38
+	ADDQ $1, DX
+chosen38:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done34
-loop33:
+	CMPQ R8, frame_fours(AX)
+	JGE done40
+loop39:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop39
+done40:
 	CMPQ R8, frame_reach(AX)
-	JLT loop33
-done34:
+	JGE done42
+loop41:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop41
+done42:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop31
-done32:
-fetched30:
+	JLT loop36
+done37:
+fetched35:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	VXORPS X0, X0, X0
@@ -330,8 +376,8 @@ fetched30:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done36
-loop35:
+	JGE done44
+loop43:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 64(DX)(CX*1), Z13
@@ -340,8 +386,8 @@ loop35:
 	VFMADD231PS Z13, Z14, Z1
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop35
-done36:
+	JLT loop43
+done44:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Z12
 	VMOVUPS Z12, 0(R14)(CX*1)
@@ -354,25 +400,25 @@ done36:
 	ADDQ frame_kept(AX), R14
 	ADDQ $128, CX
 	CMPQ CX, frame_doubles(AX)
-	JLT loop28
-done29:
+	JLT loop33
+done34:
 	CMPQ CX, frame_whole(AX)
-	JGE done38
-loop37:
+	JGE done46
+loop45:
 	VXORPS X0, X0, X0
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done40
-loop39:
+	JGE done48
+loop47:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Z12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
 	VFMADD231PS Z12, Z14, Z0
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop39
-done40:
+	JLT loop47
+done48:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Z12
 	VMOVUPS Z12, 0(R14)(CX*1)
@@ -381,26 +427,26 @@ done40:
 	ADDQ frame_kept(AX), R14
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop37
-done38:
+	JLT loop45
+done46:
 	CMPQ CX, frame_width(AX)
-	JGE row41
+	JGE row49
 	TESTQ $32, frame_width(AX)
-	JEQ skip42
+	JEQ skip50
 	VXORPS X0, X0, X0
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done44
-loop43:
+	JGE done52
+loop51:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Y12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
 	VFMADD231PS Z12, Z14, Z0
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop43
-done44:
+	JLT loop51
+done52:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Y12
 	VMOVUPS Y12, 0(R14)(CX*1)
@@ -408,23 +454,23 @@ done44:
 	VMOVUPS Y12, 0(R9)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $32, CX
-skip42:
+skip50:
 	TESTQ $16, frame_width(AX)
-	JEQ skip45
+	JEQ skip53
 	VXORPS X0, X0, X0
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done47
-loop46:
+	JGE done55
+loop54:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
 	VFMADD231PS Z12, Z14, Z0
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop46
-done47:
+	JLT loop54
+done55:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), X12
 	VMOVUPS X12, 0(R14)(CX*1)
@@ -432,23 +478,23 @@ done47:
 	VMOVUPS X12, 0(R9)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $16, CX
-skip45:
+skip53:
 	TESTQ $8, frame_width(AX)
-	JEQ skip48
+	JEQ skip56
 	VXORPS X0, X0, X0
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done50
-loop49:
+	JGE done58
+loop57:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSD 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
 	VFMADD231PS Z12, Z14, Z0
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop49
-done50:
+	JLT loop57
+done58:
 	MOVQ frame_out(AX), R14
 	VMOVSD 0(R9)(CX*1), X12
 	VMOVSD X12, 0(R14)(CX*1)
@@ -456,23 +502,23 @@ done50:
 	VMOVSD X12, 0(R9)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $8, CX
-skip48:
+skip56:
 	TESTQ $4, frame_width(AX)
-	JEQ skip51
+	JEQ skip59
 	VXORPS X0, X0, X0
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done53
-loop52:
+	JGE done61
+loop60:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
 	VFMADD231PS Z12, Z14, Z0
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop52
-done53:
+	JLT loop60
+done61:
 	MOVQ frame_out(AX), R14
 	VMOVSS 0(R9)(CX*1), X12
 	VMOVSS X12, 0(R14)(CX*1)
@@ -480,43 +526,55 @@ done53:
 	VMOVSS X12, 0(R9)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $4, CX
-skip51:
-row41:
+skip59:
+row49:
 	MOVQ frame_out(AX), R9
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done55
-loop54:
+	JGE done63
+loop62:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done58
-loop57:
+	JGE done66
+loop65:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched56
+	JGE fetched64
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen67
+	ADDQ $1, DX
+chosen67:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done60
-loop59:
+	CMPQ R8, frame_fours(AX)
+	JGE done69
+loop68:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop68
+done69:
 	CMPQ R8, frame_reach(AX)
-	JLT loop59
-done60:
+	JGE done71
+loop70:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop70
+done71:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop57
-done58:
-fetched56:
+	JLT loop65
+done66:
+fetched64:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -524,14 +582,21 @@ fetched56:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed72
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed72:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
 	VBROADCASTSS (frame_gradients+32)(AX)(BX*2), Z2
 	VBROADCASTSS (frame_gradients+36)(AX)(BX*2), Z3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done62
-loop61:
+	JGE done74
+loop73:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Z15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z3, Z13
@@ -551,12 +616,13 @@ loop61:
 	VMOVUPS Z14, 0(DI)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop61
-done62:
+	JLT loop73
+done74:
 	CMPQ CX, frame_width(AX)
-	JGE row63
+	JGE row75
 	TESTQ $32, frame_width(AX)
-	JEQ skip64
+	JEQ skip76
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z3, Z13
@@ -575,9 +641,10 @@ done62:
 	VMOVUPS Y15, 0(R8)(CX*1)
 	VMOVUPS Y14, 0(DI)(CX*1)
 	ADDQ $32, CX
-skip64:
+skip76:
 	TESTQ $16, frame_width(AX)
-	JEQ skip65
+	JEQ skip77
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z3, Z13
@@ -596,9 +663,10 @@ skip64:
 	VMOVUPS X15, 0(R8)(CX*1)
 	VMOVUPS X14, 0(DI)(CX*1)
 	ADDQ $16, CX
-skip65:
+skip77:
 	TESTQ $8, frame_width(AX)
-	JEQ skip66
+	JEQ skip78
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z3, Z13
@@ -617,9 +685,10 @@ skip65:
 	VMOVSD X15, 0(R8)(CX*1)
 	VMOVSD X14, 0(DI)(CX*1)
 	ADDQ $8, CX
-skip66:
+skip78:
 	TESTQ $4, frame_width(AX)
-	JEQ skip67
+	JEQ skip79
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z3, Z13
@@ -638,24 +707,31 @@ skip66:
 	VMOVSS X15, 0(R8)(CX*1)
 	VMOVSS X14, 0(DI)(CX*1)
 	ADDQ $4, CX
-skip67:
-row63:
+skip79:
+row75:
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop54
-done55:
+	JLT loop62
+done63:
 	CMPQ BX, frame_end(AX)
-	JGE done69
-loop68:
+	JGE done81
+loop80:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed82
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed82:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done71
-loop70:
+	JGE done84
+loop83:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Z15
 	VMULPS Z15, Z1, Z12
 	VMOVUPS 0(DX)(CX*1), Z14
@@ -667,12 +743,13 @@ loop70:
 	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop70
-done71:
+	JLT loop83
+done84:
 	CMPQ CX, frame_width(AX)
-	JGE row72
+	JGE row85
 	TESTQ $32, frame_width(AX)
-	JEQ skip73
+	JEQ skip86
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Z15, Z1, Z12
 	VMOVUPS 0(DX)(CX*1), Y14
@@ -683,9 +760,10 @@ done71:
 	VMOVUPS Y15, 0(SI)(CX*1)
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
-skip73:
+skip86:
 	TESTQ $16, frame_width(AX)
-	JEQ skip74
+	JEQ skip87
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMOVUPS 0(DX)(CX*1), X14
@@ -696,9 +774,10 @@ skip73:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip74:
+skip87:
 	TESTQ $8, frame_width(AX)
-	JEQ skip75
+	JEQ skip88
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMOVSD 0(DX)(CX*1), X14
@@ -709,9 +788,10 @@ skip74:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip75:
+skip88:
 	TESTQ $4, frame_width(AX)
-	JEQ skip76
+	JEQ skip89
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMOVSS 0(DX)(CX*1), X14
@@ -722,12 +802,12 @@ skip75:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip76:
-row72:
+skip89:
+row85:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop68
-done69:
+	JLT loop80
+done81:
 	VZEROUPPER
 	RET
 
@@ -737,14 +817,14 @@ TEXT ·avx512Shared2(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done78
-loop77:
+	JGE done91
+loop90:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop77
-done78:
+	JLT loop90
+done91:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -755,38 +835,50 @@ done78:
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done80
-loop79:
+	JGE done93
+loop92:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done83
-loop82:
+	JGE done96
+loop95:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched81
+	JGE fetched94
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen97
+	ADDQ $1, DX
+chosen97:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done85
-loop84:
+	CMPQ R8, frame_fours(AX)
+	JGE done99
+loop98:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop98
+done99:
 	CMPQ R8, frame_reach(AX)
-	JLT loop84
-done85:
+	JGE done101
+loop100:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop100
+done101:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop82
-done83:
-fetched81:
+	JLT loop95
+done96:
+fetched94:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -794,6 +886,12 @@ fetched81:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed102
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed102:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -802,8 +900,9 @@ fetched81:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done87
-loop86:
+	JGE done104
+loop103:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -818,12 +917,13 @@ loop86:
 	VFMADD231PS Z14, Z13, Z5
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop86
-done87:
+	JLT loop103
+done104:
 	CMPQ CX, frame_width(AX)
-	JGE row88
+	JGE row105
 	TESTQ $32, frame_width(AX)
-	JEQ skip89
+	JEQ skip106
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -837,9 +937,10 @@ done87:
 	VFMADD231PS Z14, Z12, Z2
 	VFMADD231PS Z14, Z13, Z5
 	ADDQ $32, CX
-skip89:
+skip106:
 	TESTQ $16, frame_width(AX)
-	JEQ skip90
+	JEQ skip107
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -853,9 +954,10 @@ skip89:
 	VFMADD231PS Z14, Z12, Z2
 	VFMADD231PS Z14, Z13, Z5
 	ADDQ $16, CX
-skip90:
+skip107:
 	TESTQ $8, frame_width(AX)
-	JEQ skip91
+	JEQ skip108
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -869,9 +971,10 @@ skip90:
 	VFMADD231PS Z14, Z12, Z2
 	VFMADD231PS Z14, Z13, Z5
 	ADDQ $8, CX
-skip91:
+skip108:
 	TESTQ $4, frame_width(AX)
-	JEQ skip92
+	JEQ skip109
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -885,8 +988,8 @@ skip91:
 	VFMADD231PS Z14, Z12, Z2
 	VFMADD231PS Z14, Z13, Z5
 	ADDQ $4, CX
-skip92:
-row88:
+skip109:
+row105:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -919,21 +1022,28 @@ row88:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop79
-done80:
+	JLT loop92
+done93:
 	CMPQ BX, frame_end(AX)
-	JGE done94
-loop93:
+	JGE done111
+loop110:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed112
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed112:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done96
-loop95:
+	JGE done114
+loop113:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -943,12 +1053,13 @@ loop95:
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop95
-done96:
+	JLT loop113
+done114:
 	CMPQ CX, frame_width(AX)
-	JGE row97
+	JGE row115
 	TESTQ $32, frame_width(AX)
-	JEQ skip98
+	JEQ skip116
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -957,9 +1068,10 @@ done96:
 	VMOVUPS 0(R10)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $32, CX
-skip98:
+skip116:
 	TESTQ $16, frame_width(AX)
-	JEQ skip99
+	JEQ skip117
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -968,9 +1080,10 @@ skip98:
 	VMOVUPS 0(R10)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $16, CX
-skip99:
+skip117:
 	TESTQ $8, frame_width(AX)
-	JEQ skip100
+	JEQ skip118
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -979,9 +1092,10 @@ skip99:
 	VMOVSD 0(R10)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $8, CX
-skip100:
+skip118:
 	TESTQ $4, frame_width(AX)
-	JEQ skip101
+	JEQ skip119
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -990,8 +1104,8 @@ skip100:
 	VMOVSS 0(R10)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $4, CX
-skip101:
-row97:
+skip119:
+row115:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -1009,8 +1123,8 @@ row97:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop93
-done94:
+	JLT loop110
+done111:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -1026,8 +1140,8 @@ done94:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done103
-loop102:
+	JGE done121
+loop120:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -1050,42 +1164,54 @@ loop102:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop102
-done103:
+	JLT loop120
+done121:
 	MOVQ $0, CX
 	CMPQ CX, frame_doubles(AX)
-	JGE done105
-loop104:
+	JGE done123
+loop122:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done108
-loop107:
+	JGE done126
+loop125:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched106
+	JGE fetched124
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen127
+	ADDQ $1, DX
+chosen127:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done110
-loop109:
+	CMPQ R8, frame_fours(AX)
+	JGE done129
+loop128:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop128
+done129:
 	CMPQ R8, frame_reach(AX)
-	JLT loop109
-done110:
+	JGE done131
+loop130:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop130
+done131:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop107
-done108:
-fetched106:
+	JLT loop125
+done126:
+fetched124:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	VXORPS X0, X0, X0
@@ -1095,8 +1221,8 @@ fetched106:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done112
-loop111:
+	JGE done133
+loop132:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 64(DX)(CX*1), Z13
@@ -1108,8 +1234,8 @@ loop111:
 	VFMADD231PS Z13, Z14, Z3
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop111
-done112:
+	JLT loop132
+done133:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Z12
 	VMOVUPS Z12, 0(R14)(CX*1)
@@ -1131,18 +1257,18 @@ done112:
 	ADDQ frame_kept(AX), R14
 	ADDQ $128, CX
 	CMPQ CX, frame_doubles(AX)
-	JLT loop104
-done105:
+	JLT loop122
+done123:
 	CMPQ CX, frame_whole(AX)
-	JGE done114
-loop113:
+	JGE done135
+loop134:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done116
-loop115:
+	JGE done137
+loop136:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Z12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -1151,8 +1277,8 @@ loop115:
 	VFMADD231PS Z12, Z14, Z1
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop115
-done116:
+	JLT loop136
+done137:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Z12
 	VMOVUPS Z12, 0(R14)(CX*1)
@@ -1166,19 +1292,19 @@ done116:
 	ADDQ frame_kept(AX), R14
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop113
-done114:
+	JLT loop134
+done135:
 	CMPQ CX, frame_width(AX)
-	JGE row117
+	JGE row138
 	TESTQ $32, frame_width(AX)
-	JEQ skip118
+	JEQ skip139
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done120
-loop119:
+	JGE done141
+loop140:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Y12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -1187,8 +1313,8 @@ loop119:
 	VFMADD231PS Z12, Z14, Z1
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop119
-done120:
+	JLT loop140
+done141:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Y12
 	VMOVUPS Y12, 0(R14)(CX*1)
@@ -1201,16 +1327,16 @@ done120:
 	VMOVUPS Y12, 0(R10)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $32, CX
-skip118:
+skip139:
 	TESTQ $16, frame_width(AX)
-	JEQ skip121
+	JEQ skip142
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done123
-loop122:
+	JGE done144
+loop143:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -1219,8 +1345,8 @@ loop122:
 	VFMADD231PS Z12, Z14, Z1
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop122
-done123:
+	JLT loop143
+done144:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), X12
 	VMOVUPS X12, 0(R14)(CX*1)
@@ -1233,16 +1359,16 @@ done123:
 	VMOVUPS X12, 0(R10)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $16, CX
-skip121:
+skip142:
 	TESTQ $8, frame_width(AX)
-	JEQ skip124
+	JEQ skip145
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done126
-loop125:
+	JGE done147
+loop146:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSD 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -1251,8 +1377,8 @@ loop125:
 	VFMADD231PS Z12, Z14, Z1
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop125
-done126:
+	JLT loop146
+done147:
 	MOVQ frame_out(AX), R14
 	VMOVSD 0(R9)(CX*1), X12
 	VMOVSD X12, 0(R14)(CX*1)
@@ -1265,16 +1391,16 @@ done126:
 	VMOVSD X12, 0(R10)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $8, CX
-skip124:
+skip145:
 	TESTQ $4, frame_width(AX)
-	JEQ skip127
+	JEQ skip148
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done129
-loop128:
+	JGE done150
+loop149:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -1283,8 +1409,8 @@ loop128:
 	VFMADD231PS Z12, Z14, Z1
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop128
-done129:
+	JLT loop149
+done150:
 	MOVQ frame_out(AX), R14
 	VMOVSS 0(R9)(CX*1), X12
 	VMOVSS X12, 0(R14)(CX*1)
@@ -1297,45 +1423,57 @@ done129:
 	VMOVSS X12, 0(R10)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $4, CX
-skip127:
-row117:
+skip148:
+row138:
 	MOVQ frame_out(AX), R9
 	MOVQ frame_out(AX), R10
 	ADDQ frame_kept(AX), R10
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done131
-loop130:
+	JGE done152
+loop151:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done134
-loop133:
+	JGE done155
+loop154:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched132
+	JGE fetched153
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen156
+	ADDQ $1, DX
+chosen156:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done136
-loop135:
+	CMPQ R8, frame_fours(AX)
+	JGE done158
+loop157:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop157
+done158:
 	CMPQ R8, frame_reach(AX)
-	JLT loop135
-done136:
+	JGE done160
+loop159:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop159
+done160:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop133
-done134:
-fetched132:
+	JLT loop154
+done155:
+fetched153:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -1343,6 +1481,12 @@ fetched132:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed161
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed161:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z2
@@ -1351,8 +1495,9 @@ fetched132:
 	VBROADCASTSS (frame_gradients+40)(AX)(BX*2), Z5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done138
-loop137:
+	JGE done163
+loop162:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Z15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z4, Z13
@@ -1375,12 +1520,13 @@ loop137:
 	VMOVUPS Z14, 0(DI)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop137
-done138:
+	JLT loop162
+done163:
 	CMPQ CX, frame_width(AX)
-	JGE row139
+	JGE row164
 	TESTQ $32, frame_width(AX)
-	JEQ skip140
+	JEQ skip165
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z4, Z13
@@ -1402,9 +1548,10 @@ done138:
 	VMOVUPS Y15, 0(R8)(CX*1)
 	VMOVUPS Y14, 0(DI)(CX*1)
 	ADDQ $32, CX
-skip140:
+skip165:
 	TESTQ $16, frame_width(AX)
-	JEQ skip141
+	JEQ skip166
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z4, Z13
@@ -1426,9 +1573,10 @@ skip140:
 	VMOVUPS X15, 0(R8)(CX*1)
 	VMOVUPS X14, 0(DI)(CX*1)
 	ADDQ $16, CX
-skip141:
+skip166:
 	TESTQ $8, frame_width(AX)
-	JEQ skip142
+	JEQ skip167
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z4, Z13
@@ -1450,9 +1598,10 @@ skip141:
 	VMOVSD X15, 0(R8)(CX*1)
 	VMOVSD X14, 0(DI)(CX*1)
 	ADDQ $8, CX
-skip142:
+skip167:
 	TESTQ $4, frame_width(AX)
-	JEQ skip143
+	JEQ skip168
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z4, Z13
@@ -1474,25 +1623,32 @@ skip142:
 	VMOVSS X15, 0(R8)(CX*1)
 	VMOVSS X14, 0(DI)(CX*1)
 	ADDQ $4, CX
-skip143:
-row139:
+skip168:
+row164:
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop130
-done131:
+	JLT loop151
+done152:
 	CMPQ BX, frame_end(AX)
-	JGE done145
-loop144:
+	JGE done170
+loop169:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed171
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed171:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done147
-loop146:
+	JGE done173
+loop172:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Z15
 	VMULPS Z15, Z1, Z12
 	VMOVUPS 0(R10)(CX*1), Z15
@@ -1506,12 +1662,13 @@ loop146:
 	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop146
-done147:
+	JLT loop172
+done173:
 	CMPQ CX, frame_width(AX)
-	JGE row148
+	JGE row174
 	TESTQ $32, frame_width(AX)
-	JEQ skip149
+	JEQ skip175
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Z15, Z1, Z12
 	VMOVUPS 0(R10)(CX*1), Y15
@@ -1524,9 +1681,10 @@ done147:
 	VMOVUPS Y15, 0(SI)(CX*1)
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
-skip149:
+skip175:
 	TESTQ $16, frame_width(AX)
-	JEQ skip150
+	JEQ skip176
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMOVUPS 0(R10)(CX*1), X15
@@ -1539,9 +1697,10 @@ skip149:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip150:
+skip176:
 	TESTQ $8, frame_width(AX)
-	JEQ skip151
+	JEQ skip177
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMOVSD 0(R10)(CX*1), X15
@@ -1554,9 +1713,10 @@ skip150:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip151:
+skip177:
 	TESTQ $4, frame_width(AX)
-	JEQ skip152
+	JEQ skip178
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMOVSS 0(R10)(CX*1), X15
@@ -1569,12 +1729,12 @@ skip151:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip152:
-row148:
+skip178:
+row174:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop144
-done145:
+	JLT loop169
+done170:
 	VZEROUPPER
 	RET
 
@@ -1584,14 +1744,14 @@ TEXT ·avx512Shared3(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done154
-loop153:
+	JGE done180
+loop179:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop153
-done154:
+	JLT loop179
+done180:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -1603,38 +1763,50 @@ done154:
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done156
-loop155:
+	JGE done182
+loop181:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done159
-loop158:
+	JGE done185
+loop184:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched157
+	JGE fetched183
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen186
+	ADDQ $1, DX
+chosen186:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done161
-loop160:
+	CMPQ R8, frame_fours(AX)
+	JGE done188
+loop187:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop187
+done188:
 	CMPQ R8, frame_reach(AX)
-	JLT loop160
-done161:
+	JGE done190
+loop189:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop189
+done190:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop158
-done159:
-fetched157:
+	JLT loop184
+done185:
+fetched183:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -1642,6 +1814,12 @@ fetched157:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed191
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed191:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1652,8 +1830,9 @@ fetched157:
 	VXORPS X7, X7, X7
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done163
-loop162:
+	JGE done193
+loop192:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -1671,12 +1850,13 @@ loop162:
 	VFMADD231PS Z14, Z13, Z7
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop162
-done163:
+	JLT loop192
+done193:
 	CMPQ CX, frame_width(AX)
-	JGE row164
+	JGE row194
 	TESTQ $32, frame_width(AX)
-	JEQ skip165
+	JEQ skip195
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -1693,9 +1873,10 @@ done163:
 	VFMADD231PS Z14, Z12, Z3
 	VFMADD231PS Z14, Z13, Z7
 	ADDQ $32, CX
-skip165:
+skip195:
 	TESTQ $16, frame_width(AX)
-	JEQ skip166
+	JEQ skip196
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -1712,9 +1893,10 @@ skip165:
 	VFMADD231PS Z14, Z12, Z3
 	VFMADD231PS Z14, Z13, Z7
 	ADDQ $16, CX
-skip166:
+skip196:
 	TESTQ $8, frame_width(AX)
-	JEQ skip167
+	JEQ skip197
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -1731,9 +1913,10 @@ skip166:
 	VFMADD231PS Z14, Z12, Z3
 	VFMADD231PS Z14, Z13, Z7
 	ADDQ $8, CX
-skip167:
+skip197:
 	TESTQ $4, frame_width(AX)
-	JEQ skip168
+	JEQ skip198
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -1750,8 +1933,8 @@ skip167:
 	VFMADD231PS Z14, Z12, Z3
 	VFMADD231PS Z14, Z13, Z7
 	ADDQ $4, CX
-skip168:
-row164:
+skip198:
+row194:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -1788,22 +1971,29 @@ row164:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop155
-done156:
+	JLT loop181
+done182:
 	CMPQ BX, frame_end(AX)
-	JGE done170
-loop169:
+	JGE done200
+loop199:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed201
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed201:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done172
-loop171:
+	JGE done203
+loop202:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -1815,12 +2005,13 @@ loop171:
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop171
-done172:
+	JLT loop202
+done203:
 	CMPQ CX, frame_width(AX)
-	JGE row173
+	JGE row204
 	TESTQ $32, frame_width(AX)
-	JEQ skip174
+	JEQ skip205
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -1831,9 +2022,10 @@ done172:
 	VMOVUPS 0(R11)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $32, CX
-skip174:
+skip205:
 	TESTQ $16, frame_width(AX)
-	JEQ skip175
+	JEQ skip206
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -1844,9 +2036,10 @@ skip174:
 	VMOVUPS 0(R11)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $16, CX
-skip175:
+skip206:
 	TESTQ $8, frame_width(AX)
-	JEQ skip176
+	JEQ skip207
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -1857,9 +2050,10 @@ skip175:
 	VMOVSD 0(R11)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $8, CX
-skip176:
+skip207:
 	TESTQ $4, frame_width(AX)
-	JEQ skip177
+	JEQ skip208
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -1870,8 +2064,8 @@ skip176:
 	VMOVSS 0(R11)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $4, CX
-skip177:
-row173:
+skip208:
+row204:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -1891,8 +2085,8 @@ row173:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop169
-done170:
+	JLT loop199
+done200:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -1908,8 +2102,8 @@ done170:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done179
-loop178:
+	JGE done210
+loop209:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -1932,42 +2126,54 @@ loop178:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop178
-done179:
+	JLT loop209
+done210:
 	MOVQ $0, CX
 	CMPQ CX, frame_doubles(AX)
-	JGE done181
-loop180:
+	JGE done212
+loop211:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done184
-loop183:
+	JGE done215
+loop214:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched182
+	JGE fetched213
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen216
+	ADDQ $1, DX
+chosen216:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done186
-loop185:
+	CMPQ R8, frame_fours(AX)
+	JGE done218
+loop217:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop217
+done218:
 	CMPQ R8, frame_reach(AX)
-	JLT loop185
-done186:
+	JGE done220
+loop219:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop219
+done220:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop183
-done184:
-fetched182:
+	JLT loop214
+done215:
+fetched213:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	VXORPS X0, X0, X0
@@ -1979,8 +2185,8 @@ fetched182:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done188
-loop187:
+	JGE done222
+loop221:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 64(DX)(CX*1), Z13
@@ -1995,8 +2201,8 @@ loop187:
 	VFMADD231PS Z13, Z14, Z5
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop187
-done188:
+	JLT loop221
+done222:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Z12
 	VMOVUPS Z12, 0(R14)(CX*1)
@@ -2027,19 +2233,19 @@ done188:
 	ADDQ frame_kept(AX), R14
 	ADDQ $128, CX
 	CMPQ CX, frame_doubles(AX)
-	JLT loop180
-done181:
+	JLT loop211
+done212:
 	CMPQ CX, frame_whole(AX)
-	JGE done190
-loop189:
+	JGE done224
+loop223:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done192
-loop191:
+	JGE done226
+loop225:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Z12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -2050,8 +2256,8 @@ loop191:
 	VFMADD231PS Z12, Z14, Z2
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop191
-done192:
+	JLT loop225
+done226:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Z12
 	VMOVUPS Z12, 0(R14)(CX*1)
@@ -2070,20 +2276,20 @@ done192:
 	ADDQ frame_kept(AX), R14
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop189
-done190:
+	JLT loop223
+done224:
 	CMPQ CX, frame_width(AX)
-	JGE row193
+	JGE row227
 	TESTQ $32, frame_width(AX)
-	JEQ skip194
+	JEQ skip228
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done196
-loop195:
+	JGE done230
+loop229:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Y12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -2094,8 +2300,8 @@ loop195:
 	VFMADD231PS Z12, Z14, Z2
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop195
-done196:
+	JLT loop229
+done230:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Y12
 	VMOVUPS Y12, 0(R14)(CX*1)
@@ -2113,17 +2319,17 @@ done196:
 	VMOVUPS Y12, 0(R11)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $32, CX
-skip194:
+skip228:
 	TESTQ $16, frame_width(AX)
-	JEQ skip197
+	JEQ skip231
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done199
-loop198:
+	JGE done233
+loop232:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -2134,8 +2340,8 @@ loop198:
 	VFMADD231PS Z12, Z14, Z2
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop198
-done199:
+	JLT loop232
+done233:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), X12
 	VMOVUPS X12, 0(R14)(CX*1)
@@ -2153,17 +2359,17 @@ done199:
 	VMOVUPS X12, 0(R11)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $16, CX
-skip197:
+skip231:
 	TESTQ $8, frame_width(AX)
-	JEQ skip200
+	JEQ skip234
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done202
-loop201:
+	JGE done236
+loop235:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSD 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -2174,8 +2380,8 @@ loop201:
 	VFMADD231PS Z12, Z14, Z2
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop201
-done202:
+	JLT loop235
+done236:
 	MOVQ frame_out(AX), R14
 	VMOVSD 0(R9)(CX*1), X12
 	VMOVSD X12, 0(R14)(CX*1)
@@ -2193,17 +2399,17 @@ done202:
 	VMOVSD X12, 0(R11)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $8, CX
-skip200:
+skip234:
 	TESTQ $4, frame_width(AX)
-	JEQ skip203
+	JEQ skip237
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done205
-loop204:
+	JGE done239
+loop238:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -2214,8 +2420,8 @@ loop204:
 	VFMADD231PS Z12, Z14, Z2
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop204
-done205:
+	JLT loop238
+done239:
 	MOVQ frame_out(AX), R14
 	VMOVSS 0(R9)(CX*1), X12
 	VMOVSS X12, 0(R14)(CX*1)
@@ -2233,8 +2439,8 @@ done205:
 	VMOVSS X12, 0(R11)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $4, CX
-skip203:
-row193:
+skip237:
+row227:
 	MOVQ frame_out(AX), R9
 	MOVQ frame_out(AX), R10
 	ADDQ frame_kept(AX), R10
@@ -2243,38 +2449,50 @@ row193:
 	ADDQ frame_kept(AX), R11
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done207
-loop206:
+	JGE done241
+loop240:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done210
-loop209:
+	JGE done244
+loop243:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched208
+	JGE fetched242
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen245
+	ADDQ $1, DX
+chosen245:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done212
-loop211:
+	CMPQ R8, frame_fours(AX)
+	JGE done247
+loop246:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop246
+done247:
 	CMPQ R8, frame_reach(AX)
-	JLT loop211
-done212:
+	JGE done249
+loop248:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop248
+done249:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop209
-done210:
-fetched208:
+	JLT loop243
+done244:
+fetched242:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -2282,6 +2500,12 @@ fetched208:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed250
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed250:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z2
@@ -2292,8 +2516,9 @@ fetched208:
 	VBROADCASTSS (frame_gradients+44)(AX)(BX*2), Z7
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done214
-loop213:
+	JGE done252
+loop251:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Z15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z5, Z13
@@ -2319,12 +2544,13 @@ loop213:
 	VMOVUPS Z14, 0(DI)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop213
-done214:
+	JLT loop251
+done252:
 	CMPQ CX, frame_width(AX)
-	JGE row215
+	JGE row253
 	TESTQ $32, frame_width(AX)
-	JEQ skip216
+	JEQ skip254
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z5, Z13
@@ -2349,9 +2575,10 @@ done214:
 	VMOVUPS Y15, 0(R8)(CX*1)
 	VMOVUPS Y14, 0(DI)(CX*1)
 	ADDQ $32, CX
-skip216:
+skip254:
 	TESTQ $16, frame_width(AX)
-	JEQ skip217
+	JEQ skip255
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z5, Z13
@@ -2376,9 +2603,10 @@ skip216:
 	VMOVUPS X15, 0(R8)(CX*1)
 	VMOVUPS X14, 0(DI)(CX*1)
 	ADDQ $16, CX
-skip217:
+skip255:
 	TESTQ $8, frame_width(AX)
-	JEQ skip218
+	JEQ skip256
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z5, Z13
@@ -2403,9 +2631,10 @@ skip217:
 	VMOVSD X15, 0(R8)(CX*1)
 	VMOVSD X14, 0(DI)(CX*1)
 	ADDQ $8, CX
-skip218:
+skip256:
 	TESTQ $4, frame_width(AX)
-	JEQ skip219
+	JEQ skip257
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z5, Z13
@@ -2430,26 +2659,33 @@ skip218:
 	VMOVSS X15, 0(R8)(CX*1)
 	VMOVSS X14, 0(DI)(CX*1)
 	ADDQ $4, CX
-skip219:
-row215:
+skip257:
+row253:
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop206
-done207:
+	JLT loop240
+done241:
 	CMPQ BX, frame_end(AX)
-	JGE done221
-loop220:
+	JGE done259
+loop258:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed260
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed260:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z2
 	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done223
-loop222:
+	JGE done262
+loop261:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Z15
 	VMULPS Z15, Z1, Z12
 	VMOVUPS 0(R10)(CX*1), Z15
@@ -2465,12 +2701,13 @@ loop222:
 	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop222
-done223:
+	JLT loop261
+done262:
 	CMPQ CX, frame_width(AX)
-	JGE row224
+	JGE row263
 	TESTQ $32, frame_width(AX)
-	JEQ skip225
+	JEQ skip264
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Z15, Z1, Z12
 	VMOVUPS 0(R10)(CX*1), Y15
@@ -2485,9 +2722,10 @@ done223:
 	VMOVUPS Y15, 0(SI)(CX*1)
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
-skip225:
+skip264:
 	TESTQ $16, frame_width(AX)
-	JEQ skip226
+	JEQ skip265
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMOVUPS 0(R10)(CX*1), X15
@@ -2502,9 +2740,10 @@ skip225:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip226:
+skip265:
 	TESTQ $8, frame_width(AX)
-	JEQ skip227
+	JEQ skip266
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMOVSD 0(R10)(CX*1), X15
@@ -2519,9 +2758,10 @@ skip226:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip227:
+skip266:
 	TESTQ $4, frame_width(AX)
-	JEQ skip228
+	JEQ skip267
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMOVSS 0(R10)(CX*1), X15
@@ -2536,12 +2776,12 @@ skip227:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip228:
-row224:
+skip267:
+row263:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop220
-done221:
+	JLT loop258
+done259:
 	VZEROUPPER
 	RET
 
@@ -2551,14 +2791,14 @@ TEXT ·avx512Shared4(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done230
-loop229:
+	JGE done269
+loop268:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop229
-done230:
+	JLT loop268
+done269:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -2571,38 +2811,50 @@ done230:
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done232
-loop231:
+	JGE done271
+loop270:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done235
-loop234:
+	JGE done274
+loop273:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched233
+	JGE fetched272
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen275
+	ADDQ $1, DX
+chosen275:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done237
-loop236:
+	CMPQ R8, frame_fours(AX)
+	JGE done277
+loop276:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop276
+done277:
 	CMPQ R8, frame_reach(AX)
-	JLT loop236
-done237:
+	JGE done279
+loop278:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop278
+done279:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop234
-done235:
-fetched233:
+	JLT loop273
+done274:
+fetched272:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -2610,6 +2862,12 @@ fetched233:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed280
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed280:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -2622,8 +2880,9 @@ fetched233:
 	VXORPS X9, X9, X9
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done239
-loop238:
+	JGE done282
+loop281:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -2644,12 +2903,13 @@ loop238:
 	VFMADD231PS Z14, Z13, Z9
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop238
-done239:
+	JLT loop281
+done282:
 	CMPQ CX, frame_width(AX)
-	JGE row240
+	JGE row283
 	TESTQ $32, frame_width(AX)
-	JEQ skip241
+	JEQ skip284
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -2669,9 +2929,10 @@ done239:
 	VFMADD231PS Z14, Z12, Z4
 	VFMADD231PS Z14, Z13, Z9
 	ADDQ $32, CX
-skip241:
+skip284:
 	TESTQ $16, frame_width(AX)
-	JEQ skip242
+	JEQ skip285
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2691,9 +2952,10 @@ skip241:
 	VFMADD231PS Z14, Z12, Z4
 	VFMADD231PS Z14, Z13, Z9
 	ADDQ $16, CX
-skip242:
+skip285:
 	TESTQ $8, frame_width(AX)
-	JEQ skip243
+	JEQ skip286
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2713,9 +2975,10 @@ skip242:
 	VFMADD231PS Z14, Z12, Z4
 	VFMADD231PS Z14, Z13, Z9
 	ADDQ $8, CX
-skip243:
+skip286:
 	TESTQ $4, frame_width(AX)
-	JEQ skip244
+	JEQ skip287
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2735,8 +2998,8 @@ skip243:
 	VFMADD231PS Z14, Z12, Z4
 	VFMADD231PS Z14, Z13, Z9
 	ADDQ $4, CX
-skip244:
-row240:
+skip287:
+row283:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -2777,14 +3040,20 @@ row240:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop231
-done232:
+	JLT loop270
+done271:
 	CMPQ BX, frame_end(AX)
-	JGE done246
-loop245:
+	JGE done289
+loop288:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed290
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed290:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -2792,8 +3061,9 @@ loop245:
 	VXORPS X4, X4, X4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done248
-loop247:
+	JGE done292
+loop291:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -2807,12 +3077,13 @@ loop247:
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop247
-done248:
+	JLT loop291
+done292:
 	CMPQ CX, frame_width(AX)
-	JGE row249
+	JGE row293
 	TESTQ $32, frame_width(AX)
-	JEQ skip250
+	JEQ skip294
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -2825,9 +3096,10 @@ done248:
 	VMOVUPS 0(R12)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $32, CX
-skip250:
+skip294:
 	TESTQ $16, frame_width(AX)
-	JEQ skip251
+	JEQ skip295
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2840,9 +3112,10 @@ skip250:
 	VMOVUPS 0(R12)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $16, CX
-skip251:
+skip295:
 	TESTQ $8, frame_width(AX)
-	JEQ skip252
+	JEQ skip296
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2855,9 +3128,10 @@ skip251:
 	VMOVSD 0(R12)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $8, CX
-skip252:
+skip296:
 	TESTQ $4, frame_width(AX)
-	JEQ skip253
+	JEQ skip297
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -2870,8 +3144,8 @@ skip252:
 	VMOVSS 0(R12)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $4, CX
-skip253:
-row249:
+skip297:
+row293:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -2893,8 +3167,8 @@ row249:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop245
-done246:
+	JLT loop288
+done289:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -2910,8 +3184,8 @@ done246:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done255
-loop254:
+	JGE done299
+loop298:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -2934,42 +3208,54 @@ loop254:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop254
-done255:
+	JLT loop298
+done299:
 	MOVQ $0, CX
 	CMPQ CX, frame_doubles(AX)
-	JGE done257
-loop256:
+	JGE done301
+loop300:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done260
-loop259:
+	JGE done304
+loop303:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched258
+	JGE fetched302
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen305
+	ADDQ $1, DX
+chosen305:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done262
-loop261:
+	CMPQ R8, frame_fours(AX)
+	JGE done307
+loop306:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop306
+done307:
 	CMPQ R8, frame_reach(AX)
-	JLT loop261
-done262:
+	JGE done309
+loop308:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop308
+done309:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop259
-done260:
-fetched258:
+	JLT loop303
+done304:
+fetched302:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	VXORPS X0, X0, X0
@@ -2983,8 +3269,8 @@ fetched258:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done264
-loop263:
+	JGE done311
+loop310:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 64(DX)(CX*1), Z13
@@ -3002,8 +3288,8 @@ loop263:
 	VFMADD231PS Z13, Z14, Z7
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop263
-done264:
+	JLT loop310
+done311:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Z12
 	VMOVUPS Z12, 0(R14)(CX*1)
@@ -3043,11 +3329,11 @@ done264:
 	ADDQ frame_kept(AX), R14
 	ADDQ $128, CX
 	CMPQ CX, frame_doubles(AX)
-	JLT loop256
-done257:
+	JLT loop300
+done301:
 	CMPQ CX, frame_whole(AX)
-	JGE done266
-loop265:
+	JGE done313
+loop312:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -3055,8 +3341,8 @@ loop265:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done268
-loop267:
+	JGE done315
+loop314:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Z12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -3069,8 +3355,8 @@ loop267:
 	VFMADD231PS Z12, Z14, Z3
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop267
-done268:
+	JLT loop314
+done315:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Z12
 	VMOVUPS Z12, 0(R14)(CX*1)
@@ -3094,12 +3380,12 @@ done268:
 	ADDQ frame_kept(AX), R14
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop265
-done266:
+	JLT loop312
+done313:
 	CMPQ CX, frame_width(AX)
-	JGE row269
+	JGE row316
 	TESTQ $32, frame_width(AX)
-	JEQ skip270
+	JEQ skip317
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -3107,8 +3393,8 @@ done266:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done272
-loop271:
+	JGE done319
+loop318:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Y12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -3121,8 +3407,8 @@ loop271:
 	VFMADD231PS Z12, Z14, Z3
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop271
-done272:
+	JLT loop318
+done319:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Y12
 	VMOVUPS Y12, 0(R14)(CX*1)
@@ -3145,9 +3431,9 @@ done272:
 	VMOVUPS Y12, 0(R12)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $32, CX
-skip270:
+skip317:
 	TESTQ $16, frame_width(AX)
-	JEQ skip273
+	JEQ skip320
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -3155,8 +3441,8 @@ skip270:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done275
-loop274:
+	JGE done322
+loop321:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -3169,8 +3455,8 @@ loop274:
 	VFMADD231PS Z12, Z14, Z3
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop274
-done275:
+	JLT loop321
+done322:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), X12
 	VMOVUPS X12, 0(R14)(CX*1)
@@ -3193,9 +3479,9 @@ done275:
 	VMOVUPS X12, 0(R12)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $16, CX
-skip273:
+skip320:
 	TESTQ $8, frame_width(AX)
-	JEQ skip276
+	JEQ skip323
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -3203,8 +3489,8 @@ skip273:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done278
-loop277:
+	JGE done325
+loop324:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSD 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -3217,8 +3503,8 @@ loop277:
 	VFMADD231PS Z12, Z14, Z3
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop277
-done278:
+	JLT loop324
+done325:
 	MOVQ frame_out(AX), R14
 	VMOVSD 0(R9)(CX*1), X12
 	VMOVSD X12, 0(R14)(CX*1)
@@ -3241,9 +3527,9 @@ done278:
 	VMOVSD X12, 0(R12)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $8, CX
-skip276:
+skip323:
 	TESTQ $4, frame_width(AX)
-	JEQ skip279
+	JEQ skip326
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -3251,8 +3537,8 @@ skip276:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done281
-loop280:
+	JGE done328
+loop327:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -3265,8 +3551,8 @@ loop280:
 	VFMADD231PS Z12, Z14, Z3
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop280
-done281:
+	JLT loop327
+done328:
 	MOVQ frame_out(AX), R14
 	VMOVSS 0(R9)(CX*1), X12
 	VMOVSS X12, 0(R14)(CX*1)
@@ -3289,8 +3575,8 @@ done281:
 	VMOVSS X12, 0(R12)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $4, CX
-skip279:
-row269:
+skip326:
+row316:
 	MOVQ frame_out(AX), R9
 	MOVQ frame_out(AX), R10
 	ADDQ frame_kept(AX), R10
@@ -3303,38 +3589,50 @@ row269:
 	ADDQ frame_kept(AX), R12
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done283
-loop282:
+	JGE done330
+loop329:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done286
-loop285:
+	JGE done333
+loop332:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched284
+	JGE fetched331
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen334
+	ADDQ $1, DX
+chosen334:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done288
-loop287:
+	CMPQ R8, frame_fours(AX)
+	JGE done336
+loop335:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop335
+done336:
 	CMPQ R8, frame_reach(AX)
-	JLT loop287
-done288:
+	JGE done338
+loop337:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop337
+done338:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop285
-done286:
-fetched284:
+	JLT loop332
+done333:
+fetched331:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -3342,6 +3640,12 @@ fetched284:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed339
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed339:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z2
@@ -3354,8 +3658,9 @@ fetched284:
 	VBROADCASTSS (frame_gradients+48)(AX)(BX*2), Z9
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done290
-loop289:
+	JGE done341
+loop340:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Z15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z6, Z13
@@ -3384,12 +3689,13 @@ loop289:
 	VMOVUPS Z14, 0(DI)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop289
-done290:
+	JLT loop340
+done341:
 	CMPQ CX, frame_width(AX)
-	JGE row291
+	JGE row342
 	TESTQ $32, frame_width(AX)
-	JEQ skip292
+	JEQ skip343
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z6, Z13
@@ -3417,9 +3723,10 @@ done290:
 	VMOVUPS Y15, 0(R8)(CX*1)
 	VMOVUPS Y14, 0(DI)(CX*1)
 	ADDQ $32, CX
-skip292:
+skip343:
 	TESTQ $16, frame_width(AX)
-	JEQ skip293
+	JEQ skip344
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z6, Z13
@@ -3447,9 +3754,10 @@ skip292:
 	VMOVUPS X15, 0(R8)(CX*1)
 	VMOVUPS X14, 0(DI)(CX*1)
 	ADDQ $16, CX
-skip293:
+skip344:
 	TESTQ $8, frame_width(AX)
-	JEQ skip294
+	JEQ skip345
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z6, Z13
@@ -3477,9 +3785,10 @@ skip293:
 	VMOVSD X15, 0(R8)(CX*1)
 	VMOVSD X14, 0(DI)(CX*1)
 	ADDQ $8, CX
-skip294:
+skip345:
 	TESTQ $4, frame_width(AX)
-	JEQ skip295
+	JEQ skip346
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z6, Z13
@@ -3507,18 +3816,24 @@ skip294:
 	VMOVSS X15, 0(R8)(CX*1)
 	VMOVSS X14, 0(DI)(CX*1)
 	ADDQ $4, CX
-skip295:
-row291:
+skip346:
+row342:
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop282
-done283:
+	JLT loop329
+done330:
 	CMPQ BX, frame_end(AX)
-	JGE done297
-loop296:
+	JGE done348
+loop347:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed349
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed349:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z2
@@ -3526,8 +3841,9 @@ loop296:
 	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done299
-loop298:
+	JGE done351
+loop350:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Z15
 	VMULPS Z15, Z1, Z12
 	VMOVUPS 0(R10)(CX*1), Z15
@@ -3545,12 +3861,13 @@ loop298:
 	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop298
-done299:
+	JLT loop350
+done351:
 	CMPQ CX, frame_width(AX)
-	JGE row300
+	JGE row352
 	TESTQ $32, frame_width(AX)
-	JEQ skip301
+	JEQ skip353
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Z15, Z1, Z12
 	VMOVUPS 0(R10)(CX*1), Y15
@@ -3567,9 +3884,10 @@ done299:
 	VMOVUPS Y15, 0(SI)(CX*1)
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
-skip301:
+skip353:
 	TESTQ $16, frame_width(AX)
-	JEQ skip302
+	JEQ skip354
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMOVUPS 0(R10)(CX*1), X15
@@ -3586,9 +3904,10 @@ skip301:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip302:
+skip354:
 	TESTQ $8, frame_width(AX)
-	JEQ skip303
+	JEQ skip355
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMOVSD 0(R10)(CX*1), X15
@@ -3605,9 +3924,10 @@ skip302:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip303:
+skip355:
 	TESTQ $4, frame_width(AX)
-	JEQ skip304
+	JEQ skip356
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMOVSS 0(R10)(CX*1), X15
@@ -3624,12 +3944,12 @@ skip303:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip304:
-row300:
+skip356:
+row352:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop296
-done297:
+	JLT loop347
+done348:
 	VZEROUPPER
 	RET
 
@@ -3639,14 +3959,14 @@ TEXT ·avx512Shared5(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done306
-loop305:
+	JGE done358
+loop357:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop305
-done306:
+	JLT loop357
+done358:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
@@ -3660,38 +3980,50 @@ done306:
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done308
-loop307:
+	JGE done360
+loop359:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done311
-loop310:
+	JGE done363
+loop362:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched309
+	JGE fetched361
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen364
+	ADDQ $1, DX
+chosen364:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done313
-loop312:
+	CMPQ R8, frame_fours(AX)
+	JGE done366
+loop365:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop365
+done366:
 	CMPQ R8, frame_reach(AX)
-	JLT loop312
-done313:
+	JGE done368
+loop367:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop367
+done368:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop310
-done311:
-fetched309:
+	JLT loop362
+done363:
+fetched361:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -3699,6 +4031,12 @@ fetched309:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed369
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed369:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -3713,8 +4051,9 @@ fetched309:
 	VXORPS X11, X11, X11
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done315
-loop314:
+	JGE done371
+loop370:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -3738,12 +4077,13 @@ loop314:
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop314
-done315:
+	JLT loop370
+done371:
 	CMPQ CX, frame_width(AX)
-	JGE row316
+	JGE row372
 	TESTQ $32, frame_width(AX)
-	JEQ skip317
+	JEQ skip373
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -3766,9 +4106,10 @@ done315:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $32, CX
-skip317:
+skip373:
 	TESTQ $16, frame_width(AX)
-	JEQ skip318
+	JEQ skip374
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -3791,9 +4132,10 @@ skip317:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $16, CX
-skip318:
+skip374:
 	TESTQ $8, frame_width(AX)
-	JEQ skip319
+	JEQ skip375
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -3816,9 +4158,10 @@ skip318:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $8, CX
-skip319:
+skip375:
 	TESTQ $4, frame_width(AX)
-	JEQ skip320
+	JEQ skip376
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -3841,8 +4184,8 @@ skip319:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $4, CX
-skip320:
-row316:
+skip376:
+row372:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -3887,14 +4230,20 @@ row316:
 	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop307
-done308:
+	JLT loop359
+done360:
 	CMPQ BX, frame_end(AX)
-	JGE done322
-loop321:
+	JGE done378
+loop377:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed379
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed379:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -3903,8 +4252,9 @@ loop321:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done324
-loop323:
+	JGE done381
+loop380:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -3920,12 +4270,13 @@ loop323:
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop323
-done324:
+	JLT loop380
+done381:
 	CMPQ CX, frame_width(AX)
-	JGE row325
+	JGE row382
 	TESTQ $32, frame_width(AX)
-	JEQ skip326
+	JEQ skip383
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -3940,9 +4291,10 @@ done324:
 	VMOVUPS 0(R13)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $32, CX
-skip326:
+skip383:
 	TESTQ $16, frame_width(AX)
-	JEQ skip327
+	JEQ skip384
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -3957,9 +4309,10 @@ skip326:
 	VMOVUPS 0(R13)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $16, CX
-skip327:
+skip384:
 	TESTQ $8, frame_width(AX)
-	JEQ skip328
+	JEQ skip385
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -3974,9 +4327,10 @@ skip327:
 	VMOVSD 0(R13)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $8, CX
-skip328:
+skip385:
 	TESTQ $4, frame_width(AX)
-	JEQ skip329
+	JEQ skip386
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -3991,8 +4345,8 @@ skip328:
 	VMOVSS 0(R13)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $4, CX
-skip329:
-row325:
+skip386:
+row382:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -4016,8 +4370,8 @@ row325:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop321
-done322:
+	JLT loop377
+done378:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -4033,8 +4387,8 @@ done322:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done331
-loop330:
+	JGE done388
+loop387:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -4057,42 +4411,54 @@ loop330:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop330
-done331:
+	JLT loop387
+done388:
 	MOVQ $0, CX
 	CMPQ CX, frame_doubles(AX)
-	JGE done333
-loop332:
+	JGE done390
+loop389:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done336
-loop335:
+	JGE done393
+loop392:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched334
+	JGE fetched391
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen394
+	ADDQ $1, DX
+chosen394:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done338
-loop337:
+	CMPQ R8, frame_fours(AX)
+	JGE done396
+loop395:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop395
+done396:
 	CMPQ R8, frame_reach(AX)
-	JLT loop337
-done338:
+	JGE done398
+loop397:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop397
+done398:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop335
-done336:
-fetched334:
+	JLT loop392
+done393:
+fetched391:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	VXORPS X0, X0, X0
@@ -4108,8 +4474,8 @@ fetched334:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done340
-loop339:
+	JGE done400
+loop399:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 64(DX)(CX*1), Z13
@@ -4130,8 +4496,8 @@ loop339:
 	VFMADD231PS Z13, Z14, Z9
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop339
-done340:
+	JLT loop399
+done400:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Z12
 	VMOVUPS Z12, 0(R14)(CX*1)
@@ -4180,11 +4546,11 @@ done340:
 	ADDQ frame_kept(AX), R14
 	ADDQ $128, CX
 	CMPQ CX, frame_doubles(AX)
-	JLT loop332
-done333:
+	JLT loop389
+done390:
 	CMPQ CX, frame_whole(AX)
-	JGE done342
-loop341:
+	JGE done402
+loop401:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -4193,8 +4559,8 @@ loop341:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done344
-loop343:
+	JGE done404
+loop403:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Z12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -4209,8 +4575,8 @@ loop343:
 	VFMADD231PS Z12, Z14, Z4
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop343
-done344:
+	JLT loop403
+done404:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Z12
 	VMOVUPS Z12, 0(R14)(CX*1)
@@ -4239,12 +4605,12 @@ done344:
 	ADDQ frame_kept(AX), R14
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop341
-done342:
+	JLT loop401
+done402:
 	CMPQ CX, frame_width(AX)
-	JGE row345
+	JGE row405
 	TESTQ $32, frame_width(AX)
-	JEQ skip346
+	JEQ skip406
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -4253,8 +4619,8 @@ done342:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done348
-loop347:
+	JGE done408
+loop407:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), Y12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -4269,8 +4635,8 @@ loop347:
 	VFMADD231PS Z12, Z14, Z4
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop347
-done348:
+	JLT loop407
+done408:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), Y12
 	VMOVUPS Y12, 0(R14)(CX*1)
@@ -4298,9 +4664,9 @@ done348:
 	VMOVUPS Y12, 0(R13)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $32, CX
-skip346:
+skip406:
 	TESTQ $16, frame_width(AX)
-	JEQ skip349
+	JEQ skip409
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -4309,8 +4675,8 @@ skip346:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done351
-loop350:
+	JGE done411
+loop410:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVUPS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -4325,8 +4691,8 @@ loop350:
 	VFMADD231PS Z12, Z14, Z4
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop350
-done351:
+	JLT loop410
+done411:
 	MOVQ frame_out(AX), R14
 	VMOVUPS 0(R9)(CX*1), X12
 	VMOVUPS X12, 0(R14)(CX*1)
@@ -4354,9 +4720,9 @@ done351:
 	VMOVUPS X12, 0(R13)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $16, CX
-skip349:
+skip409:
 	TESTQ $8, frame_width(AX)
-	JEQ skip352
+	JEQ skip412
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -4365,8 +4731,8 @@ skip349:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done354
-loop353:
+	JGE done414
+loop413:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSD 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -4381,8 +4747,8 @@ loop353:
 	VFMADD231PS Z12, Z14, Z4
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop353
-done354:
+	JLT loop413
+done414:
 	MOVQ frame_out(AX), R14
 	VMOVSD 0(R9)(CX*1), X12
 	VMOVSD X12, 0(R14)(CX*1)
@@ -4410,9 +4776,9 @@ done354:
 	VMOVSD X12, 0(R13)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $8, CX
-skip352:
+skip412:
 	TESTQ $4, frame_width(AX)
-	JEQ skip355
+	JEQ skip415
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -4421,8 +4787,8 @@ skip352:
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done357
-loop356:
+	JGE done417
+loop416:
 	MOVQ 0(R14)(BX*1), DX
 	VMOVSS 0(DX)(CX*1), X12
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z14
@@ -4437,8 +4803,8 @@ loop356:
 	VFMADD231PS Z12, Z14, Z4
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop356
-done357:
+	JLT loop416
+done417:
 	MOVQ frame_out(AX), R14
 	VMOVSS 0(R9)(CX*1), X12
 	VMOVSS X12, 0(R14)(CX*1)
@@ -4466,8 +4832,8 @@ done357:
 	VMOVSS X12, 0(R13)(CX*1)
 	ADDQ frame_kept(AX), R14
 	ADDQ $4, CX
-skip355:
-row345:
+skip415:
+row405:
 	MOVQ frame_out(AX), R9
 	MOVQ frame_out(AX), R10
 	ADDQ frame_kept(AX), R10
@@ -4485,38 +4851,50 @@ row345:
 	ADDQ frame_kept(AX), R13
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done359
-loop358:
+	JGE done419
+loop418:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done362
-loop361:
+	JGE done422
+loop421:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched360
+	JGE fetched420
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen423
+	ADDQ $1, DX
+chosen423:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done364
-loop363:
+	CMPQ R8, frame_fours(AX)
+	JGE done425
+loop424:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop424
+done425:
 	CMPQ R8, frame_reach(AX)
-	JLT loop363
-done364:
+	JGE done427
+loop426:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop426
+done427:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop361
-done362:
-fetched360:
+	JLT loop421
+done422:
+fetched420:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_pairs(AX), R14
@@ -4524,6 +4902,12 @@ fetched360:
 	MOVQ 8(R14)(BX*1), SI
 	MOVQ 16(R14)(BX*1), DI
 	MOVQ 24(R14)(BX*1), R8
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed428
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed428:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z2
@@ -4538,8 +4922,9 @@ fetched360:
 	VBROADCASTSS (frame_gradients+52)(AX)(BX*2), Z11
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done366
-loop365:
+	JGE done430
+loop429:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Z15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z7, Z13
@@ -4571,12 +4956,13 @@ loop365:
 	VMOVUPS Z14, 0(DI)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop365
-done366:
+	JLT loop429
+done430:
 	CMPQ CX, frame_width(AX)
-	JGE row367
+	JGE row431
 	TESTQ $32, frame_width(AX)
-	JEQ skip368
+	JEQ skip432
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z7, Z13
@@ -4607,9 +4993,10 @@ done366:
 	VMOVUPS Y15, 0(R8)(CX*1)
 	VMOVUPS Y14, 0(DI)(CX*1)
 	ADDQ $32, CX
-skip368:
+skip432:
 	TESTQ $16, frame_width(AX)
-	JEQ skip369
+	JEQ skip433
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z7, Z13
@@ -4640,9 +5027,10 @@ skip368:
 	VMOVUPS X15, 0(R8)(CX*1)
 	VMOVUPS X14, 0(DI)(CX*1)
 	ADDQ $16, CX
-skip369:
+skip433:
 	TESTQ $8, frame_width(AX)
-	JEQ skip370
+	JEQ skip434
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z7, Z13
@@ -4673,9 +5061,10 @@ skip369:
 	VMOVSD X15, 0(R8)(CX*1)
 	VMOVSD X14, 0(DI)(CX*1)
 	ADDQ $8, CX
-skip370:
+skip434:
 	TESTQ $4, frame_width(AX)
-	JEQ skip371
+	JEQ skip435
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMULPS Z15, Z7, Z13
@@ -4706,18 +5095,24 @@ skip370:
 	VMOVSS X15, 0(R8)(CX*1)
 	VMOVSS X14, 0(DI)(CX*1)
 	ADDQ $4, CX
-skip371:
-row367:
+skip435:
+row431:
 	ADDQ $32, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop358
-done359:
+	JLT loop418
+done419:
 	CMPQ BX, frame_end(AX)
-	JGE done373
-loop372:
+	JGE done437
+loop436:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed438
+	MOVQ frame_next(AX), R14
+	MOVQ 16(R14)(BX*1), R14
+aimed438:
 	VBROADCASTSS frame_gradients(AX)(BX*2), Z0
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z2
@@ -4726,8 +5121,9 @@ loop372:
 	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Z5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done375
-loop374:
+	JGE done440
+loop439:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Z15
 	VMULPS Z15, Z1, Z12
 	VMOVUPS 0(R10)(CX*1), Z15
@@ -4747,12 +5143,13 @@ loop374:
 	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop374
-done375:
+	JLT loop439
+done440:
 	CMPQ CX, frame_width(AX)
-	JGE row376
+	JGE row441
 	TESTQ $32, frame_width(AX)
-	JEQ skip377
+	JEQ skip442
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Z15, Z1, Z12
 	VMOVUPS 0(R10)(CX*1), Y15
@@ -4771,9 +5168,10 @@ done375:
 	VMOVUPS Y15, 0(SI)(CX*1)
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
-skip377:
+skip442:
 	TESTQ $16, frame_width(AX)
-	JEQ skip378
+	JEQ skip443
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMOVUPS 0(R10)(CX*1), X15
@@ -4792,9 +5190,10 @@ skip377:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip378:
+skip443:
 	TESTQ $8, frame_width(AX)
-	JEQ skip379
+	JEQ skip444
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMOVSD 0(R10)(CX*1), X15
@@ -4813,9 +5212,10 @@ skip378:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip379:
+skip444:
 	TESTQ $4, frame_width(AX)
-	JEQ skip380
+	JEQ skip445
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
 	VMOVSS 0(R10)(CX*1), X15
@@ -4834,12 +5234,12 @@ skip379:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip380:
-row376:
+skip445:
+row441:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop372
-done373:
+	JLT loop436
+done437:
 	VZEROUPPER
 	RET
 
@@ -4849,50 +5249,62 @@ TEXT ·avx512Fresh1(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done382
-loop381:
+	JGE done447
+loop446:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop381
-done382:
+	JLT loop446
+done447:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done384
-loop383:
+	JGE done449
+loop448:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done387
-loop386:
+	JGE done452
+loop451:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched385
+	JGE fetched450
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen453
+	ADDQ $1, DX
+chosen453:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done389
-loop388:
+	CMPQ R8, frame_fours(AX)
+	JGE done455
+loop454:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop454
+done455:
 	CMPQ R8, frame_reach(AX)
-	JLT loop388
-done389:
+	JGE done457
+loop456:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop456
+done457:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop386
-done387:
-fetched385:
+	JLT loop451
+done452:
+fetched450:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -4903,12 +5315,19 @@ fetched385:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed458
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed458:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done391
-loop390:
+	JGE done460
+loop459:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -4916,47 +5335,51 @@ loop390:
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop390
-done391:
+	JLT loop459
+done460:
 	CMPQ CX, frame_width(AX)
-	JGE row392
+	JGE row461
 	TESTQ $32, frame_width(AX)
-	JEQ skip393
+	JEQ skip462
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVUPS 0(R9)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $32, CX
-skip393:
+skip462:
 	TESTQ $16, frame_width(AX)
-	JEQ skip394
+	JEQ skip463
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVUPS 0(R9)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $16, CX
-skip394:
+skip463:
 	TESTQ $8, frame_width(AX)
-	JEQ skip395
+	JEQ skip464
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVSD 0(R9)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $8, CX
-skip395:
+skip464:
 	TESTQ $4, frame_width(AX)
-	JEQ skip396
+	JEQ skip465
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
 	VMOVSS 0(R9)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z1
 	ADDQ $4, CX
-skip396:
-row392:
+skip465:
+row461:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -4972,8 +5395,8 @@ row392:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop383
-done384:
+	JLT loop448
+done449:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -4989,8 +5412,8 @@ done384:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done398
-loop397:
+	JGE done467
+loop466:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -5013,44 +5436,56 @@ loop397:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop397
-done398:
+	JLT loop466
+done467:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done400
-loop399:
+	JGE done469
+loop468:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done403
-loop402:
+	JGE done472
+loop471:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched401
+	JGE fetched470
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen473
+	ADDQ $1, DX
+chosen473:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done405
-loop404:
+	CMPQ R8, frame_fours(AX)
+	JGE done475
+loop474:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop474
+done475:
 	CMPQ R8, frame_reach(AX)
-	JLT loop404
-done405:
+	JGE done477
+loop476:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop476
+done477:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop402
-done403:
-fetched401:
+	JLT loop471
+done472:
+fetched470:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -5065,8 +5500,8 @@ fetched401:
 	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Z1
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done407
-loop406:
+	JGE done479
+loop478:
 	VMOVUPS 0(DX)(CX*1), Z14
 	VMOVUPS 0(R9)(CX*1), Z15
 	VMULPS Z15, Z1, Z12
@@ -5081,12 +5516,12 @@ loop406:
 	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop406
-done407:
+	JLT loop478
+done479:
 	CMPQ CX, frame_width(AX)
-	JGE row408
+	JGE row480
 	TESTQ $32, frame_width(AX)
-	JEQ skip409
+	JEQ skip481
 	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Z15, Z1, Z12
@@ -5100,9 +5535,9 @@ done407:
 	VMOVUPS Y15, 0(SI)(CX*1)
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
-skip409:
+skip481:
 	TESTQ $16, frame_width(AX)
-	JEQ skip410
+	JEQ skip482
 	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
@@ -5116,9 +5551,9 @@ skip409:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip410:
+skip482:
 	TESTQ $8, frame_width(AX)
-	JEQ skip411
+	JEQ skip483
 	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
@@ -5132,9 +5567,9 @@ skip410:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip411:
+skip483:
 	TESTQ $4, frame_width(AX)
-	JEQ skip412
+	JEQ skip484
 	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
@@ -5148,12 +5583,12 @@ skip411:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip412:
-row408:
+skip484:
+row480:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop399
-done400:
+	JLT loop468
+done469:
 	VZEROUPPER
 	RET
 
@@ -5163,50 +5598,62 @@ TEXT ·avx512Fresh2(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done414
-loop413:
+	JGE done486
+loop485:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop413
-done414:
+	JLT loop485
+done486:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done416
-loop415:
+	JGE done488
+loop487:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done419
-loop418:
+	JGE done491
+loop490:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched417
+	JGE fetched489
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen492
+	ADDQ $1, DX
+chosen492:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done421
-loop420:
+	CMPQ R8, frame_fours(AX)
+	JGE done494
+loop493:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop493
+done494:
 	CMPQ R8, frame_reach(AX)
-	JLT loop420
-done421:
+	JGE done496
+loop495:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop495
+done496:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop418
-done419:
-fetched417:
+	JLT loop490
+done491:
+fetched489:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -5218,13 +5665,20 @@ fetched417:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed497
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed497:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done423
-loop422:
+	JGE done499
+loop498:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -5234,12 +5688,13 @@ loop422:
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop422
-done423:
+	JLT loop498
+done499:
 	CMPQ CX, frame_width(AX)
-	JGE row424
+	JGE row500
 	TESTQ $32, frame_width(AX)
-	JEQ skip425
+	JEQ skip501
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -5248,9 +5703,10 @@ done423:
 	VMOVUPS 0(R10)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $32, CX
-skip425:
+skip501:
 	TESTQ $16, frame_width(AX)
-	JEQ skip426
+	JEQ skip502
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -5259,9 +5715,10 @@ skip425:
 	VMOVUPS 0(R10)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $16, CX
-skip426:
+skip502:
 	TESTQ $8, frame_width(AX)
-	JEQ skip427
+	JEQ skip503
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -5270,9 +5727,10 @@ skip426:
 	VMOVSD 0(R10)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $8, CX
-skip427:
+skip503:
 	TESTQ $4, frame_width(AX)
-	JEQ skip428
+	JEQ skip504
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -5281,8 +5739,8 @@ skip427:
 	VMOVSS 0(R10)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z2
 	ADDQ $4, CX
-skip428:
-row424:
+skip504:
+row500:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -5300,8 +5758,8 @@ row424:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop415
-done416:
+	JLT loop487
+done488:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -5317,8 +5775,8 @@ done416:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done430
-loop429:
+	JGE done506
+loop505:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -5341,44 +5799,56 @@ loop429:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop429
-done430:
+	JLT loop505
+done506:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done432
-loop431:
+	JGE done508
+loop507:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done435
-loop434:
+	JGE done511
+loop510:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched433
+	JGE fetched509
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen512
+	ADDQ $1, DX
+chosen512:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done437
-loop436:
+	CMPQ R8, frame_fours(AX)
+	JGE done514
+loop513:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop513
+done514:
 	CMPQ R8, frame_reach(AX)
-	JLT loop436
-done437:
+	JGE done516
+loop515:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop515
+done516:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop434
-done435:
-fetched433:
+	JLT loop510
+done511:
+fetched509:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -5395,8 +5865,8 @@ fetched433:
 	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Z2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done439
-loop438:
+	JGE done518
+loop517:
 	VMOVUPS 0(DX)(CX*1), Z14
 	VMOVUPS 0(R9)(CX*1), Z15
 	VMULPS Z15, Z1, Z12
@@ -5415,12 +5885,12 @@ loop438:
 	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop438
-done439:
+	JLT loop517
+done518:
 	CMPQ CX, frame_width(AX)
-	JGE row440
+	JGE row519
 	TESTQ $32, frame_width(AX)
-	JEQ skip441
+	JEQ skip520
 	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Z15, Z1, Z12
@@ -5438,9 +5908,9 @@ done439:
 	VMOVUPS Y15, 0(SI)(CX*1)
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
-skip441:
+skip520:
 	TESTQ $16, frame_width(AX)
-	JEQ skip442
+	JEQ skip521
 	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
@@ -5458,9 +5928,9 @@ skip441:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip442:
+skip521:
 	TESTQ $8, frame_width(AX)
-	JEQ skip443
+	JEQ skip522
 	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
@@ -5478,9 +5948,9 @@ skip442:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip443:
+skip522:
 	TESTQ $4, frame_width(AX)
-	JEQ skip444
+	JEQ skip523
 	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
@@ -5498,12 +5968,12 @@ skip443:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip444:
-row440:
+skip523:
+row519:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop431
-done432:
+	JLT loop507
+done508:
 	VZEROUPPER
 	RET
 
@@ -5513,50 +5983,62 @@ TEXT ·avx512Fresh3(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done446
-loop445:
+	JGE done525
+loop524:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop445
-done446:
+	JLT loop524
+done525:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done448
-loop447:
+	JGE done527
+loop526:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done451
-loop450:
+	JGE done530
+loop529:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched449
+	JGE fetched528
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen531
+	ADDQ $1, DX
+chosen531:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done453
-loop452:
+	CMPQ R8, frame_fours(AX)
+	JGE done533
+loop532:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop532
+done533:
 	CMPQ R8, frame_reach(AX)
-	JLT loop452
-done453:
+	JGE done535
+loop534:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop534
+done535:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop450
-done451:
-fetched449:
+	JLT loop529
+done530:
+fetched528:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -5569,14 +6051,21 @@ fetched449:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed536
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed536:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done455
-loop454:
+	JGE done538
+loop537:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -5588,12 +6077,13 @@ loop454:
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop454
-done455:
+	JLT loop537
+done538:
 	CMPQ CX, frame_width(AX)
-	JGE row456
+	JGE row539
 	TESTQ $32, frame_width(AX)
-	JEQ skip457
+	JEQ skip540
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -5604,9 +6094,10 @@ done455:
 	VMOVUPS 0(R11)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $32, CX
-skip457:
+skip540:
 	TESTQ $16, frame_width(AX)
-	JEQ skip458
+	JEQ skip541
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -5617,9 +6108,10 @@ skip457:
 	VMOVUPS 0(R11)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $16, CX
-skip458:
+skip541:
 	TESTQ $8, frame_width(AX)
-	JEQ skip459
+	JEQ skip542
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -5630,9 +6122,10 @@ skip458:
 	VMOVSD 0(R11)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $8, CX
-skip459:
+skip542:
 	TESTQ $4, frame_width(AX)
-	JEQ skip460
+	JEQ skip543
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -5643,8 +6136,8 @@ skip459:
 	VMOVSS 0(R11)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z3
 	ADDQ $4, CX
-skip460:
-row456:
+skip543:
+row539:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -5664,8 +6157,8 @@ row456:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop447
-done448:
+	JLT loop526
+done527:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -5681,8 +6174,8 @@ done448:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done462
-loop461:
+	JGE done545
+loop544:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -5705,44 +6198,56 @@ loop461:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop461
-done462:
+	JLT loop544
+done545:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done464
-loop463:
+	JGE done547
+loop546:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done467
-loop466:
+	JGE done550
+loop549:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched465
+	JGE fetched548
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen551
+	ADDQ $1, DX
+chosen551:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done469
-loop468:
+	CMPQ R8, frame_fours(AX)
+	JGE done553
+loop552:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop552
+done553:
 	CMPQ R8, frame_reach(AX)
-	JLT loop468
-done469:
+	JGE done555
+loop554:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop554
+done555:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop466
-done467:
-fetched465:
+	JLT loop549
+done550:
+fetched548:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -5761,8 +6266,8 @@ fetched465:
 	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Z3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done471
-loop470:
+	JGE done557
+loop556:
 	VMOVUPS 0(DX)(CX*1), Z14
 	VMOVUPS 0(R9)(CX*1), Z15
 	VMULPS Z15, Z1, Z12
@@ -5785,12 +6290,12 @@ loop470:
 	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop470
-done471:
+	JLT loop556
+done557:
 	CMPQ CX, frame_width(AX)
-	JGE row472
+	JGE row558
 	TESTQ $32, frame_width(AX)
-	JEQ skip473
+	JEQ skip559
 	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Z15, Z1, Z12
@@ -5812,9 +6317,9 @@ done471:
 	VMOVUPS Y15, 0(SI)(CX*1)
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
-skip473:
+skip559:
 	TESTQ $16, frame_width(AX)
-	JEQ skip474
+	JEQ skip560
 	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
@@ -5836,9 +6341,9 @@ skip473:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip474:
+skip560:
 	TESTQ $8, frame_width(AX)
-	JEQ skip475
+	JEQ skip561
 	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
@@ -5860,9 +6365,9 @@ skip474:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip475:
+skip561:
 	TESTQ $4, frame_width(AX)
-	JEQ skip476
+	JEQ skip562
 	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
@@ -5884,12 +6389,12 @@ skip475:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip476:
-row472:
+skip562:
+row558:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop463
-done464:
+	JLT loop546
+done547:
 	VZEROUPPER
 	RET
 
@@ -5899,50 +6404,62 @@ TEXT ·avx512Fresh4(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done478
-loop477:
+	JGE done564
+loop563:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop477
-done478:
+	JLT loop563
+done564:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done480
-loop479:
+	JGE done566
+loop565:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done483
-loop482:
+	JGE done569
+loop568:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched481
+	JGE fetched567
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen570
+	ADDQ $1, DX
+chosen570:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done485
-loop484:
+	CMPQ R8, frame_fours(AX)
+	JGE done572
+loop571:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop571
+done572:
 	CMPQ R8, frame_reach(AX)
-	JLT loop484
-done485:
+	JGE done574
+loop573:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop573
+done574:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop482
-done483:
-fetched481:
+	JLT loop568
+done569:
+fetched567:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -5956,6 +6473,12 @@ fetched481:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed575
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed575:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -5963,8 +6486,9 @@ fetched481:
 	VXORPS X4, X4, X4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done487
-loop486:
+	JGE done577
+loop576:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -5978,12 +6502,13 @@ loop486:
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop486
-done487:
+	JLT loop576
+done577:
 	CMPQ CX, frame_width(AX)
-	JGE row488
+	JGE row578
 	TESTQ $32, frame_width(AX)
-	JEQ skip489
+	JEQ skip579
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -5996,9 +6521,10 @@ done487:
 	VMOVUPS 0(R12)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $32, CX
-skip489:
+skip579:
 	TESTQ $16, frame_width(AX)
-	JEQ skip490
+	JEQ skip580
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -6011,9 +6537,10 @@ skip489:
 	VMOVUPS 0(R12)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $16, CX
-skip490:
+skip580:
 	TESTQ $8, frame_width(AX)
-	JEQ skip491
+	JEQ skip581
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -6026,9 +6553,10 @@ skip490:
 	VMOVSD 0(R12)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $8, CX
-skip491:
+skip581:
 	TESTQ $4, frame_width(AX)
-	JEQ skip492
+	JEQ skip582
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -6041,8 +6569,8 @@ skip491:
 	VMOVSS 0(R12)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z4
 	ADDQ $4, CX
-skip492:
-row488:
+skip582:
+row578:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -6064,8 +6592,8 @@ row488:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop479
-done480:
+	JLT loop565
+done566:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -6081,8 +6609,8 @@ done480:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done494
-loop493:
+	JGE done584
+loop583:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -6105,44 +6633,56 @@ loop493:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop493
-done494:
+	JLT loop583
+done584:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done496
-loop495:
+	JGE done586
+loop585:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done499
-loop498:
+	JGE done589
+loop588:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched497
+	JGE fetched587
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen590
+	ADDQ $1, DX
+chosen590:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done501
-loop500:
+	CMPQ R8, frame_fours(AX)
+	JGE done592
+loop591:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop591
+done592:
 	CMPQ R8, frame_reach(AX)
-	JLT loop500
-done501:
+	JGE done594
+loop593:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop593
+done594:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop498
-done499:
-fetched497:
+	JLT loop588
+done589:
+fetched587:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -6163,8 +6703,8 @@ fetched497:
 	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Z4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done503
-loop502:
+	JGE done596
+loop595:
 	VMOVUPS 0(DX)(CX*1), Z14
 	VMOVUPS 0(R9)(CX*1), Z15
 	VMULPS Z15, Z1, Z12
@@ -6191,12 +6731,12 @@ loop502:
 	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop502
-done503:
+	JLT loop595
+done596:
 	CMPQ CX, frame_width(AX)
-	JGE row504
+	JGE row597
 	TESTQ $32, frame_width(AX)
-	JEQ skip505
+	JEQ skip598
 	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Z15, Z1, Z12
@@ -6222,9 +6762,9 @@ done503:
 	VMOVUPS Y15, 0(SI)(CX*1)
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
-skip505:
+skip598:
 	TESTQ $16, frame_width(AX)
-	JEQ skip506
+	JEQ skip599
 	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
@@ -6250,9 +6790,9 @@ skip505:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip506:
+skip599:
 	TESTQ $8, frame_width(AX)
-	JEQ skip507
+	JEQ skip600
 	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
@@ -6278,9 +6818,9 @@ skip506:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip507:
+skip600:
 	TESTQ $4, frame_width(AX)
-	JEQ skip508
+	JEQ skip601
 	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
@@ -6306,12 +6846,12 @@ skip507:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip508:
-row504:
+skip601:
+row597:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop495
-done496:
+	JLT loop585
+done586:
 	VZEROUPPER
 	RET
 
@@ -6321,50 +6861,62 @@ TEXT ·avx512Fresh5(SB), NOSPLIT, $0-8
 	MOVQ frame_next(AX), R14
 	MOVQ $0, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE done510
-loop509:
+	JGE done603
+loop602:
 	MOVQ 0(R14)(DX*8), SI
 	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
 	ADDQ $1, DX
 	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop509
-done510:
+	JLT loop602
+done603:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done512
-loop511:
+	JGE done605
+loop604:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done515
-loop514:
+	JGE done608
+loop607:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched513
+	JGE fetched606
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen609
+	ADDQ $1, DX
+chosen609:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done517
-loop516:
+	CMPQ R8, frame_fours(AX)
+	JGE done611
+loop610:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop610
+done611:
 	CMPQ R8, frame_reach(AX)
-	JLT loop516
-done517:
+	JGE done613
+loop612:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop612
+done613:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop514
-done515:
-fetched513:
+	JLT loop607
+done608:
+fetched606:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -6379,6 +6931,12 @@ fetched513:
 	MOVQ frame_pairs(AX), R14
 	MOVQ 0(R14)(BX*1), DX
 	MOVQ 8(R14)(BX*1), SI
+	MOVQ 0(R14)(BX*1), R14
+	CMPQ BX, frame_streamed(AX)
+	JGE aimed614
+	MOVQ frame_next(AX), R14
+	MOVQ 0(R14)(BX*1), R14
+aimed614:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -6387,8 +6945,9 @@ fetched513:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done519
-loop518:
+	JGE done616
+loop615:
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -6404,12 +6963,13 @@ loop518:
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop518
-done519:
+	JLT loop615
+done616:
 	CMPQ CX, frame_width(AX)
-	JGE row520
+	JGE row617
 	TESTQ $32, frame_width(AX)
-	JEQ skip521
+	JEQ skip618
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -6424,9 +6984,10 @@ done519:
 	VMOVUPS 0(R13)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $32, CX
-skip521:
+skip618:
 	TESTQ $16, frame_width(AX)
-	JEQ skip522
+	JEQ skip619
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -6441,9 +7002,10 @@ skip521:
 	VMOVUPS 0(R13)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $16, CX
-skip522:
+skip619:
 	TESTQ $8, frame_width(AX)
-	JEQ skip523
+	JEQ skip620
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -6458,9 +7020,10 @@ skip522:
 	VMOVSD 0(R13)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $8, CX
-skip523:
+skip620:
 	TESTQ $4, frame_width(AX)
-	JEQ skip524
+	JEQ skip621
+	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -6475,8 +7038,8 @@ skip523:
 	VMOVSS 0(R13)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z5
 	ADDQ $4, CX
-skip524:
-row520:
+skip621:
+row617:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -6500,8 +7063,8 @@ row520:
 	VMOVUPS Y12, frame_scores(AX)(BX*2)
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop511
-done512:
+	JLT loop604
+done605:
 	VBROADCASTSS frame_constants(AX), Z0
 	VBROADCASTSS (frame_constants+4)(AX), Z1
 	VBROADCASTSS (frame_constants+8)(AX), Z2
@@ -6517,8 +7080,8 @@ done512:
 	VFMADD231PS Z4, Z10, Z12
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done526
-loop525:
+	JGE done623
+loop622:
 	VMOVUPS frame_scores(AX)(BX*2), Z3
 	VMINPS Z0, Z3, Z3
 	VMAXPS Z1, Z3, Z3
@@ -6541,44 +7104,56 @@ loop525:
 	VMOVUPS Z5, frame_gradients(AX)(BX*2)
 	ADDQ $32, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop525
-done526:
+	JLT loop622
+done623:
 	MOVQ $0, CX
 	MOVQ CX, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done528
-loop527:
+	JGE done625
+loop624:
 	MOVQ frame_due(AX), DI
 	ADDQ frame_quota(AX), DI
 	MOVQ DI, frame_due(AX)
 	MOVQ frame_ahead(AX), DX
 	MOVQ frame_taken(AX), DI
 	CMPQ DI, frame_due(AX)
-	JGE done531
-loop530:
+	JGE done628
+loop627:
 	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched529
+	JGE fetched626
+	CMPQ DX, frame_streamedEnd(AX)
+	JGE chosen629
+	ADDQ $1, DX
+chosen629:
 	MOVQ frame_next(AX), R14
 	MOVQ 0(R14)(DX*8), SI
 	ADDQ $1, DX
 	MOVQ $0, R8
-	CMPQ R8, frame_reach(AX)
-	JGE done533
-loop532:
+	CMPQ R8, frame_fours(AX)
+	JGE done631
+loop630:
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
 	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
 	ADDQ $256, R8
+	CMPQ R8, frame_fours(AX)
+	JLT loop630
+done631:
 	CMPQ R8, frame_reach(AX)
-	JLT loop532
-done533:
+	JGE done633
+loop632:
+	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
+	ADDQ $64, R8
+	CMPQ R8, frame_reach(AX)
+	JLT loop632
+done633:
 	ADDQ $65536, DI
 	CMPQ DI, frame_due(AX)
-	JLT loop530
-done531:
-fetched529:
+	JLT loop627
+done628:
+fetched626:
 	MOVQ DX, frame_ahead(AX)
 	MOVQ DI, frame_taken(AX)
 	MOVQ frame_negatives(AX), R14
@@ -6601,8 +7176,8 @@ fetched529:
 	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Z5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done535
-loop534:
+	JGE done635
+loop634:
 	VMOVUPS 0(DX)(CX*1), Z14
 	VMOVUPS 0(R9)(CX*1), Z15
 	VMULPS Z15, Z1, Z12
@@ -6633,12 +7208,12 @@ loop534:
 	VMOVUPS Z14, 0(DX)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop534
-done535:
+	JLT loop634
+done635:
 	CMPQ CX, frame_width(AX)
-	JGE row536
+	JGE row636
 	TESTQ $32, frame_width(AX)
-	JEQ skip537
+	JEQ skip637
 	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(R9)(CX*1), Y15
 	VMULPS Z15, Z1, Z12
@@ -6668,9 +7243,9 @@ done535:
 	VMOVUPS Y15, 0(SI)(CX*1)
 	VMOVUPS Y14, 0(DX)(CX*1)
 	ADDQ $32, CX
-skip537:
+skip637:
 	TESTQ $16, frame_width(AX)
-	JEQ skip538
+	JEQ skip638
 	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
@@ -6700,9 +7275,9 @@ skip537:
 	VMOVUPS X15, 0(SI)(CX*1)
 	VMOVUPS X14, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip538:
+skip638:
 	TESTQ $8, frame_width(AX)
-	JEQ skip539
+	JEQ skip639
 	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
@@ -6732,9 +7307,9 @@ skip538:
 	VMOVSD X15, 0(SI)(CX*1)
 	VMOVSD X14, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip539:
+skip639:
 	TESTQ $4, frame_width(AX)
-	JEQ skip540
+	JEQ skip640
 	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(R9)(CX*1), X15
 	VMULPS Z15, Z1, Z12
@@ -6764,12 +7339,12 @@ skip539:
 	VMOVSS X15, 0(SI)(CX*1)
 	VMOVSS X14, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip540:
-row536:
+skip640:
+row636:
 	ADDQ $16, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop527
-done528:
+	JLT loop624
+done625:
 	VZEROUPPER
 	RET
 
@@ -6781,16 +7356,16 @@ TEXT ·avx512Sum(SB), NOSPLIT, $0-8
 	MOVQ frame_out(AX), DI
 	MOVQ $0, CX
 	CMPQ CX, frame_strips(AX)
-	JGE done542
-loop541:
+	JGE done642
+loop641:
 	VMOVUPS 0(DI)(CX*1), Z0
 	VMOVUPS 64(DI)(CX*1), Z1
 	VMOVUPS 128(DI)(CX*1), Z2
 	VMOVUPS 192(DI)(CX*1), Z3
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done544
-loop543:
+	JGE done644
+loop643:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Z15
 	VMOVUPS 0(R8)(CX*1), Z14
@@ -6803,112 +7378,112 @@ loop543:
 	VFMADD231PS Z14, Z15, Z3
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop543
-done544:
+	JLT loop643
+done644:
 	VMOVUPS Z0, 0(DI)(CX*1)
 	VMOVUPS Z1, 64(DI)(CX*1)
 	VMOVUPS Z2, 128(DI)(CX*1)
 	VMOVUPS Z3, 192(DI)(CX*1)
 	ADDQ $256, CX
 	CMPQ CX, frame_strips(AX)
-	JLT loop541
-done542:
+	JLT loop641
+done642:
 	CMPQ CX, frame_whole(AX)
-	JGE done546
-loop545:
+	JGE done646
+loop645:
 	VMOVUPS 0(DI)(CX*1), Z0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done548
-loop547:
+	JGE done648
+loop647:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Z15
 	VMOVUPS 0(R8)(CX*1), Z14
 	VFMADD231PS Z14, Z15, Z0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop547
-done548:
+	JLT loop647
+done648:
 	VMOVUPS Z0, 0(DI)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop545
-done546:
+	JLT loop645
+done646:
 	CMPQ CX, frame_width(AX)
-	JGE row549
+	JGE row649
 	TESTQ $32, frame_width(AX)
-	JEQ skip550
+	JEQ skip650
 	VMOVUPS 0(DI)(CX*1), Y0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done552
-loop551:
+	JGE done652
+loop651:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Z15
 	VMOVUPS 0(R8)(CX*1), Y14
 	VFMADD231PS Z14, Z15, Z0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop551
-done552:
+	JLT loop651
+done652:
 	VMOVUPS Y0, 0(DI)(CX*1)
 	ADDQ $32, CX
-skip550:
+skip650:
 	TESTQ $16, frame_width(AX)
-	JEQ skip553
+	JEQ skip653
 	VMOVUPS 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done555
-loop554:
+	JGE done655
+loop654:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Z15
 	VMOVUPS 0(R8)(CX*1), X14
 	VFMADD231PS Z14, Z15, Z0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop554
-done555:
+	JLT loop654
+done655:
 	VMOVUPS X0, 0(DI)(CX*1)
 	ADDQ $16, CX
-skip553:
+skip653:
 	TESTQ $8, frame_width(AX)
-	JEQ skip556
+	JEQ skip656
 	VMOVSD 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done558
-loop557:
+	JGE done658
+loop657:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Z15
 	VMOVSD 0(R8)(CX*1), X14
 	VFMADD231PS Z14, Z15, Z0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop557
-done558:
+	JLT loop657
+done658:
 	VMOVSD X0, 0(DI)(CX*1)
 	ADDQ $8, CX
-skip556:
+skip656:
 	TESTQ $4, frame_width(AX)
-	JEQ skip559
+	JEQ skip659
 	VMOVSS 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done561
-loop560:
+	JGE done661
+loop660:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Z15
 	VMOVSS 0(R8)(CX*1), X14
 	VFMADD231PS Z14, Z15, Z0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop560
-done561:
+	JLT loop660
+done661:
 	VMOVSS X0, 0(DI)(CX*1)
 	ADDQ $4, CX
-skip559:
-row549:
+skip659:
+row649:
 	VZEROUPPER
 	RET
 
@@ -6918,8 +7493,8 @@ TEXT ·avx512Pairs(SB), NOSPLIT, $0-8
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done563
-loop562:
+	JGE done663
+loop662:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -6935,8 +7510,8 @@ loop562:
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done565
-loop564:
+	JGE done665
+loop664:
 	VMOVUPS 0(DX)(CX*1), Z12
 	VMOVUPS 0(SI)(CX*1), Z13
 	VFMADD231PS Z13, Z12, Z0
@@ -6951,12 +7526,12 @@ loop564:
 	VFMADD231PS Z13, Z12, Z3
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop564
-done565:
+	JLT loop664
+done665:
 	CMPQ CX, frame_width(AX)
-	JGE row566
+	JGE row666
 	TESTQ $32, frame_width(AX)
-	JEQ skip567
+	JEQ skip667
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y13
 	VFMADD231PS Z13, Z12, Z0
@@ -6970,9 +7545,9 @@ done565:
 	VMOVUPS 0(R12)(CX*1), Y13
 	VFMADD231PS Z13, Z12, Z3
 	ADDQ $32, CX
-skip567:
+skip667:
 	TESTQ $16, frame_width(AX)
-	JEQ skip568
+	JEQ skip668
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X13
 	VFMADD231PS Z13, Z12, Z0
@@ -6986,9 +7561,9 @@ skip567:
 	VMOVUPS 0(R12)(CX*1), X13
 	VFMADD231PS Z13, Z12, Z3
 	ADDQ $16, CX
-skip568:
+skip668:
 	TESTQ $8, frame_width(AX)
-	JEQ skip569
+	JEQ skip669
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X13
 	VFMADD231PS Z13, Z12, Z0
@@ -7002,9 +7577,9 @@ skip568:
 	VMOVSD 0(R12)(CX*1), X13
 	VFMADD231PS Z13, Z12, Z3
 	ADDQ $8, CX
-skip569:
+skip669:
 	TESTQ $4, frame_width(AX)
-	JEQ skip570
+	JEQ skip670
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X13
 	VFMADD231PS Z13, Z12, Z0
@@ -7018,8 +7593,8 @@ skip569:
 	VMOVSS 0(R12)(CX*1), X13
 	VFMADD231PS Z13, Z12, Z3
 	ADDQ $4, CX
-skip570:
-row566:
+skip670:
+row666:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -7039,8 +7614,8 @@ row566:
 	VMOVUPS Y12, frame_scores(AX)(BX*4)
 	ADDQ $4, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop562
-done563:
+	JLT loop662
+done663:
 	VZEROUPPER
 	RET
 
@@ -7049,15 +7624,15 @@ TEXT ·avx512Cross(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
 	MOVQ $1, BX
 	CMPQ BX, frame_last(AX)
-	JGE alone571
+	JGE alone671
 	MOVQ frame_negatives(AX), R14
 	MOVQ 0(R14), R12
 	MOVQ 8(R14), R13
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done574
-loop573:
+	JGE done674
+loop673:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -7079,8 +7654,8 @@ loop573:
 	VXORPS X11, X11, X11
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done576
-loop575:
+	JGE done676
+loop675:
 	VMOVUPS 0(R12)(CX*1), Z12
 	VMOVUPS 0(R13)(CX*1), Z13
 	VMOVUPS 0(DX)(CX*1), Z14
@@ -7103,12 +7678,12 @@ loop575:
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop575
-done576:
+	JLT loop675
+done676:
 	CMPQ CX, frame_width(AX)
-	JGE row577
+	JGE row677
 	TESTQ $32, frame_width(AX)
-	JEQ skip578
+	JEQ skip678
 	VMOVUPS 0(R12)(CX*1), Y12
 	VMOVUPS 0(R13)(CX*1), Y13
 	VMOVUPS 0(DX)(CX*1), Y14
@@ -7130,9 +7705,9 @@ done576:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $32, CX
-skip578:
+skip678:
 	TESTQ $16, frame_width(AX)
-	JEQ skip579
+	JEQ skip679
 	VMOVUPS 0(R12)(CX*1), X12
 	VMOVUPS 0(R13)(CX*1), X13
 	VMOVUPS 0(DX)(CX*1), X14
@@ -7154,9 +7729,9 @@ skip578:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $16, CX
-skip579:
+skip679:
 	TESTQ $8, frame_width(AX)
-	JEQ skip580
+	JEQ skip680
 	VMOVSD 0(R12)(CX*1), X12
 	VMOVSD 0(R13)(CX*1), X13
 	VMOVSD 0(DX)(CX*1), X14
@@ -7178,9 +7753,9 @@ skip579:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $8, CX
-skip580:
+skip680:
 	TESTQ $4, frame_width(AX)
-	JEQ skip581
+	JEQ skip681
 	VMOVSS 0(R12)(CX*1), X12
 	VMOVSS 0(R13)(CX*1), X13
 	VMOVSS 0(DX)(CX*1), X14
@@ -7202,8 +7777,8 @@ skip580:
 	VFMADD231PS Z14, Z12, Z5
 	VFMADD231PS Z14, Z13, Z11
 	ADDQ $4, CX
-skip581:
-row577:
+skip681:
+row677:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -7248,19 +7823,19 @@ row577:
 	VMOVUPS Y12, frame_gradients(AX)(BX*4)
 	ADDQ $6, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop573
-done574:
+	JLT loop673
+done674:
 	CMPQ BX, frame_end(AX)
-	JGE end572
-alone571:
+	JGE end672
+alone671:
 	MOVQ frame_negatives(AX), R14
 	MOVQ 0(R14), R12
 	MOVQ 8(R14), R13
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done583
-loop582:
+	JGE done683
+loop682:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -7276,8 +7851,8 @@ loop582:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done585
-loop584:
+	JGE done685
+loop684:
 	VMOVUPS 0(R12)(CX*1), Z12
 	VMOVUPS 0(DX)(CX*1), Z14
 	VFMADD231PS Z14, Z12, Z0
@@ -7299,12 +7874,12 @@ loop584:
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $64, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop584
-done585:
+	JLT loop684
+done685:
 	CMPQ CX, frame_width(AX)
-	JGE row586
+	JGE row686
 	TESTQ $32, frame_width(AX)
-	JEQ skip587
+	JEQ skip687
 	VMOVUPS 0(R12)(CX*1), Y12
 	VMOVUPS 0(DX)(CX*1), Y14
 	VFMADD231PS Z14, Z12, Z0
@@ -7325,9 +7900,9 @@ done585:
 	VFMADD231PS Z14, Z12, Z5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $32, CX
-skip587:
+skip687:
 	TESTQ $16, frame_width(AX)
-	JEQ skip588
+	JEQ skip688
 	VMOVUPS 0(R12)(CX*1), X12
 	VMOVUPS 0(DX)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -7348,9 +7923,9 @@ skip587:
 	VFMADD231PS Z14, Z12, Z5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $16, CX
-skip588:
+skip688:
 	TESTQ $8, frame_width(AX)
-	JEQ skip589
+	JEQ skip689
 	VMOVSD 0(R12)(CX*1), X12
 	VMOVSD 0(DX)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -7371,9 +7946,9 @@ skip588:
 	VFMADD231PS Z14, Z12, Z5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $8, CX
-skip589:
+skip689:
 	TESTQ $4, frame_width(AX)
-	JEQ skip590
+	JEQ skip690
 	VMOVSS 0(R12)(CX*1), X12
 	VMOVSS 0(DX)(CX*1), X14
 	VFMADD231PS Z14, Z12, Z0
@@ -7394,8 +7969,8 @@ skip589:
 	VFMADD231PS Z14, Z12, Z5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $4, CX
-skip590:
-row586:
+skip690:
+row686:
 	VEXTRACTF64X4 $1, Z0, Y12
 	VADDPS Y12, Y0, Y0
 	VEXTRACTF64X4 $1, Z1, Y12
@@ -7419,8 +7994,8 @@ row586:
 	VMOVUPS Y12, frame_scores(AX)(BX*4)
 	ADDQ $6, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop582
-done583:
-end572:
+	JLT loop682
+done683:
+end672:
 	VZEROUPPER
 	RET

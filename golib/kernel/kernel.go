@@ -41,9 +41,11 @@ type frame struct {
 	doubles, kept        int // and in whole pairs of vectors; and from one row of out to the next
 	pull, push           float32
 
-	next                   **float32 // the rows to prefetch
-	ahead, aheadEnd, reach int
-	quota, due, taken      int // rows to prefetch at each stop, by now, and so far, times 2¹⁶
+	next                  **float32 // the rows to prefetch
+	ahead, aheadEnd       int
+	reach, fours          int // bytes of a row to prefetch: all, and in whole fours of lines
+	streamed, streamedEnd int // the samples whose u is prefetched inside the loops, times 16 and 2
+	quota, due, taken     int // rows to prefetch at each stop, by now, and so far, times 2¹⁶
 
 	weights, out *float32
 }

@@ -47,15 +47,20 @@ loop6:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
 	BGE fetched5
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen8
+	ADD $1, R3
+chosen8:
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	ADD $1, R3
 	MOVD $0, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
-	BGE done9
-loop8:
+	BGE done10
+loop9:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -65,10 +70,21 @@ loop8:
 	ADD R6<<0, R4, R14
 	PRFM 192(R14), PSTL1KEEP
 	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop9
+done10:
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop8
-done9:
+	BGE done12
+loop11:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop11
+done12:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
@@ -86,6 +102,15 @@ fetched5:
 	MOVD 16(R14), R5
 	ADD R1<<0, R12, R14
 	MOVD 24(R14), R6
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed13
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+aimed13:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -93,8 +118,10 @@ fetched5:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done11
-loop10:
+	BGE done15
+loop14:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -112,13 +139,15 @@ loop10:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop10
-done11:
+	BLT loop14
+done15:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row12
+	BGE row16
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip13
+	TBZ $3, R15, skip17
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -134,9 +163,11 @@ done11:
 	VFMLA V14.S4, V12.S4, V1.S4
 	VFMLA V14.S4, V13.S4, V3.S4
 	ADD $8, R2
-skip13:
+skip17:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip14
+	TBZ $2, R15, skip18
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -152,8 +183,8 @@ skip13:
 	VFMLA V14.S4, V12.S4, V1.S4
 	VFMLA V14.S4, V13.S4, V3.S4
 	ADD $4, R2
-skip14:
-row12:
+skip18:
+row16:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e21d42d // fADDP v13.4s, v1.4s, v1.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -179,20 +210,31 @@ row12:
 done4:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done16
-loop15:
+	BGE done20
+loop19:
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
 	MOVD 8(R14), R4
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed21
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+aimed21:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done18
-loop17:
+	BGE done23
+loop22:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -204,13 +246,15 @@ loop17:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop17
-done18:
+	BLT loop22
+done23:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row19
+	BGE row24
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip20
+	TBZ $3, R15, skip25
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -220,9 +264,11 @@ done18:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V1.S4
 	ADD $8, R2
-skip20:
+skip25:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip21
+	TBZ $2, R15, skip26
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -232,8 +278,8 @@ skip20:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V1.S4
 	ADD $4, R2
-skip21:
-row19:
+skip26:
+row24:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e21d42d // fADDP v13.4s, v1.4s, v1.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -246,8 +292,8 @@ row19:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop15
-done16:
+	BLT loop19
+done20:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -277,8 +323,8 @@ done16:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done23
-loop22:
+	BGE done28
+loop27:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -326,13 +372,13 @@ loop22:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop22
-done23:
+	BLT loop27
+done28:
 	MOVD $0, R2
 	MOVD frame_doubles(R0), R15
 	CMP R15, R2
-	BGE done25
-loop24:
+	BGE done30
+loop29:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -341,20 +387,25 @@ loop24:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done28
-loop27:
+	BGE done33
+loop32:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched26
+	BGE fetched31
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen34
+	ADD $1, R3
+chosen34:
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	ADD $1, R3
 	MOVD $0, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
-	BGE done30
-loop29:
+	BGE done36
+loop35:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -364,16 +415,27 @@ loop29:
 	ADD R6<<0, R4, R14
 	PRFM 192(R14), PSTL1KEEP
 	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop35
+done36:
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop29
-done30:
+	BGE done38
+loop37:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop37
+done38:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop27
-done28:
-fetched26:
+	BLT loop32
+done33:
+fetched31:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	VMOVI $0, V0.B16
@@ -382,8 +444,8 @@ fetched26:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done32
-loop31:
+	BGE done40
+loop39:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -398,8 +460,8 @@ loop31:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop31
-done32:
+	BLT loop39
+done40:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F12
@@ -420,19 +482,19 @@ done32:
 	ADD $32, R2
 	MOVD frame_doubles(R0), R15
 	CMP R15, R2
-	BLT loop24
-done25:
+	BLT loop29
+done30:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done34
-loop33:
+	BGE done42
+loop41:
 	VMOVI $0, V0.B16
 	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done36
-loop35:
+	BGE done44
+loop43:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -444,8 +506,8 @@ loop35:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop35
-done36:
+	BLT loop43
+done44:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F12
@@ -459,20 +521,20 @@ done36:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop33
-done34:
+	BLT loop41
+done42:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row37
+	BGE row45
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip38
+	TBZ $3, R15, skip46
 	VMOVI $0, V0.B16
 	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done40
-loop39:
+	BGE done48
+loop47:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -484,8 +546,8 @@ loop39:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop39
-done40:
+	BLT loop47
+done48:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F12
@@ -497,16 +559,16 @@ done40:
 	MOVD frame_kept(R0), R15
 	ADD R15, R12
 	ADD $8, R2
-skip38:
+skip46:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip41
+	TBZ $2, R15, skip49
 	VMOVI $0, V0.B16
 	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done43
-loop42:
+	BGE done51
+loop50:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -518,8 +580,8 @@ loop42:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop42
-done43:
+	BLT loop50
+done51:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F12
@@ -531,14 +593,14 @@ done43:
 	MOVD frame_kept(R0), R15
 	ADD R15, R12
 	ADD $4, R2
-skip41:
-row37:
+skip49:
+row45:
 	MOVD frame_out(R0), R7
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done45
-loop44:
+	BGE done53
+loop52:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -547,20 +609,25 @@ loop44:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done48
-loop47:
+	BGE done56
+loop55:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched46
+	BGE fetched54
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen57
+	ADD $1, R3
+chosen57:
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	ADD $1, R3
 	MOVD $0, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
-	BGE done50
-loop49:
+	BGE done59
+loop58:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -570,16 +637,27 @@ loop49:
 	ADD R6<<0, R4, R14
 	PRFM 192(R14), PSTL1KEEP
 	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop58
+done59:
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop49
-done50:
+	BGE done61
+loop60:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop60
+done61:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop47
-done48:
-fetched46:
+	BLT loop55
+done56:
+fetched54:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_pairs(R0), R12
@@ -591,6 +669,15 @@ fetched46:
 	MOVD 16(R14), R5
 	ADD R1<<0, R12, R14
 	MOVD 24(R14), R6
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed62
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 16(R14), R12
+aimed62:
 	ADD R1<<1, R0, R14
 	MOVD $frame_gradients(R14), R15
 	VLD1R (R15), [V0.S4]
@@ -606,8 +693,10 @@ fetched46:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done52
-loop51:
+	BGE done64
+loop63:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -637,13 +726,15 @@ loop51:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop51
-done52:
+	BLT loop63
+done64:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row53
+	BGE row65
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip54
+	TBZ $3, R15, skip66
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -671,9 +762,11 @@ done52:
 	ADD R2<<0, R5, R14
 	FMOVD F14, 0(R14)
 	ADD $8, R2
-skip54:
+skip66:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip55
+	TBZ $2, R15, skip67
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -701,22 +794,31 @@ skip54:
 	ADD R2<<0, R5, R14
 	FMOVS F14, 0(R14)
 	ADD $4, R2
-skip55:
-row53:
+skip67:
+row65:
 	ADD $32, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop44
-done45:
+	BLT loop52
+done53:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done57
-loop56:
+	BGE done69
+loop68:
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
 	MOVD 8(R14), R4
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed70
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 16(R14), R12
+aimed70:
 	ADD R1<<1, R0, R14
 	MOVD $frame_gradients(R14), R15
 	VLD1R (R15), [V0.S4]
@@ -726,8 +828,10 @@ loop56:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done59
-loop58:
+	BGE done72
+loop71:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -745,13 +849,15 @@ loop58:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop58
-done59:
+	BLT loop71
+done72:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row60
+	BGE row73
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip61
+	TBZ $3, R15, skip74
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -767,9 +873,11 @@ done59:
 	ADD R2<<0, R3, R14
 	FMOVD F14, 0(R14)
 	ADD $8, R2
-skip61:
+skip74:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip62
+	TBZ $2, R15, skip75
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -785,13 +893,13 @@ skip61:
 	ADD R2<<0, R3, R14
 	FMOVS F14, 0(R14)
 	ADD $4, R2
-skip62:
-row60:
+skip75:
+row73:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop56
-done57:
+	BLT loop68
+done69:
 	RET
 
 // func neonShared2(f *frame)
@@ -801,16 +909,16 @@ TEXT ·neonShared2(SB), NOSPLIT, $0-8
 	MOVD $0, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE done64
-loop63:
+	BGE done77
+loop76:
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	PRFM 0(R4), PSTL1KEEP
 	ADD $1, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BLT loop63
-done64:
+	BLT loop76
+done77:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD frame_negatives(R0), R12
@@ -825,8 +933,8 @@ done64:
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done66
-loop65:
+	BGE done79
+loop78:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -835,20 +943,25 @@ loop65:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done69
-loop68:
+	BGE done82
+loop81:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched67
+	BGE fetched80
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen83
+	ADD $1, R3
+chosen83:
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	ADD $1, R3
 	MOVD $0, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
-	BGE done71
-loop70:
+	BGE done85
+loop84:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -858,16 +971,27 @@ loop70:
 	ADD R6<<0, R4, R14
 	PRFM 192(R14), PSTL1KEEP
 	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop84
+done85:
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop70
-done71:
+	BGE done87
+loop86:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop86
+done87:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop68
-done69:
-fetched67:
+	BLT loop81
+done82:
+fetched80:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_pairs(R0), R12
@@ -879,6 +1003,15 @@ fetched67:
 	MOVD 16(R14), R5
 	ADD R1<<0, R12, R14
 	MOVD 24(R14), R6
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed88
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+aimed88:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -888,8 +1021,10 @@ fetched67:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done73
-loop72:
+	BGE done90
+loop89:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -911,13 +1046,15 @@ loop72:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop72
-done73:
+	BLT loop89
+done90:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row74
+	BGE row91
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip75
+	TBZ $3, R15, skip92
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -937,9 +1074,11 @@ done73:
 	VFMLA V14.S4, V12.S4, V2.S4
 	VFMLA V14.S4, V13.S4, V5.S4
 	ADD $8, R2
-skip75:
+skip92:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip76
+	TBZ $2, R15, skip93
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -959,8 +1098,8 @@ skip75:
 	VFMLA V14.S4, V12.S4, V2.S4
 	VFMLA V14.S4, V13.S4, V5.S4
 	ADD $4, R2
-skip76:
-row74:
+skip93:
+row91:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e22d44d // fADDP v13.4s, v2.4s, v2.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -982,25 +1121,36 @@ row74:
 	ADD $32, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop65
-done66:
+	BLT loop78
+done79:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done78
-loop77:
+	BGE done95
+loop94:
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
 	MOVD 8(R14), R4
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed96
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+aimed96:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done80
-loop79:
+	BGE done98
+loop97:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1015,13 +1165,15 @@ loop79:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop79
-done80:
+	BLT loop97
+done98:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row81
+	BGE row99
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip82
+	TBZ $3, R15, skip100
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1034,9 +1186,11 @@ done80:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V2.S4
 	ADD $8, R2
-skip82:
+skip100:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip83
+	TBZ $2, R15, skip101
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1049,8 +1203,8 @@ skip82:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V2.S4
 	ADD $4, R2
-skip83:
-row81:
+skip101:
+row99:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e22d44d // fADDP v13.4s, v2.4s, v2.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -1063,8 +1217,8 @@ row81:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop77
-done78:
+	BLT loop94
+done95:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -1094,8 +1248,8 @@ done78:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done85
-loop84:
+	BGE done103
+loop102:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -1143,13 +1297,13 @@ loop84:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop84
-done85:
+	BLT loop102
+done103:
 	MOVD $0, R2
 	MOVD frame_doubles(R0), R15
 	CMP R15, R2
-	BGE done87
-loop86:
+	BGE done105
+loop104:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -1158,20 +1312,25 @@ loop86:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done90
-loop89:
+	BGE done108
+loop107:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched88
+	BGE fetched106
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen109
+	ADD $1, R3
+chosen109:
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	ADD $1, R3
 	MOVD $0, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
-	BGE done92
-loop91:
+	BGE done111
+loop110:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -1181,16 +1340,27 @@ loop91:
 	ADD R6<<0, R4, R14
 	PRFM 192(R14), PSTL1KEEP
 	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop110
+done111:
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop91
-done92:
+	BGE done113
+loop112:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop112
+done113:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop89
-done90:
-fetched88:
+	BLT loop107
+done108:
+fetched106:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	VMOVI $0, V0.B16
@@ -1201,8 +1371,8 @@ fetched88:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done94
-loop93:
+	BGE done115
+loop114:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -1222,8 +1392,8 @@ loop93:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop93
-done94:
+	BLT loop114
+done115:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F12
@@ -1260,20 +1430,20 @@ done94:
 	ADD $32, R2
 	MOVD frame_doubles(R0), R15
 	CMP R15, R2
-	BLT loop86
-done87:
+	BLT loop104
+done105:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done96
-loop95:
+	BGE done117
+loop116:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done98
-loop97:
+	BGE done119
+loop118:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -1289,8 +1459,8 @@ loop97:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop97
-done98:
+	BLT loop118
+done119:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F12
@@ -1313,21 +1483,21 @@ done98:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop95
-done96:
+	BLT loop116
+done117:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row99
+	BGE row120
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip100
+	TBZ $3, R15, skip121
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done102
-loop101:
+	BGE done123
+loop122:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -1343,8 +1513,8 @@ loop101:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop101
-done102:
+	BLT loop122
+done123:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F12
@@ -1365,17 +1535,17 @@ done102:
 	MOVD frame_kept(R0), R15
 	ADD R15, R12
 	ADD $8, R2
-skip100:
+skip121:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip103
+	TBZ $2, R15, skip124
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done105
-loop104:
+	BGE done126
+loop125:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -1391,8 +1561,8 @@ loop104:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop104
-done105:
+	BLT loop125
+done126:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F12
@@ -1413,8 +1583,8 @@ done105:
 	MOVD frame_kept(R0), R15
 	ADD R15, R12
 	ADD $4, R2
-skip103:
-row99:
+skip124:
+row120:
 	MOVD frame_out(R0), R7
 	MOVD frame_out(R0), R8
 	MOVD frame_kept(R0), R15
@@ -1422,8 +1592,8 @@ row99:
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done107
-loop106:
+	BGE done128
+loop127:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -1432,20 +1602,25 @@ loop106:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done110
-loop109:
+	BGE done131
+loop130:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched108
+	BGE fetched129
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen132
+	ADD $1, R3
+chosen132:
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	ADD $1, R3
 	MOVD $0, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
-	BGE done112
-loop111:
+	BGE done134
+loop133:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -1455,16 +1630,27 @@ loop111:
 	ADD R6<<0, R4, R14
 	PRFM 192(R14), PSTL1KEEP
 	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop133
+done134:
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop111
-done112:
+	BGE done136
+loop135:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop135
+done136:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop109
-done110:
-fetched108:
+	BLT loop130
+done131:
+fetched129:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_pairs(R0), R12
@@ -1476,6 +1662,15 @@ fetched108:
 	MOVD 16(R14), R5
 	ADD R1<<0, R12, R14
 	MOVD 24(R14), R6
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed137
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 16(R14), R12
+aimed137:
 	ADD R1<<1, R0, R14
 	MOVD $frame_gradients(R14), R15
 	VLD1R (R15), [V0.S4]
@@ -1497,8 +1692,10 @@ fetched108:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done114
-loop113:
+	BGE done139
+loop138:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -1532,13 +1729,15 @@ loop113:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop113
-done114:
+	BLT loop138
+done139:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row115
+	BGE row140
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip116
+	TBZ $3, R15, skip141
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -1570,9 +1769,11 @@ done114:
 	ADD R2<<0, R5, R14
 	FMOVD F14, 0(R14)
 	ADD $8, R2
-skip116:
+skip141:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip117
+	TBZ $2, R15, skip142
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -1604,22 +1805,31 @@ skip116:
 	ADD R2<<0, R5, R14
 	FMOVS F14, 0(R14)
 	ADD $4, R2
-skip117:
-row115:
+skip142:
+row140:
 	ADD $32, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop106
-done107:
+	BLT loop127
+done128:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done119
-loop118:
+	BGE done144
+loop143:
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
 	MOVD 8(R14), R4
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed145
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 16(R14), R12
+aimed145:
 	ADD R1<<1, R0, R14
 	MOVD $frame_gradients(R14), R15
 	VLD1R (R15), [V0.S4]
@@ -1632,8 +1842,10 @@ loop118:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done121
-loop120:
+	BGE done147
+loop146:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -1654,13 +1866,15 @@ loop120:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop120
-done121:
+	BLT loop146
+done147:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row122
+	BGE row148
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip123
+	TBZ $3, R15, skip149
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -1679,9 +1893,11 @@ done121:
 	ADD R2<<0, R3, R14
 	FMOVD F14, 0(R14)
 	ADD $8, R2
-skip123:
+skip149:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip124
+	TBZ $2, R15, skip150
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -1700,13 +1916,13 @@ skip123:
 	ADD R2<<0, R3, R14
 	FMOVS F14, 0(R14)
 	ADD $4, R2
-skip124:
-row122:
+skip150:
+row148:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop118
-done119:
+	BLT loop143
+done144:
 	RET
 
 // func neonShared3(f *frame)
@@ -1716,16 +1932,16 @@ TEXT ·neonShared3(SB), NOSPLIT, $0-8
 	MOVD $0, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE done126
-loop125:
+	BGE done152
+loop151:
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	PRFM 0(R4), PSTL1KEEP
 	ADD $1, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BLT loop125
-done126:
+	BLT loop151
+done152:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD frame_negatives(R0), R12
@@ -1742,8 +1958,8 @@ done126:
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done128
-loop127:
+	BGE done154
+loop153:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -1752,20 +1968,25 @@ loop127:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done131
-loop130:
+	BGE done157
+loop156:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched129
+	BGE fetched155
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen158
+	ADD $1, R3
+chosen158:
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	ADD $1, R3
 	MOVD $0, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
-	BGE done133
-loop132:
+	BGE done160
+loop159:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -1775,16 +1996,27 @@ loop132:
 	ADD R6<<0, R4, R14
 	PRFM 192(R14), PSTL1KEEP
 	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop159
+done160:
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop132
-done133:
+	BGE done162
+loop161:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop161
+done162:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop130
-done131:
-fetched129:
+	BLT loop156
+done157:
+fetched155:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_pairs(R0), R12
@@ -1796,6 +2028,15 @@ fetched129:
 	MOVD 16(R14), R5
 	ADD R1<<0, R12, R14
 	MOVD 24(R14), R6
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed163
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+aimed163:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1807,8 +2048,10 @@ fetched129:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done135
-loop134:
+	BGE done165
+loop164:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1834,13 +2077,15 @@ loop134:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop134
-done135:
+	BLT loop164
+done165:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row136
+	BGE row166
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip137
+	TBZ $3, R15, skip167
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1864,9 +2109,11 @@ done135:
 	VFMLA V14.S4, V12.S4, V3.S4
 	VFMLA V14.S4, V13.S4, V7.S4
 	ADD $8, R2
-skip137:
+skip167:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip138
+	TBZ $2, R15, skip168
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1890,8 +2137,8 @@ skip137:
 	VFMLA V14.S4, V12.S4, V3.S4
 	VFMLA V14.S4, V13.S4, V7.S4
 	ADD $4, R2
-skip138:
-row136:
+skip168:
+row166:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -1913,17 +2160,26 @@ row136:
 	ADD $32, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop127
-done128:
+	BLT loop153
+done154:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done140
-loop139:
+	BGE done170
+loop169:
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
 	MOVD 8(R14), R4
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed171
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+aimed171:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1931,8 +2187,10 @@ loop139:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done142
-loop141:
+	BGE done173
+loop172:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1950,13 +2208,15 @@ loop141:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop141
-done142:
+	BLT loop172
+done173:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row143
+	BGE row174
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip144
+	TBZ $3, R15, skip175
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1972,9 +2232,11 @@ done142:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V3.S4
 	ADD $8, R2
-skip144:
+skip175:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip145
+	TBZ $2, R15, skip176
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1990,8 +2252,8 @@ skip144:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V3.S4
 	ADD $4, R2
-skip145:
-row143:
+skip176:
+row174:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -2004,8 +2266,8 @@ row143:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop139
-done140:
+	BLT loop169
+done170:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -2035,8 +2297,8 @@ done140:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done147
-loop146:
+	BGE done178
+loop177:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -2084,13 +2346,13 @@ loop146:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop146
-done147:
+	BLT loop177
+done178:
 	MOVD $0, R2
 	MOVD frame_doubles(R0), R15
 	CMP R15, R2
-	BGE done149
-loop148:
+	BGE done180
+loop179:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -2099,20 +2361,25 @@ loop148:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done152
-loop151:
+	BGE done183
+loop182:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched150
+	BGE fetched181
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen184
+	ADD $1, R3
+chosen184:
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	ADD $1, R3
 	MOVD $0, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
-	BGE done154
-loop153:
+	BGE done186
+loop185:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -2122,16 +2389,27 @@ loop153:
 	ADD R6<<0, R4, R14
 	PRFM 192(R14), PSTL1KEEP
 	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop185
+done186:
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop153
-done154:
+	BGE done188
+loop187:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop187
+done188:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop151
-done152:
-fetched150:
+	BLT loop182
+done183:
+fetched181:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	VMOVI $0, V0.B16
@@ -2144,8 +2422,8 @@ fetched150:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done156
-loop155:
+	BGE done190
+loop189:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -2170,8 +2448,8 @@ loop155:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop155
-done156:
+	BLT loop189
+done190:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F12
@@ -2224,12 +2502,12 @@ done156:
 	ADD $32, R2
 	MOVD frame_doubles(R0), R15
 	CMP R15, R2
-	BLT loop148
-done149:
+	BLT loop179
+done180:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done158
-loop157:
+	BGE done192
+loop191:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -2237,8 +2515,8 @@ loop157:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done160
-loop159:
+	BGE done194
+loop193:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -2258,8 +2536,8 @@ loop159:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop159
-done160:
+	BLT loop193
+done194:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F12
@@ -2291,13 +2569,13 @@ done160:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop157
-done158:
+	BLT loop191
+done192:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row161
+	BGE row195
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip162
+	TBZ $3, R15, skip196
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -2305,8 +2583,8 @@ done158:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done164
-loop163:
+	BGE done198
+loop197:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -2326,8 +2604,8 @@ loop163:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop163
-done164:
+	BLT loop197
+done198:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F12
@@ -2357,9 +2635,9 @@ done164:
 	MOVD frame_kept(R0), R15
 	ADD R15, R12
 	ADD $8, R2
-skip162:
+skip196:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip165
+	TBZ $2, R15, skip199
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -2367,8 +2645,8 @@ skip162:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done167
-loop166:
+	BGE done201
+loop200:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -2388,8 +2666,8 @@ loop166:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop166
-done167:
+	BLT loop200
+done201:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F12
@@ -2419,8 +2697,8 @@ done167:
 	MOVD frame_kept(R0), R15
 	ADD R15, R12
 	ADD $4, R2
-skip165:
-row161:
+skip199:
+row195:
 	MOVD frame_out(R0), R7
 	MOVD frame_out(R0), R8
 	MOVD frame_kept(R0), R15
@@ -2433,8 +2711,8 @@ row161:
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done169
-loop168:
+	BGE done203
+loop202:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -2443,20 +2721,25 @@ loop168:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done172
-loop171:
+	BGE done206
+loop205:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched170
+	BGE fetched204
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen207
+	ADD $1, R3
+chosen207:
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	ADD $1, R3
 	MOVD $0, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
-	BGE done174
-loop173:
+	BGE done209
+loop208:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -2466,16 +2749,27 @@ loop173:
 	ADD R6<<0, R4, R14
 	PRFM 192(R14), PSTL1KEEP
 	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop208
+done209:
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop173
-done174:
+	BGE done211
+loop210:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop210
+done211:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop171
-done172:
-fetched170:
+	BLT loop205
+done206:
+fetched204:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_pairs(R0), R12
@@ -2487,6 +2781,15 @@ fetched170:
 	MOVD 16(R14), R5
 	ADD R1<<0, R12, R14
 	MOVD 24(R14), R6
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed212
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 16(R14), R12
+aimed212:
 	ADD R1<<1, R0, R14
 	MOVD $frame_gradients(R14), R15
 	VLD1R (R15), [V0.S4]
@@ -2514,8 +2817,10 @@ fetched170:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done176
-loop175:
+	BGE done214
+loop213:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -2553,13 +2858,15 @@ loop175:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop175
-done176:
+	BLT loop213
+done214:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row177
+	BGE row215
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip178
+	TBZ $3, R15, skip216
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -2595,9 +2902,11 @@ done176:
 	ADD R2<<0, R5, R14
 	FMOVD F14, 0(R14)
 	ADD $8, R2
-skip178:
+skip216:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip179
+	TBZ $2, R15, skip217
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -2633,22 +2942,31 @@ skip178:
 	ADD R2<<0, R5, R14
 	FMOVS F14, 0(R14)
 	ADD $4, R2
-skip179:
-row177:
+skip217:
+row215:
 	ADD $32, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop168
-done169:
+	BLT loop202
+done203:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done181
-loop180:
+	BGE done219
+loop218:
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
 	MOVD 8(R14), R4
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed220
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 16(R14), R12
+aimed220:
 	ADD R1<<1, R0, R14
 	MOVD $frame_gradients(R14), R15
 	VLD1R (R15), [V0.S4]
@@ -2664,8 +2982,10 @@ loop180:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done183
-loop182:
+	BGE done222
+loop221:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -2689,13 +3009,15 @@ loop182:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop182
-done183:
+	BLT loop221
+done222:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row184
+	BGE row223
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip185
+	TBZ $3, R15, skip224
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -2717,9 +3039,11 @@ done183:
 	ADD R2<<0, R3, R14
 	FMOVD F14, 0(R14)
 	ADD $8, R2
-skip185:
+skip224:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip186
+	TBZ $2, R15, skip225
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -2741,13 +3065,13 @@ skip185:
 	ADD R2<<0, R3, R14
 	FMOVS F14, 0(R14)
 	ADD $4, R2
-skip186:
-row184:
+skip225:
+row223:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop180
-done181:
+	BLT loop218
+done219:
 	RET
 
 // func neonShared4(f *frame)
@@ -2757,16 +3081,16 @@ TEXT ·neonShared4(SB), NOSPLIT, $0-8
 	MOVD $0, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE done188
-loop187:
+	BGE done227
+loop226:
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	PRFM 0(R4), PSTL1KEEP
 	ADD $1, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BLT loop187
-done188:
+	BLT loop226
+done227:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD frame_negatives(R0), R12
@@ -2785,8 +3109,8 @@ done188:
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done190
-loop189:
+	BGE done229
+loop228:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -2795,20 +3119,25 @@ loop189:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done193
-loop192:
+	BGE done232
+loop231:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched191
+	BGE fetched230
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen233
+	ADD $1, R3
+chosen233:
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	ADD $1, R3
 	MOVD $0, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
-	BGE done195
-loop194:
+	BGE done235
+loop234:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -2818,16 +3147,27 @@ loop194:
 	ADD R6<<0, R4, R14
 	PRFM 192(R14), PSTL1KEEP
 	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop234
+done235:
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop194
-done195:
+	BGE done237
+loop236:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop236
+done237:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop192
-done193:
-fetched191:
+	BLT loop231
+done232:
+fetched230:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_pairs(R0), R12
@@ -2839,6 +3179,15 @@ fetched191:
 	MOVD 16(R14), R5
 	ADD R1<<0, R12, R14
 	MOVD 24(R14), R6
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed238
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+aimed238:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -2852,8 +3201,10 @@ fetched191:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done197
-loop196:
+	BGE done240
+loop239:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2883,13 +3234,15 @@ loop196:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop196
-done197:
+	BLT loop239
+done240:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row198
+	BGE row241
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip199
+	TBZ $3, R15, skip242
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2917,9 +3270,11 @@ done197:
 	VFMLA V14.S4, V12.S4, V4.S4
 	VFMLA V14.S4, V13.S4, V9.S4
 	ADD $8, R2
-skip199:
+skip242:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip200
+	TBZ $2, R15, skip243
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2947,8 +3302,8 @@ skip199:
 	VFMLA V14.S4, V12.S4, V4.S4
 	VFMLA V14.S4, V13.S4, V9.S4
 	ADD $4, R2
-skip200:
-row198:
+skip243:
+row241:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -2970,17 +3325,26 @@ row198:
 	ADD $32, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop189
-done190:
+	BLT loop228
+done229:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done202
-loop201:
+	BGE done245
+loop244:
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
 	MOVD 8(R14), R4
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed246
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+aimed246:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -2989,8 +3353,10 @@ loop201:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done204
-loop203:
+	BGE done248
+loop247:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3011,13 +3377,15 @@ loop203:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop203
-done204:
+	BLT loop247
+done248:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row205
+	BGE row249
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip206
+	TBZ $3, R15, skip250
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3036,9 +3404,11 @@ done204:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V4.S4
 	ADD $8, R2
-skip206:
+skip250:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip207
+	TBZ $2, R15, skip251
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3057,8 +3427,8 @@ skip206:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V4.S4
 	ADD $4, R2
-skip207:
-row205:
+skip251:
+row249:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -3071,8 +3441,8 @@ row205:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop201
-done202:
+	BLT loop244
+done245:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -3102,8 +3472,8 @@ done202:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done209
-loop208:
+	BGE done253
+loop252:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -3151,13 +3521,13 @@ loop208:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop208
-done209:
+	BLT loop252
+done253:
 	MOVD $0, R2
 	MOVD frame_doubles(R0), R15
 	CMP R15, R2
-	BGE done211
-loop210:
+	BGE done255
+loop254:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -3166,20 +3536,25 @@ loop210:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done214
-loop213:
+	BGE done258
+loop257:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched212
+	BGE fetched256
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen259
+	ADD $1, R3
+chosen259:
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	ADD $1, R3
 	MOVD $0, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
-	BGE done216
-loop215:
+	BGE done261
+loop260:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -3189,16 +3564,27 @@ loop215:
 	ADD R6<<0, R4, R14
 	PRFM 192(R14), PSTL1KEEP
 	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop260
+done261:
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop215
-done216:
+	BGE done263
+loop262:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop262
+done263:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop213
-done214:
-fetched212:
+	BLT loop257
+done258:
+fetched256:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	VMOVI $0, V0.B16
@@ -3213,8 +3599,8 @@ fetched212:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done218
-loop217:
+	BGE done265
+loop264:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -3244,8 +3630,8 @@ loop217:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop217
-done218:
+	BLT loop264
+done265:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F12
@@ -3314,12 +3700,12 @@ done218:
 	ADD $32, R2
 	MOVD frame_doubles(R0), R15
 	CMP R15, R2
-	BLT loop210
-done211:
+	BLT loop254
+done255:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done220
-loop219:
+	BGE done267
+loop266:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -3328,8 +3714,8 @@ loop219:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done222
-loop221:
+	BGE done269
+loop268:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -3353,8 +3739,8 @@ loop221:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop221
-done222:
+	BLT loop268
+done269:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F12
@@ -3395,13 +3781,13 @@ done222:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop219
-done220:
+	BLT loop266
+done267:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row223
+	BGE row270
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip224
+	TBZ $3, R15, skip271
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -3410,8 +3796,8 @@ done220:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done226
-loop225:
+	BGE done273
+loop272:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -3435,8 +3821,8 @@ loop225:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop225
-done226:
+	BLT loop272
+done273:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F12
@@ -3475,9 +3861,9 @@ done226:
 	MOVD frame_kept(R0), R15
 	ADD R15, R12
 	ADD $8, R2
-skip224:
+skip271:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip227
+	TBZ $2, R15, skip274
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -3486,8 +3872,8 @@ skip224:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done229
-loop228:
+	BGE done276
+loop275:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -3511,8 +3897,8 @@ loop228:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop228
-done229:
+	BLT loop275
+done276:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F12
@@ -3551,8 +3937,8 @@ done229:
 	MOVD frame_kept(R0), R15
 	ADD R15, R12
 	ADD $4, R2
-skip227:
-row223:
+skip274:
+row270:
 	MOVD frame_out(R0), R7
 	MOVD frame_out(R0), R8
 	MOVD frame_kept(R0), R15
@@ -3572,8 +3958,8 @@ row223:
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done231
-loop230:
+	BGE done278
+loop277:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -3582,20 +3968,25 @@ loop230:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done234
-loop233:
+	BGE done281
+loop280:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched232
+	BGE fetched279
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen282
+	ADD $1, R3
+chosen282:
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	ADD $1, R3
 	MOVD $0, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
-	BGE done236
-loop235:
+	BGE done284
+loop283:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -3605,16 +3996,27 @@ loop235:
 	ADD R6<<0, R4, R14
 	PRFM 192(R14), PSTL1KEEP
 	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop283
+done284:
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop235
-done236:
+	BGE done286
+loop285:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop285
+done286:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop233
-done234:
-fetched232:
+	BLT loop280
+done281:
+fetched279:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_pairs(R0), R12
@@ -3626,6 +4028,15 @@ fetched232:
 	MOVD 16(R14), R5
 	ADD R1<<0, R12, R14
 	MOVD 24(R14), R6
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed287
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 16(R14), R12
+aimed287:
 	ADD R1<<1, R0, R14
 	MOVD $frame_gradients(R14), R15
 	VLD1R (R15), [V0.S4]
@@ -3659,8 +4070,10 @@ fetched232:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done238
-loop237:
+	BGE done289
+loop288:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -3702,13 +4115,15 @@ loop237:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop237
-done238:
+	BLT loop288
+done289:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row239
+	BGE row290
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip240
+	TBZ $3, R15, skip291
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -3748,9 +4163,11 @@ done238:
 	ADD R2<<0, R5, R14
 	FMOVD F14, 0(R14)
 	ADD $8, R2
-skip240:
+skip291:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip241
+	TBZ $2, R15, skip292
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -3790,22 +4207,31 @@ skip240:
 	ADD R2<<0, R5, R14
 	FMOVS F14, 0(R14)
 	ADD $4, R2
-skip241:
-row239:
+skip292:
+row290:
 	ADD $32, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop230
-done231:
+	BLT loop277
+done278:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done243
-loop242:
+	BGE done294
+loop293:
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
 	MOVD 8(R14), R4
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed295
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 16(R14), R12
+aimed295:
 	ADD R1<<1, R0, R14
 	MOVD $frame_gradients(R14), R15
 	VLD1R (R15), [V0.S4]
@@ -3824,8 +4250,10 @@ loop242:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done245
-loop244:
+	BGE done297
+loop296:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -3852,13 +4280,15 @@ loop244:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop244
-done245:
+	BLT loop296
+done297:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row246
+	BGE row298
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip247
+	TBZ $3, R15, skip299
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -3883,9 +4313,11 @@ done245:
 	ADD R2<<0, R3, R14
 	FMOVD F14, 0(R14)
 	ADD $8, R2
-skip247:
+skip299:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip248
+	TBZ $2, R15, skip300
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -3910,13 +4342,13 @@ skip247:
 	ADD R2<<0, R3, R14
 	FMOVS F14, 0(R14)
 	ADD $4, R2
-skip248:
-row246:
+skip300:
+row298:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop242
-done243:
+	BLT loop293
+done294:
 	RET
 
 // func neonShared5(f *frame)
@@ -3926,16 +4358,16 @@ TEXT ·neonShared5(SB), NOSPLIT, $0-8
 	MOVD $0, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE done250
-loop249:
+	BGE done302
+loop301:
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	PRFM 0(R4), PSTL1KEEP
 	ADD $1, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BLT loop249
-done250:
+	BLT loop301
+done302:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD frame_negatives(R0), R12
@@ -3956,8 +4388,8 @@ done250:
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done252
-loop251:
+	BGE done304
+loop303:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -3966,20 +4398,25 @@ loop251:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done255
-loop254:
+	BGE done307
+loop306:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched253
+	BGE fetched305
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen308
+	ADD $1, R3
+chosen308:
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	ADD $1, R3
 	MOVD $0, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
-	BGE done257
-loop256:
+	BGE done310
+loop309:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -3989,16 +4426,27 @@ loop256:
 	ADD R6<<0, R4, R14
 	PRFM 192(R14), PSTL1KEEP
 	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop309
+done310:
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop256
-done257:
+	BGE done312
+loop311:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop311
+done312:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop254
-done255:
-fetched253:
+	BLT loop306
+done307:
+fetched305:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_pairs(R0), R12
@@ -4010,6 +4458,15 @@ fetched253:
 	MOVD 16(R14), R5
 	ADD R1<<0, R12, R14
 	MOVD 24(R14), R6
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed313
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+aimed313:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -4025,8 +4482,10 @@ fetched253:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done259
-loop258:
+	BGE done315
+loop314:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4060,13 +4519,15 @@ loop258:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop258
-done259:
+	BLT loop314
+done315:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row260
+	BGE row316
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip261
+	TBZ $3, R15, skip317
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4098,9 +4559,11 @@ done259:
 	VFMLA V14.S4, V12.S4, V5.S4
 	VFMLA V14.S4, V13.S4, V11.S4
 	ADD $8, R2
-skip261:
+skip317:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip262
+	TBZ $2, R15, skip318
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4132,8 +4595,8 @@ skip261:
 	VFMLA V14.S4, V12.S4, V5.S4
 	VFMLA V14.S4, V13.S4, V11.S4
 	ADD $4, R2
-skip262:
-row260:
+skip318:
+row316:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -4155,17 +4618,26 @@ row260:
 	ADD $32, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop251
-done252:
+	BLT loop303
+done304:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done264
-loop263:
+	BGE done320
+loop319:
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
 	MOVD 8(R14), R4
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed321
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+aimed321:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -4175,8 +4647,10 @@ loop263:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done266
-loop265:
+	BGE done323
+loop322:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4200,13 +4674,15 @@ loop265:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop265
-done266:
+	BLT loop322
+done323:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row267
+	BGE row324
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip268
+	TBZ $3, R15, skip325
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4228,9 +4704,11 @@ done266:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V5.S4
 	ADD $8, R2
-skip268:
+skip325:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip269
+	TBZ $2, R15, skip326
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4252,8 +4730,8 @@ skip268:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V5.S4
 	ADD $4, R2
-skip269:
-row267:
+skip326:
+row324:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -4266,8 +4744,8 @@ row267:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop263
-done264:
+	BLT loop319
+done320:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -4297,8 +4775,8 @@ done264:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done271
-loop270:
+	BGE done328
+loop327:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -4346,13 +4824,13 @@ loop270:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop270
-done271:
+	BLT loop327
+done328:
 	MOVD $0, R2
 	MOVD frame_doubles(R0), R15
 	CMP R15, R2
-	BGE done273
-loop272:
+	BGE done330
+loop329:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -4361,20 +4839,25 @@ loop272:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done276
-loop275:
+	BGE done333
+loop332:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched274
+	BGE fetched331
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen334
+	ADD $1, R3
+chosen334:
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	ADD $1, R3
 	MOVD $0, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
-	BGE done278
-loop277:
+	BGE done336
+loop335:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -4384,16 +4867,27 @@ loop277:
 	ADD R6<<0, R4, R14
 	PRFM 192(R14), PSTL1KEEP
 	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop335
+done336:
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop277
-done278:
+	BGE done338
+loop337:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop337
+done338:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop275
-done276:
-fetched274:
+	BLT loop332
+done333:
+fetched331:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	VMOVI $0, V0.B16
@@ -4410,8 +4904,8 @@ fetched274:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done280
-loop279:
+	BGE done340
+loop339:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -4446,8 +4940,8 @@ loop279:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop279
-done280:
+	BLT loop339
+done340:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F12
@@ -4532,12 +5026,12 @@ done280:
 	ADD $32, R2
 	MOVD frame_doubles(R0), R15
 	CMP R15, R2
-	BLT loop272
-done273:
+	BLT loop329
+done330:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done282
-loop281:
+	BGE done342
+loop341:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -4547,8 +5041,8 @@ loop281:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done284
-loop283:
+	BGE done344
+loop343:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -4576,8 +5070,8 @@ loop283:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop283
-done284:
+	BLT loop343
+done344:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F12
@@ -4627,13 +5121,13 @@ done284:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop281
-done282:
+	BLT loop341
+done342:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row285
+	BGE row345
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip286
+	TBZ $3, R15, skip346
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -4643,8 +5137,8 @@ done282:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done288
-loop287:
+	BGE done348
+loop347:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -4672,8 +5166,8 @@ loop287:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop287
-done288:
+	BLT loop347
+done348:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F12
@@ -4721,9 +5215,9 @@ done288:
 	MOVD frame_kept(R0), R15
 	ADD R15, R12
 	ADD $8, R2
-skip286:
+skip346:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip289
+	TBZ $2, R15, skip349
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -4733,8 +5227,8 @@ skip286:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done291
-loop290:
+	BGE done351
+loop350:
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R2<<0, R3, R14
@@ -4762,8 +5256,8 @@ loop290:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop290
-done291:
+	BLT loop350
+done351:
 	MOVD frame_out(R0), R12
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F12
@@ -4811,8 +5305,8 @@ done291:
 	MOVD frame_kept(R0), R15
 	ADD R15, R12
 	ADD $4, R2
-skip289:
-row285:
+skip349:
+row345:
 	MOVD frame_out(R0), R7
 	MOVD frame_out(R0), R8
 	MOVD frame_kept(R0), R15
@@ -4841,8 +5335,8 @@ row285:
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done293
-loop292:
+	BGE done353
+loop352:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -4851,20 +5345,25 @@ loop292:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done296
-loop295:
+	BGE done356
+loop355:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched294
+	BGE fetched354
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen357
+	ADD $1, R3
+chosen357:
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	ADD $1, R3
 	MOVD $0, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
-	BGE done298
-loop297:
+	BGE done359
+loop358:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -4874,16 +5373,27 @@ loop297:
 	ADD R6<<0, R4, R14
 	PRFM 192(R14), PSTL1KEEP
 	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop358
+done359:
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop297
-done298:
+	BGE done361
+loop360:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop360
+done361:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop295
-done296:
-fetched294:
+	BLT loop355
+done356:
+fetched354:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_pairs(R0), R12
@@ -4895,6 +5405,15 @@ fetched294:
 	MOVD 16(R14), R5
 	ADD R1<<0, R12, R14
 	MOVD 24(R14), R6
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed362
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 16(R14), R12
+aimed362:
 	ADD R1<<1, R0, R14
 	MOVD $frame_gradients(R14), R15
 	VLD1R (R15), [V0.S4]
@@ -4934,8 +5453,10 @@ fetched294:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done300
-loop299:
+	BGE done364
+loop363:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -4981,13 +5502,15 @@ loop299:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop299
-done300:
+	BLT loop363
+done364:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row301
+	BGE row365
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip302
+	TBZ $3, R15, skip366
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -5031,9 +5554,11 @@ done300:
 	ADD R2<<0, R5, R14
 	FMOVD F14, 0(R14)
 	ADD $8, R2
-skip302:
+skip366:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip303
+	TBZ $2, R15, skip367
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -5077,22 +5602,31 @@ skip302:
 	ADD R2<<0, R5, R14
 	FMOVS F14, 0(R14)
 	ADD $4, R2
-skip303:
-row301:
+skip367:
+row365:
 	ADD $32, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop292
-done293:
+	BLT loop352
+done353:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done305
-loop304:
+	BGE done369
+loop368:
 	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
 	MOVD 8(R14), R4
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed370
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 16(R14), R12
+aimed370:
 	ADD R1<<1, R0, R14
 	MOVD $frame_gradients(R14), R15
 	VLD1R (R15), [V0.S4]
@@ -5114,8 +5648,10 @@ loop304:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done307
-loop306:
+	BGE done372
+loop371:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -5145,13 +5681,15 @@ loop306:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop306
-done307:
+	BLT loop371
+done372:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row308
+	BGE row373
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip309
+	TBZ $3, R15, skip374
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -5179,9 +5717,11 @@ done307:
 	ADD R2<<0, R3, R14
 	FMOVD F14, 0(R14)
 	ADD $8, R2
-skip309:
+skip374:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip310
+	TBZ $2, R15, skip375
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F15
 	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
@@ -5209,13 +5749,13 @@ skip309:
 	ADD R2<<0, R3, R14
 	FMOVS F14, 0(R14)
 	ADD $4, R2
-skip310:
-row308:
+skip375:
+row373:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop304
-done305:
+	BLT loop368
+done369:
 	RET
 
 // func neonFresh1(f *frame)
@@ -5225,876 +5765,112 @@ TEXT ·neonFresh1(SB), NOSPLIT, $0-8
 	MOVD $0, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE done312
-loop311:
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	PRFM 0(R4), PSTL1KEEP
-	ADD $1, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BLT loop311
-done312:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done314
-loop313:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done317
-loop316:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched315
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done319
-loop318:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop318
-done319:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop316
-done317:
-fetched315:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
-	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD frame_pairs(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	MOVD $0, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done321
-loop320:
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F14
-	VFMLA V14.S4, V12.S4, V0.S4
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F14
-	VFMLA V14.S4, V12.S4, V1.S4
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop320
-done321:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row322
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip323
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F14
-	VFMLA V14.S4, V12.S4, V0.S4
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F14
-	VFMLA V14.S4, V12.S4, V1.S4
-	ADD $8, R2
-skip323:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip324
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F14
-	VFMLA V14.S4, V12.S4, V0.S4
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F14
-	VFMLA V14.S4, V12.S4, V1.S4
-	ADD $4, R2
-skip324:
-row322:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e21d42d // fADDP v13.4s, v1.4s, v1.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e21d42d // fADDP v13.4s, v1.4s, v1.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
-	FMOVQ F12, frame_scores(R14)
-	ADD R1<<1, R0, R14
-	FMOVQ F13, (frame_scores+16)(R14)
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop313
-done314:
-	MOVD $frame_constants(R0), R15
-	VLD1R (R15), [V0.S4]
-	MOVD $(frame_constants+4)(R0), R15
-	VLD1R (R15), [V1.S4]
-	MOVD $(frame_constants+8)(R0), R15
-	VLD1R (R15), [V2.S4]
-	MOVD $(frame_constants+12)(R0), R15
-	VLD1R (R15), [V6.S4]
-	MOVD $(frame_constants+16)(R0), R15
-	VLD1R (R15), [V7.S4]
-	MOVD $(frame_constants+20)(R0), R15
-	VLD1R (R15), [V8.S4]
-	MOVD $(frame_constants+24)(R0), R15
-	VLD1R (R15), [V9.S4]
-	MOVD $frame_pull(R0), R15
-	VLD1R (R15), [V4.S4]
-	MOVD $frame_push(R0), R15
-	VLD1R (R15), [V5.S4]
-	FMOVQ frame_labels(R0), F10
-	WORD $0x4eaad443 // fSUB v3.4s, v2.4s, v10.4s
-	WORD $0x6e25dc6c // fMUL v12.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V10.S4, V12.S4
-	FMOVQ (frame_labels+16)(R0), F11
-	WORD $0x4eabd443 // fSUB v3.4s, v2.4s, v11.4s
-	WORD $0x6e25dc6d // fMUL v13.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V11.S4, V13.S4
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done326
-loop325:
-	ADD R1<<1, R0, R14
-	FMOVQ frame_scores(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
-	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
-	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
-	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d545 // fSUB v5.4s, v10.4s, v5.4s
-	WORD $0x6e2cdca5 // fMUL v5.4s, v5.4s, v12.4s
-	ADD R1<<1, R0, R14
-	FMOVQ F5, frame_gradients(R14)
-	ADD R1<<1, R0, R14
-	FMOVQ (frame_scores+16)(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
-	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
-	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
-	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d565 // fSUB v5.4s, v11.4s, v5.4s
-	WORD $0x6e2ddca5 // fMUL v5.4s, v5.4s, v13.4s
-	ADD R1<<1, R0, R14
-	FMOVQ F5, (frame_gradients+16)(R14)
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop325
-done326:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done328
-loop327:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done331
-loop330:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched329
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done333
-loop332:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop332
-done333:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop330
-done331:
-fetched329:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
-	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD frame_pairs(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V0.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V1.S4]
-	MOVD $0, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done335
-loop334:
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop334
-done335:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row336
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip337
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
-	ADD $8, R2
-skip337:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip338
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
-	ADD $4, R2
-skip338:
-row336:
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop327
-done328:
-	RET
-
-// func neonFresh2(f *frame)
-TEXT ·neonFresh2(SB), NOSPLIT, $0-8
-	MOVD f+0(FP), R0
-	MOVD frame_next(R0), R12
-	MOVD $0, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE done340
-loop339:
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	PRFM 0(R4), PSTL1KEEP
-	ADD $1, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BLT loop339
-done340:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done342
-loop341:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done345
-loop344:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched343
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done347
-loop346:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop346
-done347:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop344
-done345:
-fetched343:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
-	ADD R2<<0, R12, R14
-	MOVD 8(R14), R8
-	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD frame_pairs(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	MOVD $0, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done349
-loop348:
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F14
-	VFMLA V14.S4, V12.S4, V0.S4
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F14
-	VFMLA V14.S4, V12.S4, V1.S4
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F14
-	VFMLA V14.S4, V12.S4, V2.S4
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop348
-done349:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row350
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip351
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F14
-	VFMLA V14.S4, V12.S4, V0.S4
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F14
-	VFMLA V14.S4, V12.S4, V1.S4
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F14
-	VFMLA V14.S4, V12.S4, V2.S4
-	ADD $8, R2
-skip351:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip352
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F14
-	VFMLA V14.S4, V12.S4, V0.S4
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F14
-	VFMLA V14.S4, V12.S4, V1.S4
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F14
-	VFMLA V14.S4, V12.S4, V2.S4
-	ADD $4, R2
-skip352:
-row350:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e22d44d // fADDP v13.4s, v2.4s, v2.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e22d44d // fADDP v13.4s, v2.4s, v2.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
-	FMOVQ F12, frame_scores(R14)
-	ADD R1<<1, R0, R14
-	FMOVQ F13, (frame_scores+16)(R14)
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop341
-done342:
-	MOVD $frame_constants(R0), R15
-	VLD1R (R15), [V0.S4]
-	MOVD $(frame_constants+4)(R0), R15
-	VLD1R (R15), [V1.S4]
-	MOVD $(frame_constants+8)(R0), R15
-	VLD1R (R15), [V2.S4]
-	MOVD $(frame_constants+12)(R0), R15
-	VLD1R (R15), [V6.S4]
-	MOVD $(frame_constants+16)(R0), R15
-	VLD1R (R15), [V7.S4]
-	MOVD $(frame_constants+20)(R0), R15
-	VLD1R (R15), [V8.S4]
-	MOVD $(frame_constants+24)(R0), R15
-	VLD1R (R15), [V9.S4]
-	MOVD $frame_pull(R0), R15
-	VLD1R (R15), [V4.S4]
-	MOVD $frame_push(R0), R15
-	VLD1R (R15), [V5.S4]
-	FMOVQ frame_labels(R0), F10
-	WORD $0x4eaad443 // fSUB v3.4s, v2.4s, v10.4s
-	WORD $0x6e25dc6c // fMUL v12.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V10.S4, V12.S4
-	FMOVQ (frame_labels+16)(R0), F11
-	WORD $0x4eabd443 // fSUB v3.4s, v2.4s, v11.4s
-	WORD $0x6e25dc6d // fMUL v13.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V11.S4, V13.S4
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done354
-loop353:
-	ADD R1<<1, R0, R14
-	FMOVQ frame_scores(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
-	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
-	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
-	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d545 // fSUB v5.4s, v10.4s, v5.4s
-	WORD $0x6e2cdca5 // fMUL v5.4s, v5.4s, v12.4s
-	ADD R1<<1, R0, R14
-	FMOVQ F5, frame_gradients(R14)
-	ADD R1<<1, R0, R14
-	FMOVQ (frame_scores+16)(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
-	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
-	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
-	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d565 // fSUB v5.4s, v11.4s, v5.4s
-	WORD $0x6e2ddca5 // fMUL v5.4s, v5.4s, v13.4s
-	ADD R1<<1, R0, R14
-	FMOVQ F5, (frame_gradients+16)(R14)
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop353
-done354:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done356
-loop355:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done359
-loop358:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched357
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done361
-loop360:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop360
-done361:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop358
-done359:
-fetched357:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
-	ADD R2<<0, R12, R14
-	MOVD 8(R14), R8
-	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD frame_pairs(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V0.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V1.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V2.S4]
-	MOVD $0, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done363
-loop362:
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V14.S4, V2.S4, V15.S4
-	ADD R2<<0, R8, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop362
-done363:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row364
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip365
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V14.S4, V2.S4, V15.S4
-	ADD R2<<0, R8, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
-	ADD $8, R2
-skip365:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip366
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V14.S4, V2.S4, V15.S4
-	ADD R2<<0, R8, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
-	ADD $4, R2
-skip366:
-row364:
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop355
-done356:
-	RET
-
-// func neonFresh3(f *frame)
-TEXT ·neonFresh3(SB), NOSPLIT, $0-8
-	MOVD f+0(FP), R0
-	MOVD frame_next(R0), R12
-	MOVD $0, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE done368
-loop367:
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	PRFM 0(R4), PSTL1KEEP
-	ADD $1, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BLT loop367
-done368:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done370
-loop369:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done373
-loop372:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched371
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done375
-loop374:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop374
-done375:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop372
-done373:
-fetched371:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
-	ADD R2<<0, R12, R14
-	MOVD 8(R14), R8
-	ADD R2<<0, R12, R14
-	MOVD 16(R14), R9
-	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD frame_pairs(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	MOVD $0, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
 	BGE done377
 loop376:
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	PRFM 0(R4), PSTL1KEEP
+	ADD $1, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BLT loop376
+done377:
+	MOVD $0, R2
+	MOVD R2, frame_cursor(R0)
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done379
+loop378:
+	MOVD frame_due(R0), R5
+	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
+	CMP R15, R5
+	BGE done382
+loop381:
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE fetched380
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen383
+	ADD $1, R3
+chosen383:
+	MOVD frame_next(R0), R12
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	ADD $1, R3
+	MOVD $0, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BGE done385
+loop384:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 64(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PSTL1KEEP
+	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop384
+done385:
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BGE done387
+loop386:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop386
+done387:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
+	CMP R15, R5
+	BLT loop381
+done382:
+fetched380:
+	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
+	MOVD frame_negatives(R0), R12
+	MOVD frame_cursor(R0), R2
+	ADD R2<<0, R12, R14
+	MOVD 0(R14), R7
+	MOVD frame_stride(R0), R15
+	ADD R15, R2
+	MOVD R2, frame_cursor(R0)
+	MOVD frame_pairs(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R1<<0, R12, R14
+	MOVD 8(R14), R4
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed388
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+aimed388:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD $0, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done390
+loop389:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -6103,22 +5879,18 @@ loop376:
 	ADD R2<<0, R7, R14
 	FMOVQ 0(R14), F14
 	VFMLA V14.S4, V12.S4, V1.S4
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F14
-	VFMLA V14.S4, V12.S4, V2.S4
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F14
-	VFMLA V14.S4, V12.S4, V3.S4
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop376
-done377:
+	BLT loop389
+done390:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row378
+	BGE row391
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip379
+	TBZ $3, R15, skip392
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -6127,16 +5899,12 @@ done377:
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V1.S4
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F14
-	VFMLA V14.S4, V12.S4, V2.S4
-	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F14
-	VFMLA V14.S4, V12.S4, V3.S4
 	ADD $8, R2
-skip379:
+skip392:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip380
+	TBZ $2, R15, skip393
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -6145,19 +5913,13 @@ skip379:
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V1.S4
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F14
-	VFMLA V14.S4, V12.S4, V2.S4
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F14
-	VFMLA V14.S4, V12.S4, V3.S4
 	ADD $4, R2
-skip380:
-row378:
+skip393:
+row391:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
+	WORD $0x6e21d42d // fADDP v13.4s, v1.4s, v1.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e23d46d // fADDP v13.4s, v3.4s, v3.4s
+	WORD $0x6e21d42d // fADDP v13.4s, v1.4s, v1.4s
 	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
 	ADD R1<<1, R0, R14
 	FMOVQ F12, frame_scores(R14)
@@ -6166,8 +5928,8 @@ row378:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop369
-done370:
+	BLT loop378
+done379:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -6197,8 +5959,8 @@ done370:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done382
-loop381:
+	BGE done395
+loop394:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -6246,15 +6008,15 @@ loop381:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop381
-done382:
+	BLT loop394
+done395:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done384
-loop383:
+	BGE done397
+loop396:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -6263,234 +6025,22 @@ loop383:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done387
-loop386:
+	BGE done400
+loop399:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched385
+	BGE fetched398
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen401
+	ADD $1, R3
+chosen401:
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	ADD $1, R3
 	MOVD $0, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done389
-loop388:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop388
-done389:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop386
-done387:
-fetched385:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
-	ADD R2<<0, R12, R14
-	MOVD 8(R14), R8
-	ADD R2<<0, R12, R14
-	MOVD 16(R14), R9
-	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD frame_pairs(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V0.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V1.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V2.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V3.S4]
-	MOVD $0, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done391
-loop390:
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V14.S4, V2.S4, V15.S4
-	ADD R2<<0, R8, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V14.S4, V3.S4, V15.S4
-	ADD R2<<0, R9, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop390
-done391:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row392
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip393
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V14.S4, V2.S4, V15.S4
-	ADD R2<<0, R8, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V14.S4, V3.S4, V15.S4
-	ADD R2<<0, R9, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
-	ADD $8, R2
-skip393:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip394
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
-	ADD R2<<0, R7, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V14.S4, V2.S4, V15.S4
-	ADD R2<<0, R8, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V14.S4, V3.S4, V15.S4
-	ADD R2<<0, R9, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
-	ADD $4, R2
-skip394:
-row392:
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop383
-done384:
-	RET
-
-// func neonFresh4(f *frame)
-TEXT ·neonFresh4(SB), NOSPLIT, $0-8
-	MOVD f+0(FP), R0
-	MOVD frame_next(R0), R12
-	MOVD $0, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE done396
-loop395:
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	PRFM 0(R4), PSTL1KEEP
-	ADD $1, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BLT loop395
-done396:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done398
-loop397:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done401
-loop400:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched399
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
 	BGE done403
 loop402:
@@ -6503,28 +6053,33 @@ loop402:
 	ADD R6<<0, R4, R14
 	PRFM 192(R14), PSTL1KEEP
 	ADD $256, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
 	BLT loop402
 done403:
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BGE done405
+loop404:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop404
+done405:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop400
-done401:
-fetched399:
+	BLT loop399
+done400:
+fetched398:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
 	MOVD frame_cursor(R0), R2
 	ADD R2<<0, R12, R14
 	MOVD 0(R14), R7
-	ADD R2<<0, R12, R14
-	MOVD 8(R14), R8
-	ADD R2<<0, R12, R14
-	MOVD 16(R14), R9
-	ADD R2<<0, R12, R14
-	MOVD 24(R14), R10
 	MOVD frame_stride(R0), R15
 	ADD R15, R2
 	MOVD R2, frame_cursor(R0)
@@ -6533,16 +6088,214 @@ fetched399:
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
 	MOVD 8(R14), R4
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
+	ADD R1<<1, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V0.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V1.S4]
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done405
-loop404:
+	BGE done407
+loop406:
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ F14, 0(R14)
+	ADD $16, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BLT loop406
+done407:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row408
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip409
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R7, R14
+	FMOVD 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD F14, 0(R14)
+	ADD $8, R2
+skip409:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip410
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVS F14, 0(R14)
+	ADD $4, R2
+skip410:
+row408:
+	ADD $16, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop396
+done397:
+	RET
+
+// func neonFresh2(f *frame)
+TEXT ·neonFresh2(SB), NOSPLIT, $0-8
+	MOVD f+0(FP), R0
+	MOVD frame_next(R0), R12
+	MOVD $0, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE done412
+loop411:
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	PRFM 0(R4), PSTL1KEEP
+	ADD $1, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BLT loop411
+done412:
+	MOVD $0, R2
+	MOVD R2, frame_cursor(R0)
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done414
+loop413:
+	MOVD frame_due(R0), R5
+	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
+	CMP R15, R5
+	BGE done417
+loop416:
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE fetched415
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen418
+	ADD $1, R3
+chosen418:
+	MOVD frame_next(R0), R12
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	ADD $1, R3
+	MOVD $0, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BGE done420
+loop419:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 64(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PSTL1KEEP
+	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop419
+done420:
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BGE done422
+loop421:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop421
+done422:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
+	CMP R15, R5
+	BLT loop416
+done417:
+fetched415:
+	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
+	MOVD frame_negatives(R0), R12
+	MOVD frame_cursor(R0), R2
+	ADD R2<<0, R12, R14
+	MOVD 0(R14), R7
+	ADD R2<<0, R12, R14
+	MOVD 8(R14), R8
+	MOVD frame_stride(R0), R15
+	ADD R15, R2
+	MOVD R2, frame_cursor(R0)
+	MOVD frame_pairs(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R1<<0, R12, R14
+	MOVD 8(R14), R4
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed423
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+aimed423:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	MOVD $0, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done425
+loop424:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -6554,22 +6307,18 @@ loop404:
 	ADD R2<<0, R8, R14
 	FMOVQ 0(R14), F14
 	VFMLA V14.S4, V12.S4, V2.S4
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F14
-	VFMLA V14.S4, V12.S4, V3.S4
-	ADD R2<<0, R10, R14
-	FMOVQ 0(R14), F14
-	VFMLA V14.S4, V12.S4, V4.S4
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop404
-done405:
+	BLT loop424
+done425:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row406
+	BGE row426
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip407
+	TBZ $3, R15, skip427
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -6581,16 +6330,12 @@ done405:
 	ADD R2<<0, R8, R14
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V2.S4
-	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F14
-	VFMLA V14.S4, V12.S4, V3.S4
-	ADD R2<<0, R10, R14
-	FMOVD 0(R14), F14
-	VFMLA V14.S4, V12.S4, V4.S4
 	ADD $8, R2
-skip407:
+skip427:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip408
+	TBZ $2, R15, skip428
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -6602,19 +6347,13 @@ skip407:
 	ADD R2<<0, R8, R14
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V2.S4
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F14
-	VFMLA V14.S4, V12.S4, V3.S4
-	ADD R2<<0, R10, R14
-	FMOVS 0(R14), F14
-	VFMLA V14.S4, V12.S4, V4.S4
 	ADD $4, R2
-skip408:
-row406:
+skip428:
+row426:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
+	WORD $0x6e22d44d // fADDP v13.4s, v2.4s, v2.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e24d48d // fADDP v13.4s, v4.4s, v4.4s
+	WORD $0x6e22d44d // fADDP v13.4s, v2.4s, v2.4s
 	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
 	ADD R1<<1, R0, R14
 	FMOVQ F12, frame_scores(R14)
@@ -6623,8 +6362,8 @@ row406:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop397
-done398:
+	BLT loop413
+done414:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -6654,8 +6393,8 @@ done398:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done410
-loop409:
+	BGE done430
+loop429:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -6703,15 +6442,15 @@ loop409:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop409
-done410:
+	BLT loop429
+done430:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done412
-loop411:
+	BGE done432
+loop431:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -6720,20 +6459,25 @@ loop411:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done415
-loop414:
+	BGE done435
+loop434:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched413
+	BGE fetched433
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen436
+	ADD $1, R3
+chosen436:
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	ADD $1, R3
 	MOVD $0, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
-	BGE done417
-loop416:
+	BGE done438
+loop437:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -6743,16 +6487,1000 @@ loop416:
 	ADD R6<<0, R4, R14
 	PRFM 192(R14), PSTL1KEEP
 	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop437
+done438:
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop416
-done417:
+	BGE done440
+loop439:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop439
+done440:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop414
-done415:
-fetched413:
+	BLT loop434
+done435:
+fetched433:
+	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
+	MOVD frame_negatives(R0), R12
+	MOVD frame_cursor(R0), R2
+	ADD R2<<0, R12, R14
+	MOVD 0(R14), R7
+	ADD R2<<0, R12, R14
+	MOVD 8(R14), R8
+	MOVD frame_stride(R0), R15
+	ADD R15, R2
+	MOVD R2, frame_cursor(R0)
+	MOVD frame_pairs(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R1<<0, R12, R14
+	MOVD 8(R14), R4
+	ADD R1<<1, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V0.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V1.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V2.S4]
+	MOVD $0, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done442
+loop441:
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	ADD R2<<0, R8, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ F14, 0(R14)
+	ADD $16, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BLT loop441
+done442:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row443
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip444
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R7, R14
+	FMOVD 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R8, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	ADD R2<<0, R8, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD F14, 0(R14)
+	ADD $8, R2
+skip444:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip445
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	ADD R2<<0, R8, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVS F14, 0(R14)
+	ADD $4, R2
+skip445:
+row443:
+	ADD $16, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop431
+done432:
+	RET
+
+// func neonFresh3(f *frame)
+TEXT ·neonFresh3(SB), NOSPLIT, $0-8
+	MOVD f+0(FP), R0
+	MOVD frame_next(R0), R12
+	MOVD $0, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE done447
+loop446:
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	PRFM 0(R4), PSTL1KEEP
+	ADD $1, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BLT loop446
+done447:
+	MOVD $0, R2
+	MOVD R2, frame_cursor(R0)
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done449
+loop448:
+	MOVD frame_due(R0), R5
+	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
+	CMP R15, R5
+	BGE done452
+loop451:
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE fetched450
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen453
+	ADD $1, R3
+chosen453:
+	MOVD frame_next(R0), R12
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	ADD $1, R3
+	MOVD $0, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BGE done455
+loop454:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 64(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PSTL1KEEP
+	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop454
+done455:
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BGE done457
+loop456:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop456
+done457:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
+	CMP R15, R5
+	BLT loop451
+done452:
+fetched450:
+	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
+	MOVD frame_negatives(R0), R12
+	MOVD frame_cursor(R0), R2
+	ADD R2<<0, R12, R14
+	MOVD 0(R14), R7
+	ADD R2<<0, R12, R14
+	MOVD 8(R14), R8
+	ADD R2<<0, R12, R14
+	MOVD 16(R14), R9
+	MOVD frame_stride(R0), R15
+	ADD R15, R2
+	MOVD R2, frame_cursor(R0)
+	MOVD frame_pairs(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R1<<0, R12, R14
+	MOVD 8(R14), R4
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed458
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+aimed458:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD $0, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done460
+loop459:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD $16, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BLT loop459
+done460:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row461
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip462
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVD 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVD 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVD 0(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVD 0(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD $8, R2
+skip462:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip463
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVS 0(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD $4, R2
+skip463:
+row461:
+	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
+	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
+	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
+	WORD $0x6e23d46d // fADDP v13.4s, v3.4s, v3.4s
+	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
+	ADD R1<<1, R0, R14
+	FMOVQ F12, frame_scores(R14)
+	ADD R1<<1, R0, R14
+	FMOVQ F13, (frame_scores+16)(R14)
+	ADD $16, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop448
+done449:
+	MOVD $frame_constants(R0), R15
+	VLD1R (R15), [V0.S4]
+	MOVD $(frame_constants+4)(R0), R15
+	VLD1R (R15), [V1.S4]
+	MOVD $(frame_constants+8)(R0), R15
+	VLD1R (R15), [V2.S4]
+	MOVD $(frame_constants+12)(R0), R15
+	VLD1R (R15), [V6.S4]
+	MOVD $(frame_constants+16)(R0), R15
+	VLD1R (R15), [V7.S4]
+	MOVD $(frame_constants+20)(R0), R15
+	VLD1R (R15), [V8.S4]
+	MOVD $(frame_constants+24)(R0), R15
+	VLD1R (R15), [V9.S4]
+	MOVD $frame_pull(R0), R15
+	VLD1R (R15), [V4.S4]
+	MOVD $frame_push(R0), R15
+	VLD1R (R15), [V5.S4]
+	FMOVQ frame_labels(R0), F10
+	WORD $0x4eaad443 // fSUB v3.4s, v2.4s, v10.4s
+	WORD $0x6e25dc6c // fMUL v12.4s, v3.4s, v5.4s
+	VFMLA V4.S4, V10.S4, V12.S4
+	FMOVQ (frame_labels+16)(R0), F11
+	WORD $0x4eabd443 // fSUB v3.4s, v2.4s, v11.4s
+	WORD $0x6e25dc6d // fMUL v13.4s, v3.4s, v5.4s
+	VFMLA V4.S4, V11.S4, V13.S4
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done465
+loop464:
+	ADD R1<<1, R0, R14
+	FMOVQ frame_scores(R14), F3
+	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
+	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
+	VMOV V8.B16, V4.B16
+	VFMLA V3.S4, V9.S4, V4.S4
+	VMOV V7.B16, V5.B16
+	VFMLA V3.S4, V4.S4, V5.S4
+	VMOV V6.B16, V4.B16
+	VFMLA V3.S4, V5.S4, V4.S4
+	VMOV V2.B16, V5.B16
+	VFMLA V3.S4, V4.S4, V5.S4
+	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
+	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
+	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
+	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
+	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
+	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
+	WORD $0x4ea5d545 // fSUB v5.4s, v10.4s, v5.4s
+	WORD $0x6e2cdca5 // fMUL v5.4s, v5.4s, v12.4s
+	ADD R1<<1, R0, R14
+	FMOVQ F5, frame_gradients(R14)
+	ADD R1<<1, R0, R14
+	FMOVQ (frame_scores+16)(R14), F3
+	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
+	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
+	VMOV V8.B16, V4.B16
+	VFMLA V3.S4, V9.S4, V4.S4
+	VMOV V7.B16, V5.B16
+	VFMLA V3.S4, V4.S4, V5.S4
+	VMOV V6.B16, V4.B16
+	VFMLA V3.S4, V5.S4, V4.S4
+	VMOV V2.B16, V5.B16
+	VFMLA V3.S4, V4.S4, V5.S4
+	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
+	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
+	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
+	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
+	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
+	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
+	WORD $0x4ea5d565 // fSUB v5.4s, v11.4s, v5.4s
+	WORD $0x6e2ddca5 // fMUL v5.4s, v5.4s, v13.4s
+	ADD R1<<1, R0, R14
+	FMOVQ F5, (frame_gradients+16)(R14)
+	ADD $16, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop464
+done465:
+	MOVD $0, R2
+	MOVD R2, frame_cursor(R0)
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done467
+loop466:
+	MOVD frame_due(R0), R5
+	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
+	CMP R15, R5
+	BGE done470
+loop469:
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE fetched468
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen471
+	ADD $1, R3
+chosen471:
+	MOVD frame_next(R0), R12
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	ADD $1, R3
+	MOVD $0, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BGE done473
+loop472:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 64(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PSTL1KEEP
+	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop472
+done473:
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BGE done475
+loop474:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop474
+done475:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
+	CMP R15, R5
+	BLT loop469
+done470:
+fetched468:
+	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
+	MOVD frame_negatives(R0), R12
+	MOVD frame_cursor(R0), R2
+	ADD R2<<0, R12, R14
+	MOVD 0(R14), R7
+	ADD R2<<0, R12, R14
+	MOVD 8(R14), R8
+	ADD R2<<0, R12, R14
+	MOVD 16(R14), R9
+	MOVD frame_stride(R0), R15
+	ADD R15, R2
+	MOVD R2, frame_cursor(R0)
+	MOVD frame_pairs(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R1<<0, R12, R14
+	MOVD 8(R14), R4
+	ADD R1<<1, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V0.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V1.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V2.S4]
+	ADD R1<<1, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V3.S4]
+	MOVD $0, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done477
+loop476:
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	ADD R2<<0, R8, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V14.S4, V3.S4, V15.S4
+	ADD R2<<0, R9, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVQ F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVQ F14, 0(R14)
+	ADD $16, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BLT loop476
+done477:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row478
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip479
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R7, R14
+	FMOVD 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R8, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	ADD R2<<0, R8, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R9, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V14.S4, V3.S4, V15.S4
+	ADD R2<<0, R9, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVD 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVD F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVD F14, 0(R14)
+	ADD $8, R2
+skip479:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip480
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F15
+	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
+	VFMLA V14.S4, V1.S4, V15.S4
+	ADD R2<<0, R7, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V2.S4, V12.S4
+	VFMLA V14.S4, V2.S4, V15.S4
+	ADD R2<<0, R8, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R9, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V3.S4, V12.S4
+	VFMLA V14.S4, V3.S4, V15.S4
+	ADD R2<<0, R9, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F14
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F15
+	VFMLA V15.S4, V0.S4, V12.S4
+	VFMLA V14.S4, V0.S4, V15.S4
+	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	ADD R2<<0, R4, R14
+	FMOVS F15, 0(R14)
+	ADD R2<<0, R3, R14
+	FMOVS F14, 0(R14)
+	ADD $4, R2
+skip480:
+row478:
+	ADD $16, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop466
+done467:
+	RET
+
+// func neonFresh4(f *frame)
+TEXT ·neonFresh4(SB), NOSPLIT, $0-8
+	MOVD f+0(FP), R0
+	MOVD frame_next(R0), R12
+	MOVD $0, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE done482
+loop481:
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	PRFM 0(R4), PSTL1KEEP
+	ADD $1, R3
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BLT loop481
+done482:
+	MOVD $0, R2
+	MOVD R2, frame_cursor(R0)
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done484
+loop483:
+	MOVD frame_due(R0), R5
+	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
+	CMP R15, R5
+	BGE done487
+loop486:
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE fetched485
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen488
+	ADD $1, R3
+chosen488:
+	MOVD frame_next(R0), R12
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	ADD $1, R3
+	MOVD $0, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BGE done490
+loop489:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 64(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PSTL1KEEP
+	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop489
+done490:
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BGE done492
+loop491:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop491
+done492:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
+	CMP R15, R5
+	BLT loop486
+done487:
+fetched485:
+	MOVD R3, frame_ahead(R0)
+	MOVD R5, frame_taken(R0)
+	MOVD frame_negatives(R0), R12
+	MOVD frame_cursor(R0), R2
+	ADD R2<<0, R12, R14
+	MOVD 0(R14), R7
+	ADD R2<<0, R12, R14
+	MOVD 8(R14), R8
+	ADD R2<<0, R12, R14
+	MOVD 16(R14), R9
+	ADD R2<<0, R12, R14
+	MOVD 24(R14), R10
+	MOVD frame_stride(R0), R15
+	ADD R15, R2
+	MOVD R2, frame_cursor(R0)
+	MOVD frame_pairs(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R3
+	ADD R1<<0, R12, R14
+	MOVD 8(R14), R4
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed493
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+aimed493:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	MOVD $0, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done495
+loop494:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	ADD $16, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BLT loop494
+done495:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row496
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip497
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVD 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVD 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVD 0(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVD 0(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R10, R14
+	FMOVD 0(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	ADD $8, R2
+skip497:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip498
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVS 0(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVS 0(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R10, R14
+	FMOVS 0(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	ADD $4, R2
+skip498:
+row496:
+	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
+	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
+	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
+	WORD $0x6e24d48d // fADDP v13.4s, v4.4s, v4.4s
+	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
+	ADD R1<<1, R0, R14
+	FMOVQ F12, frame_scores(R14)
+	ADD R1<<1, R0, R14
+	FMOVQ F13, (frame_scores+16)(R14)
+	ADD $16, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop483
+done484:
+	MOVD $frame_constants(R0), R15
+	VLD1R (R15), [V0.S4]
+	MOVD $(frame_constants+4)(R0), R15
+	VLD1R (R15), [V1.S4]
+	MOVD $(frame_constants+8)(R0), R15
+	VLD1R (R15), [V2.S4]
+	MOVD $(frame_constants+12)(R0), R15
+	VLD1R (R15), [V6.S4]
+	MOVD $(frame_constants+16)(R0), R15
+	VLD1R (R15), [V7.S4]
+	MOVD $(frame_constants+20)(R0), R15
+	VLD1R (R15), [V8.S4]
+	MOVD $(frame_constants+24)(R0), R15
+	VLD1R (R15), [V9.S4]
+	MOVD $frame_pull(R0), R15
+	VLD1R (R15), [V4.S4]
+	MOVD $frame_push(R0), R15
+	VLD1R (R15), [V5.S4]
+	FMOVQ frame_labels(R0), F10
+	WORD $0x4eaad443 // fSUB v3.4s, v2.4s, v10.4s
+	WORD $0x6e25dc6c // fMUL v12.4s, v3.4s, v5.4s
+	VFMLA V4.S4, V10.S4, V12.S4
+	FMOVQ (frame_labels+16)(R0), F11
+	WORD $0x4eabd443 // fSUB v3.4s, v2.4s, v11.4s
+	WORD $0x6e25dc6d // fMUL v13.4s, v3.4s, v5.4s
+	VFMLA V4.S4, V11.S4, V13.S4
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done500
+loop499:
+	ADD R1<<1, R0, R14
+	FMOVQ frame_scores(R14), F3
+	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
+	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
+	VMOV V8.B16, V4.B16
+	VFMLA V3.S4, V9.S4, V4.S4
+	VMOV V7.B16, V5.B16
+	VFMLA V3.S4, V4.S4, V5.S4
+	VMOV V6.B16, V4.B16
+	VFMLA V3.S4, V5.S4, V4.S4
+	VMOV V2.B16, V5.B16
+	VFMLA V3.S4, V4.S4, V5.S4
+	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
+	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
+	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
+	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
+	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
+	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
+	WORD $0x4ea5d545 // fSUB v5.4s, v10.4s, v5.4s
+	WORD $0x6e2cdca5 // fMUL v5.4s, v5.4s, v12.4s
+	ADD R1<<1, R0, R14
+	FMOVQ F5, frame_gradients(R14)
+	ADD R1<<1, R0, R14
+	FMOVQ (frame_scores+16)(R14), F3
+	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
+	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
+	VMOV V8.B16, V4.B16
+	VFMLA V3.S4, V9.S4, V4.S4
+	VMOV V7.B16, V5.B16
+	VFMLA V3.S4, V4.S4, V5.S4
+	VMOV V6.B16, V4.B16
+	VFMLA V3.S4, V5.S4, V4.S4
+	VMOV V2.B16, V5.B16
+	VFMLA V3.S4, V4.S4, V5.S4
+	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
+	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
+	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
+	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
+	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
+	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
+	WORD $0x4ea5d565 // fSUB v5.4s, v11.4s, v5.4s
+	WORD $0x6e2ddca5 // fMUL v5.4s, v5.4s, v13.4s
+	ADD R1<<1, R0, R14
+	FMOVQ F5, (frame_gradients+16)(R14)
+	ADD $16, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop499
+done500:
+	MOVD $0, R2
+	MOVD R2, frame_cursor(R0)
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done502
+loop501:
+	MOVD frame_due(R0), R5
+	MOVD frame_quota(R0), R15
+	ADD R15, R5
+	MOVD R5, frame_due(R0)
+	MOVD frame_ahead(R0), R3
+	MOVD frame_taken(R0), R5
+	MOVD frame_due(R0), R15
+	CMP R15, R5
+	BGE done505
+loop504:
+	MOVD frame_aheadEnd(R0), R15
+	CMP R15, R3
+	BGE fetched503
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen506
+	ADD $1, R3
+chosen506:
+	MOVD frame_next(R0), R12
+	ADD R3<<3, R12, R14
+	MOVD 0(R14), R4
+	ADD $1, R3
+	MOVD $0, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BGE done508
+loop507:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 64(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 128(R14), PSTL1KEEP
+	ADD R6<<0, R4, R14
+	PRFM 192(R14), PSTL1KEEP
+	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop507
+done508:
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BGE done510
+loop509:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop509
+done510:
+	ADD $65536, R5
+	MOVD frame_due(R0), R15
+	CMP R15, R5
+	BLT loop504
+done505:
+fetched503:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
@@ -6791,8 +7519,8 @@ fetched413:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done419
-loop418:
+	BGE done512
+loop511:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F14
 	ADD R2<<0, R7, R14
@@ -6833,13 +7561,13 @@ loop418:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop418
-done419:
+	BLT loop511
+done512:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row420
+	BGE row513
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip421
+	TBZ $3, R15, skip514
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F14
 	ADD R2<<0, R7, R14
@@ -6878,9 +7606,9 @@ done419:
 	ADD R2<<0, R3, R14
 	FMOVD F14, 0(R14)
 	ADD $8, R2
-skip421:
+skip514:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip422
+	TBZ $2, R15, skip515
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F14
 	ADD R2<<0, R7, R14
@@ -6919,13 +7647,13 @@ skip421:
 	ADD R2<<0, R3, R14
 	FMOVS F14, 0(R14)
 	ADD $4, R2
-skip422:
-row420:
+skip515:
+row513:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop411
-done412:
+	BLT loop501
+done502:
 	RET
 
 // func neonFresh5(f *frame)
@@ -6935,23 +7663,23 @@ TEXT ·neonFresh5(SB), NOSPLIT, $0-8
 	MOVD $0, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE done424
-loop423:
+	BGE done517
+loop516:
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	PRFM 0(R4), PSTL1KEEP
 	ADD $1, R3
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BLT loop423
-done424:
+	BLT loop516
+done517:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done426
-loop425:
+	BGE done519
+loop518:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -6960,20 +7688,25 @@ loop425:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done429
-loop428:
+	BGE done522
+loop521:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched427
+	BGE fetched520
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen523
+	ADD $1, R3
+chosen523:
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	ADD $1, R3
 	MOVD $0, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
-	BGE done431
-loop430:
+	BGE done525
+loop524:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -6983,16 +7716,27 @@ loop430:
 	ADD R6<<0, R4, R14
 	PRFM 192(R14), PSTL1KEEP
 	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop524
+done525:
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop430
-done431:
+	BGE done527
+loop526:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop526
+done527:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop428
-done429:
-fetched427:
+	BLT loop521
+done522:
+fetched520:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
@@ -7015,6 +7759,15 @@ fetched427:
 	MOVD 0(R14), R3
 	ADD R1<<0, R12, R14
 	MOVD 8(R14), R4
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+	MOVD frame_streamed(R0), R15
+	CMP R15, R1
+	BGE aimed528
+	MOVD frame_next(R0), R12
+	ADD R1<<0, R12, R14
+	MOVD 0(R14), R12
+aimed528:
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -7024,8 +7777,10 @@ fetched427:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done433
-loop432:
+	BGE done530
+loop529:
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -7049,13 +7804,15 @@ loop432:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop432
-done433:
+	BLT loop529
+done530:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row434
+	BGE row531
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip435
+	TBZ $3, R15, skip532
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -7077,9 +7834,11 @@ done433:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V5.S4
 	ADD $8, R2
-skip435:
+skip532:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip436
+	TBZ $2, R15, skip533
+	ADD R2<<0, R12, R14
+	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -7101,8 +7860,8 @@ skip435:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V5.S4
 	ADD $4, R2
-skip436:
-row434:
+skip533:
+row531:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -7115,8 +7874,8 @@ row434:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop425
-done426:
+	BLT loop518
+done519:
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
@@ -7146,8 +7905,8 @@ done426:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done438
-loop437:
+	BGE done535
+loop534:
 	ADD R1<<1, R0, R14
 	FMOVQ frame_scores(R14), F3
 	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
@@ -7195,15 +7954,15 @@ loop437:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop437
-done438:
+	BLT loop534
+done535:
 	MOVD $0, R2
 	MOVD R2, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done440
-loop439:
+	BGE done537
+loop536:
 	MOVD frame_due(R0), R5
 	MOVD frame_quota(R0), R15
 	ADD R15, R5
@@ -7212,20 +7971,25 @@ loop439:
 	MOVD frame_taken(R0), R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BGE done443
-loop442:
+	BGE done540
+loop539:
 	MOVD frame_aheadEnd(R0), R15
 	CMP R15, R3
-	BGE fetched441
+	BGE fetched538
+	MOVD frame_streamedEnd(R0), R15
+	CMP R15, R3
+	BGE chosen541
+	ADD $1, R3
+chosen541:
 	MOVD frame_next(R0), R12
 	ADD R3<<3, R12, R14
 	MOVD 0(R14), R4
 	ADD $1, R3
 	MOVD $0, R6
-	MOVD frame_reach(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R6
-	BGE done445
-loop444:
+	BGE done543
+loop542:
 	ADD R6<<0, R4, R14
 	PRFM 0(R14), PSTL1KEEP
 	ADD R6<<0, R4, R14
@@ -7235,16 +7999,27 @@ loop444:
 	ADD R6<<0, R4, R14
 	PRFM 192(R14), PSTL1KEEP
 	ADD $256, R6
+	MOVD frame_fours(R0), R15
+	CMP R15, R6
+	BLT loop542
+done543:
 	MOVD frame_reach(R0), R15
 	CMP R15, R6
-	BLT loop444
-done445:
+	BGE done545
+loop544:
+	ADD R6<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R6
+	MOVD frame_reach(R0), R15
+	CMP R15, R6
+	BLT loop544
+done545:
 	ADD $65536, R5
 	MOVD frame_due(R0), R15
 	CMP R15, R5
-	BLT loop442
-done443:
-fetched441:
+	BLT loop539
+done540:
+fetched538:
 	MOVD R3, frame_ahead(R0)
 	MOVD R5, frame_taken(R0)
 	MOVD frame_negatives(R0), R12
@@ -7288,8 +8063,8 @@ fetched441:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done447
-loop446:
+	BGE done547
+loop546:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F14
 	ADD R2<<0, R7, R14
@@ -7336,13 +8111,13 @@ loop446:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop446
-done447:
+	BLT loop546
+done547:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row448
+	BGE row548
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip449
+	TBZ $3, R15, skip549
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F14
 	ADD R2<<0, R7, R14
@@ -7387,9 +8162,9 @@ done447:
 	ADD R2<<0, R3, R14
 	FMOVD F14, 0(R14)
 	ADD $8, R2
-skip449:
+skip549:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip450
+	TBZ $2, R15, skip550
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F14
 	ADD R2<<0, R7, R14
@@ -7434,13 +8209,13 @@ skip449:
 	ADD R2<<0, R3, R14
 	FMOVS F14, 0(R14)
 	ADD $4, R2
-skip450:
-row448:
+skip550:
+row548:
 	ADD $16, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop439
-done440:
+	BLT loop536
+done537:
 	RET
 
 // func neonSum(f *frame)
@@ -7452,8 +8227,8 @@ TEXT ·neonSum(SB), NOSPLIT, $0-8
 	MOVD $0, R2
 	MOVD frame_strips(R0), R15
 	CMP R15, R2
-	BGE done452
-loop451:
+	BGE done552
+loop551:
 	ADD R2<<0, R5, R14
 	FMOVQ 0(R14), F0
 	ADD R2<<0, R5, R14
@@ -7473,8 +8248,8 @@ loop451:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done454
-loop453:
+	BGE done554
+loop553:
 	ADD R1<<3, R3, R14
 	MOVD 0(R14), R6
 	ADD R1<<2, R4, R14
@@ -7507,8 +8282,8 @@ loop453:
 	ADD $1, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop453
-done454:
+	BLT loop553
+done554:
 	ADD R2<<0, R5, R14
 	FMOVQ F0, 0(R14)
 	ADD R2<<0, R5, R14
@@ -7528,19 +8303,19 @@ done454:
 	ADD $128, R2
 	MOVD frame_strips(R0), R15
 	CMP R15, R2
-	BLT loop451
-done452:
+	BLT loop551
+done552:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done456
-loop455:
+	BGE done556
+loop555:
 	ADD R2<<0, R5, R14
 	FMOVQ 0(R14), F0
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done458
-loop457:
+	BGE done558
+loop557:
 	ADD R1<<3, R3, R14
 	MOVD 0(R14), R6
 	ADD R1<<2, R4, R14
@@ -7552,27 +8327,27 @@ loop457:
 	ADD $1, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop457
-done458:
+	BLT loop557
+done558:
 	ADD R2<<0, R5, R14
 	FMOVQ F0, 0(R14)
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop455
-done456:
+	BLT loop555
+done556:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row459
+	BGE row559
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip460
+	TBZ $3, R15, skip560
 	ADD R2<<0, R5, R14
 	FMOVD 0(R14), F0
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done462
-loop461:
+	BGE done562
+loop561:
 	ADD R1<<3, R3, R14
 	MOVD 0(R14), R6
 	ADD R1<<2, R4, R14
@@ -7584,21 +8359,21 @@ loop461:
 	ADD $1, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop461
-done462:
+	BLT loop561
+done562:
 	ADD R2<<0, R5, R14
 	FMOVD F0, 0(R14)
 	ADD $8, R2
-skip460:
+skip560:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip463
+	TBZ $2, R15, skip563
 	ADD R2<<0, R5, R14
 	FMOVS 0(R14), F0
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done465
-loop464:
+	BGE done565
+loop564:
 	ADD R1<<3, R3, R14
 	MOVD 0(R14), R6
 	ADD R1<<2, R4, R14
@@ -7610,13 +8385,13 @@ loop464:
 	ADD $1, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop464
-done465:
+	BLT loop564
+done565:
 	ADD R2<<0, R5, R14
 	FMOVS F0, 0(R14)
 	ADD $4, R2
-skip463:
-row459:
+skip563:
+row559:
 	RET
 
 // func neonPairs(f *frame)
@@ -7626,8 +8401,8 @@ TEXT ·neonPairs(SB), NOSPLIT, $0-8
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done467
-loop466:
+	BGE done567
+loop566:
 	MOVD 0(R12), R3
 	MOVD 8(R12), R4
 	MOVD 16(R12), R5
@@ -7644,8 +8419,8 @@ loop466:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done469
-loop468:
+	BGE done569
+loop568:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -7669,13 +8444,13 @@ loop468:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop468
-done469:
+	BLT loop568
+done569:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row470
+	BGE row570
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip471
+	TBZ $3, R15, skip571
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -7697,9 +8472,9 @@ done469:
 	FMOVD 0(R14), F13
 	VFMLA V13.S4, V12.S4, V3.S4
 	ADD $8, R2
-skip471:
+skip571:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip472
+	TBZ $2, R15, skip572
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -7721,8 +8496,8 @@ skip471:
 	FMOVS 0(R14), F13
 	VFMLA V13.S4, V12.S4, V3.S4
 	ADD $4, R2
-skip472:
-row470:
+skip572:
+row570:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -7735,8 +8510,8 @@ row470:
 	ADD $4, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop466
-done467:
+	BLT loop566
+done567:
 	RET
 
 // func neonCross(f *frame)
@@ -7745,7 +8520,7 @@ TEXT ·neonCross(SB), NOSPLIT, $0-8
 	MOVD $1, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE alone473
+	BGE alone573
 	MOVD frame_negatives(R0), R12
 	MOVD 0(R12), R10
 	MOVD 8(R12), R11
@@ -7753,8 +8528,8 @@ TEXT ·neonCross(SB), NOSPLIT, $0-8
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done476
-loop475:
+	BGE done576
+loop575:
 	MOVD 0(R12), R3
 	MOVD 8(R12), R4
 	MOVD 16(R12), R5
@@ -7777,8 +8552,8 @@ loop475:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done478
-loop477:
+	BGE done578
+loop577:
 	ADD R2<<0, R10, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R11, R14
@@ -7810,13 +8585,13 @@ loop477:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop477
-done478:
+	BLT loop577
+done578:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row479
+	BGE row579
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip480
+	TBZ $3, R15, skip580
 	ADD R2<<0, R10, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R11, R14
@@ -7846,9 +8621,9 @@ done478:
 	VFMLA V14.S4, V12.S4, V5.S4
 	VFMLA V14.S4, V13.S4, V11.S4
 	ADD $8, R2
-skip480:
+skip580:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip481
+	TBZ $2, R15, skip581
 	ADD R2<<0, R10, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R11, R14
@@ -7878,8 +8653,8 @@ skip480:
 	VFMLA V14.S4, V12.S4, V5.S4
 	VFMLA V14.S4, V13.S4, V11.S4
 	ADD $4, R2
-skip481:
-row479:
+skip581:
+row579:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -7901,12 +8676,12 @@ row479:
 	ADD $6, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop475
-done476:
+	BLT loop575
+done576:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE end474
-alone473:
+	BGE end574
+alone573:
 	MOVD frame_negatives(R0), R12
 	MOVD 0(R12), R10
 	MOVD 8(R12), R11
@@ -7914,8 +8689,8 @@ alone473:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done483
-loop482:
+	BGE done583
+loop582:
 	MOVD 0(R12), R3
 	MOVD 8(R12), R4
 	MOVD 16(R12), R5
@@ -7932,8 +8707,8 @@ loop482:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done485
-loop484:
+	BGE done585
+loop584:
 	ADD R2<<0, R10, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R3, R14
@@ -7969,13 +8744,13 @@ loop484:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop484
-done485:
+	BLT loop584
+done585:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row486
+	BGE row586
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip487
+	TBZ $3, R15, skip587
 	ADD R2<<0, R10, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R3, R14
@@ -8009,9 +8784,9 @@ done485:
 	ADD R2<<0, R8, R14
 	PRFM 6144(R14), PLDL1KEEP
 	ADD $8, R2
-skip487:
+skip587:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip488
+	TBZ $2, R15, skip588
 	ADD R2<<0, R10, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R3, R14
@@ -8045,8 +8820,8 @@ skip487:
 	ADD R2<<0, R8, R14
 	PRFM 6144(R14), PLDL1KEEP
 	ADD $4, R2
-skip488:
-row486:
+skip588:
+row586:
 	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
 	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
 	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
@@ -8059,7 +8834,7 @@ row486:
 	ADD $6, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop482
-done483:
-end474:
+	BLT loop582
+done583:
+end574:
 	RET

@@ -32,10 +32,8 @@ func (k *Kernel) NewStepper(dim, negative int, shared bool) *Stepper {
 	f := k.newFrame(dim)
 	f.labels[0], f.labels[8] = 1, 1
 	f.constants = [8]float32{clamp, -clamp, 1, term1, term2, term3, term4}
-	f.reach = f.width
-	if f.width%64 != 0 {
-		f.reach += 32 // most such rows start inside a cache line, and so touch one more
-	}
+	f.reach = f.width + 64 - min(f.width&-f.width, 64) // rows may start inside a cache line
+	f.fours = f.reach &^ 255
 	s := &Stepper{frame: f, routines: &k.shared, negative: negative, shared: shared, columns: dim / (2 * k.lanes)}
 	if shared {
 		f.doubles, f.kept = 8*k.lanes*s.columns, (f.width+63)&^63
@@ -64,8 +62,13 @@ func (s *Stepper) step(b *Batch, next []*float32, measure bool) (loss float64) {
 	f.pairs, f.pull, f.push = &b.Rows[0], b.Pull, b.Push
 	f.last, f.end = 16*(b.Samples-1), 16*b.Samples
 	f.ahead, f.aheadEnd, f.due, f.taken = 0, len(next), 0, 0
+	streamed := min(b.Samples, len(next)/(2+s.negative))
+	if s.shared {
+		streamed = max(0, min(b.Samples, (len(next)-s.negative)/2)) &^ 1 // they go two at a time
+	}
+	f.streamed, f.streamedEnd = 16*streamed, 2*streamed
 	if len(next) > 0 {
-		f.next, f.quota = &next[0], int(uint32(len(next)<<16)/uint32(stops))
+		f.next, f.quota = &next[0], int(uint32((len(next)-streamed)<<16)/uint32(stops))
 	}
 	for done := 0; done < s.negative; done += block {
 		k := min(block, s.negative-done)

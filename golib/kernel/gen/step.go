@@ -100,6 +100,7 @@ func (m emitter) moveSamples(k, n int) {
 	const change, c vec = 12, 15
 	g := func(s, slot int) vec { return vec(s*(1+k) + slot) }
 	m.pairs(n)
+	m.aim(1)
 	for s := range n {
 		for slot := range 1 + k {
 			m.broadcast(g(s, slot), gradient(8*s+slot))
@@ -107,6 +108,7 @@ func (m emitter) moveSamples(k, n int) {
 	}
 	m.set(col, 0)
 	m.columns(col, func(lanes int) {
+		m.claim(column(spare))
 		for i := range k {
 			m.load(c, column(negative(i)), lanes)
 			for s := range n {
@@ -207,11 +209,13 @@ func (m emitter) pairs(n int) {
 func (m emitter) dots(k, n int) {
 	const u, row vec = 12, 14
 	m.pairs(n)
+	m.aim(0)
 	for _, sum := range registers(0, n*(1+k)) {
 		m.zero(sum)
 	}
 	m.set(col, 0)
 	m.columns(col, func(lanes int) {
+		m.claim(column(spare))
 		for s := range n {
 			m.load(u+vec(s), column(u0+gpr(2*s)), lanes)
 			m.load(row, column(c0+gpr(2*s)), lanes)
@@ -281,6 +285,18 @@ func (m emitter) touchAhead() {
 	})
 }
 
+// aim points spare at a row for a loop over columns to prefetch as it goes: the u of this sample
+// in the batch to come, or of a later one. These rows are the furthest from the core, and come
+// quicker line by line than in fetchAhead's bursts. It follows pairs, and falls back on this u.
+func (m emitter) aim(later int) {
+	aimed := m.label("aimed")
+	m.get(spare, at(spare).indexed(sample, 1))
+	m.jumpNotBelow(sample, field("streamed"), aimed)
+	m.get(spare, field("next"))
+	m.get(spare, at(spare).indexed(sample, 1).plus(16*later))
+	m.mark(aimed)
+}
+
 // fetchAhead prefetches the next few rows of the batch to come, so that its cache misses are
 // spread over this one's arithmetic. It destroys the registers of the current samples' rows.
 func (m emitter) fetchAhead() {
@@ -293,15 +309,20 @@ func (m emitter) fetchAhead() {
 	m.get(taken, field("taken"))
 	m.while(taken, field("due"), 1<<16, func() {
 		m.jumpNotBelow(next, field("aheadEnd"), end)
+		chosen := m.label("chosen")
+		m.jumpNotBelow(next, field("streamedEnd"), chosen)
+		m.inc(next, 1) // past a u that aim sees to
+		m.mark(chosen)
 		m.get(spare, field("next"))
 		m.get(row, at(spare).indexed(next, 8))
 		m.inc(next, 1)
 		m.set(line, 0)
-		m.while(line, field("reach"), 256, func() {
+		m.while(line, field("fours"), 256, func() {
 			for i := range 4 {
 				m.claim(at(row).indexed(line, 1).plus(64 * i))
 			}
 		})
+		m.while(line, field("reach"), 64, func() { m.claim(at(row).indexed(line, 1)) })
 	})
 	m.mark(end)
 	m.put(field("ahead"), next)
