@@ -2,8 +2,10 @@ package graph
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"linevec/golib/mem"
 	"linevec/golib/par"
@@ -160,7 +162,13 @@ func (l edgeList) build(ctx context.Context) (*Graph, error) {
 			mem.Release(l.batches[i].Weight)
 		}
 	}
-	runs, err := s.sort(ctx, in, byEntry)
+	var runs []entries
+	var err error
+	if l.directed && !l.owned && l.inOrder(ctx) {
+		runs, err = in.loadAll(ctx)
+	} else {
+		runs, err = s.sort(ctx, in, byEntry)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -168,6 +176,37 @@ func (l edgeList) build(ctx context.Context) (*Graph, error) {
 		return nil, err
 	}
 	return s.assemble(ctx, runs, l.directed, l.left)
+}
+
+// inOrder says whether the edges are sorted and distinct already, as a sparse matrix's are.
+func (l *edgeList) inOrder(ctx context.Context) bool {
+	key := func(e Edges, k int) int64 { return int64(e.Source[k])<<32 + int64(e.Target[k]) }
+	return par.For(ctx, len(l.batches), func(_, i int) error {
+		e, last := l.batches[i], int64(-1)
+		if i > 0 {
+			last = key(l.batches[i-1], len(l.batches[i-1].Source)-1)
+		}
+		for k := range e.Source {
+			if key(e, k) <= last {
+				return errors.ErrUnsupported
+			}
+			last = key(e, k)
+		}
+		return nil
+	}) == nil
+}
+
+// loadAll makes a run of each task's entries, as they are.
+func (in feed) loadAll(ctx context.Context) ([]entries, error) {
+	if err := checkEntries(in.size, in.weighted, false); err != nil {
+		return nil, err
+	}
+	runs := make([]entries, in.tasks)
+	err := par.For(ctx, in.tasks, func(_, i int) (err error) {
+		runs[i], err = in.load(i, new(entries))
+		return err
+	})
+	return slices.DeleteFunc(runs, func(e entries) bool { return len(e.keys) == 0 }), err
 }
 
 // load checks batch i and returns its entries; of an undirected edge, the one below the diagonal.

@@ -236,3 +236,45 @@ func TestRenumber(t *testing.T) {
 		t.Error("a number out of range passed")
 	}
 }
+
+func TestMatricesInOrder(t *testing.T) {
+	ctx := par.WithThreads(t.Context(), 3)
+	for seed, size := range [][2]int{{1, 1}, {5, 12}, {40, 300}, {40, 300}, {2000, 3 * batchSize}, {2000, 3 * batchSize}} {
+		n := size[0]
+		want, e := plain(n, random(uint64(seed), n, size[1], 3, seed%2 == 1), false), Edges{}
+		for v := range n {
+			targets, _ := want.Row(v)
+			e.Source = append(e.Source, slices.Repeat([]int32{int32(v)}, len(targets))...)
+		}
+		e.Target, e.Weight = want.Targets, slices.Clone(want.Weights)
+		check := func(what string, symmetric bool) {
+			g, err := FromEdges(ctx, n, e, true)
+			if err == nil {
+				err = g.DetectSymmetry(ctx)
+			}
+			if symmetric {
+				same(t, what, g, err, want)
+			} else {
+				same(t, what, g, err, plain(n, e, true))
+			}
+		}
+		check("a symmetric matrix", true)
+		last := len(e.Source) - 1
+		for last >= 0 && e.Source[last] == e.Target[last] {
+			last--
+		}
+		if last < 0 || e.Weight == nil {
+			continue
+		}
+		e.Weight[last] *= 1 - 1e-6
+		check("one weight rounded down", true)
+		e.Weight[last] *= 2
+		check("one weight doubled", false)
+		clear(e.Weight[len(e.Weight)/3 : last+1])
+		check("a stretch of zeros", false)
+		if at := batchSize; at < len(e.Source) {
+			e.Source[at], e.Target[at], e.Weight[at] = e.Source[at-1], e.Target[at-1], 1
+			check("a repeat across batches", false)
+		}
+	}
+}

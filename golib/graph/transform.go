@@ -3,8 +3,6 @@ package graph
 import (
 	"context"
 	"slices"
-
-	"linevec/golib/mem"
 )
 
 // Undirected returns g if it is undirected, and otherwise A + Aᵀ with each self-loop counted once.
@@ -59,31 +57,4 @@ func (g *Graph) reversed(bits uint, directed bool) feed {
 		return entries{keys, cut(g.Weights, lo, hi)}, nil
 	}
 	return in
-}
-
-// DetectSymmetry marks a newly built graph as undirected if it equals its transpose. Weights that
-// differ only by rounding, as those of a computed kernel do, count as equal and take the larger.
-func (g *Graph) DetectSymmetry(ctx context.Context) error {
-	t, err := g.Transpose(ctx)
-	if err != nil || t == g {
-		return err
-	}
-	defer func() {
-		mem.Release(t.Targets)
-		mem.Release(t.Weights)
-	}()
-	if !slices.Equal(g.Offsets, t.Offsets) || !slices.Equal(g.Targets, t.Targets) {
-		return nil
-	}
-	const rounding = 1e-5
-	for i, w := range t.Weights {
-		if w > g.Weights[i]*(1+rounding) {
-			return nil
-		}
-	}
-	for i, w := range t.Weights {
-		g.Weights[i] = max(g.Weights[i], w)
-	}
-	g.Directed = false
-	return nil
 }
