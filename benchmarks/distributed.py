@@ -158,8 +158,10 @@ def memory(args: argparse.Namespace, scratch: Path) -> None:
         workers = client.run(os.getpid)
         watched = [psutil.Process(), *map(psutil.Process, workers.values())]
         threading.Thread(target=watch, args=(watched,), daemon=True).start()
+        began = time.perf_counter()
         result = fit(model, client, path)
         result.to_dask().to_parquet(scratch / "vectors", write_index=False)
+        spent = time.perf_counter() - began
         stop.set()
         found, restarted = recovered(result), len(set(workers) - set(client.nthreads()))
         n, entries = result._edges.sums[:2]
@@ -168,11 +170,12 @@ def memory(args: argparse.Namespace, scratch: Path) -> None:
         "vertices": f"{n:,.0f}",
         "edges and vectors": f"{held / 2**30:.2f} GiB",
         "shards": result.n_shards,
+        "minutes": f"{spent / 60:.1f}",
         "client's peak": f"{peaks.pop(os.getpid()) / 2**30:.2f} GiB",
         "workers' peak": f"{max(peaks.values()) / 2**30:.2f} GiB",
         "workers lost": restarted,
         "in their own community": f"{found:.1f}%",
-        "twice the limit": verdict(held > 2 * limit),
+        "twice the limit": verdict(held > 2 * limit and not restarted),
     }
     heading(f"Two workers, each limited to {limit / 2**30:g} GiB", *facts)
     row(*facts.values())

@@ -40,7 +40,7 @@ def fit(
         Gives the parameters, and is not changed. `n_jobs` is the threads of one task, by default
         all of its worker's. `checkpoint` and `warm_start` are refused.
     client : distributed.Client
-        Every worker needs linevec installed.
+        The scheduler and every worker need linevec installed.
     edges : Dask DataFrame, or Parquet files as a path, a glob or a list
         Repeated edges add their weights.
     source, target : column names
