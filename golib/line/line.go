@@ -86,7 +86,11 @@ func (o Options) CheckMemory(g *graph.Graph) error {
 		perEntry += 2 * (8 + 4)
 	}
 	const perVertex = 200 // degrees, tiles and the sample pools
-	if err := mem.Check(fmt.Sprintf("%d vectors of %d values", g.Len(), o.Dim), n*(4*columns+perVertex)+entries*perEntry); err != nil {
+	need := n*(4*columns+perVertex) + entries*perEntry
+	if o.Order == Second {
+		need += 16 * float64(train.LongRound(o.Samples, int64(g.Len()), o.Dim))
+	}
+	if err := mem.Check(fmt.Sprintf("%d vectors of %d values", g.Len(), o.Dim), need); err != nil {
 		return fmt.Errorf("%w. Use fewer columns, one order, or several machines", err)
 	}
 	return nil

@@ -82,7 +82,7 @@ type State struct {
 }
 
 // Schedule changes whenever a State would no longer resume to the same result.
-const Schedule = 1
+const Schedule = 2
 
 // CurvePoints is the most points in a loss curve.
 const CurvePoints = 100
@@ -198,21 +198,6 @@ func runRound(ctx context.Context, team *par.Team, trainers []*trainer, round in
 		}
 		return cmp.Or(err, ctx.Err())
 	})
-}
-
-// rounds allows a few samples a vertex in each. A column updates its rows in one burst, and
-// longer bursts cost quality, most of all in the first order on the edges of a sparse graph.
-func (p Plan) rounds(objectives []Objective) int {
-	const fewest, shortest, longest = 8, 512, 16 << 20
-	length := min(p.Samples/fewest, longest)
-	for _, o := range objectives {
-		n, entries := int64(o.Graph.Len()), int64(len(o.Graph.Targets))
-		length = min(length, 3*min(n, entries))
-		if o.Depth == 1 && o.firstOrder() {
-			length = min(length, max(n, entries/4))
-		}
-	}
-	return int(max(1, p.Samples/max(length, shortest)))
 }
 
 // share is total·k/n without overflow.
