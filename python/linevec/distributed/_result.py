@@ -155,7 +155,7 @@ def _shard_frame(members: Members, shard: Shard, kinds: tuple[str, ...]) -> Any:
 
 def _frame(members: Members, vectors: NDArray[np.float32], kinds: tuple[str, ...]) -> Any:
     if "strings" in kinds:
-        nodes = pd.arrays.ArrowStringArray(members.ids.cast(pa.large_string()))
+        nodes = pd.array(members.ids.cast(pa.large_string()), "string[pyarrow]")
     else:
         nodes = members.ids.to_numpy()
     frame = pd.DataFrame(vectors, columns=[f"line{k}" for k in range(vectors.shape[1])], copy=True)
