@@ -12,6 +12,7 @@ import pytest
 
 from linevec import LINE, Graph
 
+dask = pytest.importorskip("dask")
 dd = pytest.importorskip("dask.dataframe")
 distributed = pytest.importorskip("distributed")
 
@@ -31,7 +32,9 @@ def client():
         worker_dashboard_address=None,
         scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
     )
-    with cluster, distributed.Client(cluster) as client:
+    # Or the cluster retires a worker that is restarting 15 s after an earlier kill.
+    patience = dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"})
+    with patience, cluster, distributed.Client(cluster) as client:
         yield client
 
 
