@@ -17,7 +17,7 @@ from .graphs import Files
 from .measure import alternate, timed
 from .report import Report, spread, verdict
 
-LADDER = [1.6**-rung for rung in range(8, 0, -1)]  # shares of the default number of samples
+LADDER = [1.25**-rung for rung in range(17, 0, -1)]  # shares of the default number of samples
 TARGETS = {"reference": 50, "prone": 2}
 
 
