@@ -88,7 +88,7 @@ func (o Options) CheckMemory(g *graph.Graph) error {
 	const perVertex = 200 // degrees, tiles and the sample pools
 	need := n*(4*columns+perVertex) + entries*perEntry
 	if o.Order == Second {
-		need += 16 * float64(train.LongRound(o.Samples, int64(g.Len()), o.Dim))
+		need += 16 * float64(train.LongRound(o.Samples, int64(g.Len()), o.Dim)) // two pools of pairs
 	}
 	if err := mem.Check(fmt.Sprintf("%d vectors of %d values", g.Len(), o.Dim), need); err != nil {
 		return fmt.Errorf("%w. Use fewer columns, one order, or several machines", err)
