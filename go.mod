@@ -1,6 +1,6 @@
 module linevec
 
-go 1.26.0
+go 1.27.0
 
 require (
 	github.com/go-python/gopy v0.4.10

@@ -63,7 +63,7 @@ class Files:
     vertices: int
 
     @classmethod
-    def of(cls, graph: Graph, stem: Path, shuffle: int | None = None) -> "Files":
+    def of(cls, graph: Graph, stem: Path, shuffle: int | None = None) -> Files:
         matrix = graph.adjacency.tocoo()
         columns = matrix.row, matrix.col, matrix.data
         if shuffle is not None:

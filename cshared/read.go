@@ -8,11 +8,11 @@ import (
 	"errors"
 	"fmt"
 
-	"linevec/golib/edgelist"
+	"linevec/golib/format/edgelist"
+	"linevec/golib/format/text"
 	"linevec/golib/graph"
 	"linevec/golib/mem"
 	"linevec/golib/names"
-	"linevec/golib/text"
 )
 
 var errNoPath = errors.New("the path is NULL")

@@ -9,10 +9,10 @@ import (
 	"fmt"
 	"slices"
 
-	"linevec/golib/emit"
+	"linevec/golib/format/emit"
+	"linevec/golib/format/word2vec"
 	"linevec/golib/mem"
 	"linevec/golib/names"
-	"linevec/golib/word2vec"
 )
 
 //export linevec_read_vectors

@@ -13,14 +13,14 @@ import (
 	"time"
 
 	"linevec/golib/densify"
-	"linevec/golib/edgelist"
+	"linevec/golib/format/edgelist"
+	"linevec/golib/format/text"
+	"linevec/golib/format/word2vec"
 	"linevec/golib/graph"
 	"linevec/golib/kernel"
 	"linevec/golib/line"
 	"linevec/golib/par"
 	"linevec/golib/search"
-	"linevec/golib/text"
-	"linevec/golib/word2vec"
 )
 
 var (

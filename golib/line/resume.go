@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"linevec/golib/checkpoint"
+	"linevec/golib/format/checkpoint"
 	"linevec/golib/graph"
 	"linevec/golib/mem"
 	"linevec/golib/train"

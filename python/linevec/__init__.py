@@ -1,28 +1,26 @@
 """LINE graph embedding: a graph in, NumPy vectors out."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from . import distributed, evaluate, plot  # noqa: F401
-    from ._config import show_config
-    from ._encoder import NodeEncoder
-    from ._estimator import LINE
-    from ._graph import Graph
-    from ._vectors import read_vectors
+    from ._graph.graph import Graph
+    from ._model.vectors import read_vectors
+    from ._native.config import show_config
+    from ._sklearn.encoder import NodeEncoder
+    from ._sklearn.estimator import LINE
 
 __version__ = "0.1.0"
 __all__ = ["LINE", "Graph", "NodeEncoder", "read_vectors", "show_config"]
 
 # Names load at first use, since scikit-learn alone takes most of a second to import.
 _HOMES = {
-    "LINE": "._estimator",
-    "Graph": "._graph",
-    "NodeEncoder": "._encoder",
-    "read_vectors": "._vectors",
-    "show_config": "._config",
+    "LINE": "._sklearn.estimator",
+    "Graph": "._graph.graph",
+    "NodeEncoder": "._sklearn.encoder",
+    "read_vectors": "._model.vectors",
+    "show_config": "._native.config",
 }
 _MODULES = ("distributed", "evaluate", "plot")
 

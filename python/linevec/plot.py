@@ -1,7 +1,5 @@
 """Pictures of an embedding, on matplotlib axes. Install `linevec[plot]` to use them."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.manifold import TSNE
 
-from ._checks import check_count
+from ._native.checks import check_count
 from .evaluate._inputs import as_embedding, generator, labelled_rows
 
 if TYPE_CHECKING:

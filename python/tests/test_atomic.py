@@ -8,7 +8,7 @@ import threading
 
 import pytest
 
-from linevec._atomic import atomic_path, check_writable
+from linevec._native.atomic import atomic_path, check_writable
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX files and signals")
 

@@ -17,7 +17,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
-from linevec import LINE, Graph, NodeEncoder, _encoder_cache
+from linevec import LINE, Graph, NodeEncoder
+from linevec._sklearn import encoder_cache as _encoder_cache
 
 RNG = np.random.default_rng(0)
 SOURCE = RNG.integers(0, 60, 600)

@@ -13,8 +13,9 @@ import pytest
 import scipy.sparse as sp
 from sklearn.base import clone
 
-from linevec import Graph, _store
-from linevec._graph import as_graph
+from linevec import Graph
+from linevec._graph.graph import as_graph
+from linevec._native import store as _store
 
 MATRIX = np.array([[1, 2, 0, 0], [2, 0, 3, 0], [0, 3, 0, 0], [0, 0, 0, 0]])
 

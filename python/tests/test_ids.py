@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from linevec._ids import Ids
+from linevec._graph.ids import Ids
 
 KINDS = [
     [3, 1, 2],

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from linevec import LINE, Graph, _store
+from linevec import LINE, Graph
+from linevec._native import store as _store
 
 IDS = [7, "b", (1, "c"), b"d", 2.5]
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import linevec
-from linevec import _native
+from linevec._native import calling as _native
 
 INVALID = 1
 HEADER = (Path(__file__).parents[2] / "cshared/linevec.h").read_text("utf-8")

@@ -8,9 +8,9 @@ from types import SimpleNamespace
 import joblib
 import pytest
 
-from linevec import _progress
-from linevec._progress import progress_bar
-from linevec._threads import thread_count
+from linevec._native import progress as _progress
+from linevec._native.progress import progress_bar
+from linevec._native.threads import thread_count
 
 
 class Terminal(io.StringIO):

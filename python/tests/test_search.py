@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from linevec import LINE, Graph
-from linevec._ids import Ids
-from linevec._similar import most_similar
+from linevec._graph.ids import Ids
+from linevec._model.similar import most_similar
 
 
 def random_graph(n=300, **how):

@@ -14,7 +14,7 @@ import pytest
 
 import linevec
 from linevec import LINE, Graph, NodeEncoder
-from linevec._threads import thread_count
+from linevec._native.threads import thread_count
 
 GRAPH = Graph.from_edges(*np.random.default_rng(0).integers(0, 3000, (2, 20_000)).astype(str))
 IDS = GRAPH.nodes[:6].reshape(3, 2)
@@ -53,7 +53,7 @@ def test_a_pickle_works_in_a_new_process(tmp_path):
     (tmp_path / "encoder").write_bytes(pickle.dumps((encoder, IDS)))
     code = """
 import pickle, sys
-from linevec import _native
+from linevec._native import calling as _native
 encoder, ids = pickle.load(open(sys.argv[1], "rb"))
 old = encoder.transform(ids)
 assert _native._loaded_in is None

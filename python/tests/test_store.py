@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 import pytest
 
-from linevec import _store
+from linevec._native import store as _store
 
 ARRAYS = {
     "odd": np.arange(7, dtype=np.uint8),

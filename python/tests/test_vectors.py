@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from linevec import Graph, read_vectors
-from linevec._ids import Ids
-from linevec._vectors import (
+from linevec._graph.ids import Ids
+from linevec._model.vectors import (
     check_ids,
     load_vectors,
     to_frame,

@@ -3,8 +3,6 @@
 Each command imports what it needs when it runs, so that parsing and --help load no NumPy.
 """
 
-from __future__ import annotations
-
 import io
 import os
 import signal

@@ -1,7 +1,5 @@
 """What the commands share: strict parsing, checks of paths, and messages."""
 
-from __future__ import annotations
-
 import argparse
 import contextlib
 import os
@@ -11,12 +9,12 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from .._atomic import check_writable, is_stream
+from .._native.atomic import check_writable, is_stream
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from .._ids import Ids
+    from .._graph.ids import Ids
 
 Args = argparse.Namespace
 
@@ -153,7 +151,7 @@ def find_written(ids: Ids, wanted: NDArray[Any], side: str | None = None) -> NDA
     """The rows of ids from another file or the command line, where 7 and "7" look the same."""
     import numpy as np
 
-    from .._ids import other_spelling
+    from .._graph.ids import other_spelling
 
     rows = ids.find(wanted, side).copy()
     missing = np.flatnonzero(rows < 0)
@@ -168,11 +166,11 @@ def find_written(ids: Ids, wanted: NDArray[Any], side: str | None = None) -> NDA
 
 def load_embedding(path: str, args: Args) -> tuple[Ids, NDArray[Any]]:
     """The ids and vectors of a saved model, or of a file of vectors."""
-    from .. import _store
-    from .._vectors import load_vectors
+    from .._model.vectors import load_vectors
+    from .._native import store as _store
 
     if _store.kind_of(path) == "model":
-        from .._model import Model
+        from .._model.model import Model
 
         model = Model.load(path)
         return model.ids, model.embedding

@@ -1,7 +1,5 @@
 """linevec embed."""
 
-from __future__ import annotations
-
 import time
 from typing import Any
 
@@ -56,9 +54,9 @@ def register(commands: Any) -> None:
 
 def embed(args: Args) -> None:
     """Learn a vector for each vertex of a graph."""
-    from .._model import Model
-    from .._train import train
-    from .._vectors import check_ids, output_format, write_vectors
+    from .._model.fit import train
+    from .._model.model import Model
+    from .._model.vectors import check_ids, output_format, write_vectors
 
     trains = args.output is not None or args.save_model is not None
     if not trains and args.save_graph is None:

@@ -1,7 +1,5 @@
 """linevec evaluate, the only command that imports scikit-learn."""
 
-from __future__ import annotations
-
 import argparse
 import re
 import warnings
@@ -24,7 +22,7 @@ from ._common import (
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from .._ids import Ids
+    from .._graph.ids import Ids
 
 _VECTORS = "a file of vectors, or a saved model"
 
@@ -94,7 +92,7 @@ def _read_labels(args: Args, ids: Ids) -> tuple[NDArray[Any], NDArray[Any]]:
     """Pairs of a row and a label's number. The file is read as a bipartite graph's edges."""
     import numpy as np
 
-    from .._graph import Graph
+    from .._graph.graph import Graph
 
     options = _options.given(args) | {"n_jobs": args.threads, "verbose": args.verbose}
     table = Graph.read(args.labels, bipartite=True, directed=True, weight=None, **options)
@@ -126,7 +124,7 @@ def _read_labels(args: Args, ids: Ids) -> tuple[NDArray[Any], NDArray[Any]]:
 
 def links(args: Args) -> None:
     """Hold out edges, train on the rest, and predict them: AUC and precision@k."""
-    from .._train import train
+    from .._model.fit import train
 
     seed = getattr(args, "random_state", 0)
     settings = _options.make_settings(args, random_state=seed)

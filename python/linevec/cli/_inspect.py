@@ -1,13 +1,11 @@
 """linevec similar and linevec info."""
 
-from __future__ import annotations
-
 import json
 import math
 import os
 from typing import TYPE_CHECKING, Any
 
-from .._atomic import is_stream
+from .._native.atomic import is_stream
 from . import _options
 from ._common import (
     Args,
@@ -23,8 +21,8 @@ from ._common import (
 )
 
 if TYPE_CHECKING:
-    from .._graph import Graph
-    from .._ids import Ids
+    from .._graph.graph import Graph
+    from .._graph.ids import Ids
 
 
 def register(commands: Any) -> None:
@@ -48,7 +46,7 @@ def similar(args: Args) -> None:
     """Print the nearest vertices by cosine: query, id and score, split by tabs."""
     import numpy as np
 
-    from .._similar import most_similar
+    from .._model.similar import most_similar
 
     check_paths([args.vectors])
     ids, vectors = load_embedding(args.vectors, args)
@@ -66,7 +64,7 @@ def similar(args: Args) -> None:
 def info(args: Args) -> None:
     """Describe a file as linevec understands it, or with no file, this installation."""
     if args.file is None:
-        from .._config import show_config
+        from .._native.config import show_config
 
         if _options.given(args):
             raise UsageError("the flags for reading need a file")
@@ -79,8 +77,8 @@ def info(args: Args) -> None:
 
 
 def _describe(path: str, args: Args) -> dict[str, object]:
-    from .. import _store
-    from .._model import Model
+    from .._model.model import Model
+    from .._native import store as _store
 
     kind = _store.kind_of(path)
     if kind == "model":
@@ -123,7 +121,7 @@ def _checkpoint_facts(path: str) -> dict[str, object] | None:
             "random_state": saved["Options"]["Seed"],
             "to resume": "run the same fit again, with this checkpoint",
         }
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         raise ValueError(f"the checkpoint {path} is damaged: its header is malformed") from None
 
 

@@ -3,8 +3,6 @@
 A flag that is not given is absent from the arguments, so the library's own default applies.
 """
 
-from __future__ import annotations
-
 import argparse
 import dataclasses
 import functools
@@ -13,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from ._common import Args, Parser, UsageError, advice_as_flags, at_least
 
 if TYPE_CHECKING:
-    from .._graph import Graph
-    from .._settings import Settings
+    from .._graph.graph import Graph
+    from .._model.settings import Settings
 
 _LAYOUT = ("directed", "bipartite", "source", "target", "weight", "delimiter", "header", "format")
 _TEXT = ("window", "min_count")
@@ -126,8 +124,8 @@ def given(args: Args, names: tuple[str, ...] = (*_LAYOUT, *_TEXT, "text")) -> di
 
 def read_graph(path: str, args: Args, **defaults: Any) -> Graph:
     """Read edges, a text or a saved graph. A flag that could have no effect is an error."""
-    from .. import _store
-    from .._graph import Graph
+    from .._graph.graph import Graph
+    from .._native import store as _store
 
     how = {"n_jobs": args.threads, "verbose": args.verbose}
     if "text" not in args and given(args, _TEXT):
@@ -146,7 +144,7 @@ def read_graph(path: str, args: Args, **defaults: Any) -> Graph:
 
 def make_settings(args: Args, **extra: Any) -> Settings:
     """Check the flags for training, which are named after the fields of Settings."""
-    from .._settings import PAPER, Settings
+    from .._model.settings import PAPER, Settings
 
     values = given(args, tuple(field.name for field in dataclasses.fields(Settings))) | extra
     if "paper" in args:

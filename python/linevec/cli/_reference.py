@@ -1,7 +1,5 @@
 """The reference implementation's four programs, with their own flags, defaults and formats."""
 
-from __future__ import annotations
-
 import warnings
 from typing import TYPE_CHECKING, Any
 
@@ -22,8 +20,8 @@ from ._common import (
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from .._graph import Graph
-    from .._ids import Ids
+    from .._graph.graph import Graph
+    from .._graph.ids import Ids
 
 _SEED = 314159265  # the reference fixes its seed too
 
@@ -72,8 +70,8 @@ def _add_program(commands: Any, run: Any, inputs: dict[str, str]) -> Parser:
 
 def line(args: Args) -> None:
     """As the reference's line: train one order on directed edges, unnormalised."""
-    from .._settings import PAPER
-    from .._train import train
+    from .._model.fit import train
+    from .._model.settings import PAPER
 
     settings = _options.make_settings(
         args,
@@ -89,7 +87,7 @@ def line(args: Args) -> None:
 
 def reconstruct(args: Args) -> None:
     """As the reference's reconstruct: give vertices of low degree more neighbours."""
-    from .._vectors import write_edges
+    from .._model.vectors import write_edges
 
     graph = _read_edges(args)._reconstruct(args.depth, args.threshold, verbose=args.verbose)
     write_edges(args.output, graph, verbose=args.verbose)
@@ -123,7 +121,7 @@ def concatenate(args: Args) -> None:
 
 
 def _read_edges(args: Args) -> Graph:
-    from .._vectors import check_ids
+    from .._model.vectors import check_ids
 
     check_paths([args.train], [args.output])
     graph = _options.read_graph(args.train, args, format="line")
@@ -139,7 +137,7 @@ def _read_unit(path: str, args: Args) -> tuple[Ids, NDArray[Any]]:
     """A file's vectors at unit length. A zero vector stays zero."""
     import numpy as np
 
-    from .._vectors import load_vectors
+    from .._model.vectors import load_vectors
 
     ids, vectors = load_vectors(path, verbose=args.verbose)
     length = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=float))
@@ -149,7 +147,7 @@ def _read_unit(path: str, args: Args) -> tuple[Ids, NDArray[Any]]:
 
 
 def _write(args: Args, ids: Ids, vectors: NDArray[Any]) -> None:
-    from .._vectors import write_vectors
+    from .._model.vectors import write_vectors
 
     format = "binary" if args.binary else "text"
     write_vectors(args.output, ids, vectors, format, args.threads, args.verbose)

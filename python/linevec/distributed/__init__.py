@@ -1,7 +1,5 @@
 """LINE on a Dask cluster, for graphs that outgrow one machine. See docs/distributed.md."""
 
-from __future__ import annotations
-
 try:
     import dask.dataframe  # noqa: F401
     import distributed  # noqa: F401

@@ -4,8 +4,6 @@ Every shard is padded to the same number of rows, `size`, and row r of shard s i
 `s * size + r` of the whole graph. Dask may run a task again, so none changes its arguments.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -14,11 +12,11 @@ import numpy as np
 from distributed import get_worker
 from numpy.typing import NDArray
 
-from .. import _native
-from .._columns import packed
-from .._model import CModel, Vectors
-from .._settings import COptions
-from .._train import _allocate
+from .._graph.columns import packed
+from .._model.fit import _allocate
+from .._model.model import CModel, Vectors
+from .._model.settings import COptions
+from .._native import calling as _native
 
 Columns = tuple[NDArray[Any], ...]
 

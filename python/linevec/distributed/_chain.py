@@ -1,7 +1,6 @@
 """How a fit outlives its workers."""
 
 # mypy: allow-untyped-calls
-from __future__ import annotations
 
 import math
 import uuid

@@ -5,7 +5,6 @@ once. A table belongs to a worker, which keeps the edges between the pairs that 
 """
 
 # mypy: allow-untyped-calls
-from __future__ import annotations
 
 import asyncio
 import contextlib

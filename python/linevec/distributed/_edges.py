@@ -1,7 +1,6 @@
 """The graph, cut into blocks on the workers."""
 
 # mypy: allow-untyped-calls
-from __future__ import annotations
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,9 +10,9 @@ from dask.delayed import delayed
 from distributed import Client
 from numpy.typing import NDArray
 
-from .. import _native
-from .._columns import packed
-from .._settings import Settings
+from .._graph.columns import packed
+from .._model.settings import Settings
+from .._native import calling as _native
 from . import _ids
 from ._blocks import Block, Columns, join, split, threads
 from ._cluster import Cluster, Futures, Grid, gather

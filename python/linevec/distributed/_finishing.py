@@ -1,16 +1,14 @@
 """After training: vectors for the vertices that it never moved, smoothing and whitening."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._columns import packed
-from .._model import Vectors
-from .._model_file import layout
+from .._graph.columns import packed
+from .._model.model import Vectors
+from .._model.model_file import layout
 from ._blocks import Blocks, Job, Shard, Stage, fresh
 from ._chain import Chain
 from ._cluster import Cluster, Futures, Grid

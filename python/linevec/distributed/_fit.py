@@ -1,14 +1,13 @@
 """The way in: checking the arguments, and the steps of a sharded fit in order."""
 
-from __future__ import annotations
-
 import os
 from typing import TYPE_CHECKING, Any
 
 from distributed import Client
 
-from .. import _config, _native
-from .._settings import _AUTO, Settings, _count, _flag
+from .._model.settings import _AUTO, Settings, _count, _flag
+from .._native import calling as _native
+from .._native import config as _config
 from . import _edges, _finishing, _input, _training
 from ._blocks import Job
 from ._chain import Chain
@@ -17,7 +16,7 @@ from ._memory import MAX_SHARDS, despite_losses, headroom
 from ._result import ShardedFit
 
 if TYPE_CHECKING:
-    from .._estimator import LINE
+    from .._sklearn.estimator import LINE
 
 
 def fit(
@@ -80,7 +79,7 @@ def fit(
 
 
 def _settings_of(model: LINE) -> Settings:
-    from .._estimator import LINE  # here, so that workers never import scikit-learn
+    from .._sklearn.estimator import LINE  # here, so that workers never import scikit-learn
 
     if not isinstance(model, LINE):
         raise TypeError(f"model must be a LINE, got {type(model).__name__}")

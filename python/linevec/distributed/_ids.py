@@ -4,8 +4,6 @@ Ids are Arrow arrays of integers or of strings, whose size Dask can tell, as it 
 Python's strings. If one side has strings, the other's integers are spelt out.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -14,9 +12,9 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from .. import _convert
-from .._columns import weight_column
-from .._ids import Ids
+from .._graph import convert as _convert
+from .._graph.columns import weight_column
+from .._graph.ids import Ids
 from ._blocks import Columns, group, split, threads
 from ._memory import allocates
 

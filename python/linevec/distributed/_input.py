@@ -1,7 +1,5 @@
 """From the caller's edges to a frame of sources, targets and perhaps weights."""
 
-from __future__ import annotations
-
 import ctypes
 import os
 from typing import Any
@@ -9,7 +7,7 @@ from typing import Any
 import dask.dataframe as dd
 import numpy as np
 
-from .. import _native
+from .._native import calling as _native
 
 
 def as_frame(edges: Any) -> Any:

@@ -6,7 +6,6 @@ So a fit declares both, as the offset of the worker's spill buffer, which then s
 """
 
 # mypy: allow-untyped-calls
-from __future__ import annotations
 
 import asyncio
 import contextlib

@@ -1,7 +1,6 @@
 """A fit whose ids and vectors stay on the workers."""
 
 # mypy: allow-untyped-calls
-from __future__ import annotations
 
 import uuid
 from typing import TYPE_CHECKING, Any
@@ -14,13 +13,14 @@ from dask.delayed import Delayed
 from dask.task_spec import Task, TaskRef
 from numpy.typing import NDArray
 
-from .. import _convert, _native
-from .._graph import Graph
-from .._ids import Ids
-from .._model import Model
-from .._model_file import layout, portable
-from .._settings import Settings
-from .._train import _allocate
+from .._graph import convert as _convert
+from .._graph.graph import Graph
+from .._graph.ids import Ids
+from .._model.fit import _allocate
+from .._model.model import Model
+from .._model.model_file import layout, portable
+from .._model.settings import Settings
+from .._native import calling as _native
 from ._blocks import Columns, Job, Shard, join
 from ._chain import Chain
 from ._edges import Edges
@@ -29,7 +29,7 @@ from ._memory import allocates
 from ._training import loss_curve
 
 if TYPE_CHECKING:
-    from .._estimator import LINE
+    from .._sklearn.estimator import LINE
 
 
 class ShardedFit:
@@ -76,7 +76,7 @@ class ShardedFit:
 
         Its vertices are in order of first appearance, as from `Graph.from_edges`.
         """
-        from .._estimator import LINE
+        from .._sklearn.estimator import LINE
 
         edges, job = self._edges, self._job
         shapes = layout(job.options, job.n_shards * job.size)

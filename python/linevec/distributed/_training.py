@@ -1,7 +1,6 @@
 """Training: in each step, every table trains the blocks between its two shards."""
 
 # mypy: allow-untyped-calls
-from __future__ import annotations
 
 import math
 from functools import partial
@@ -10,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._model import Vectors
-from .._progress import progress_bar
-from .._train import _allocate
+from .._model.fit import _allocate
+from .._model.model import Vectors
+from .._native.progress import progress_bar
 from . import _walks
 from ._blocks import Blocks, Job, Shard, Stage, fresh
 from ._chain import Chain

@@ -1,14 +1,12 @@
 """Depth across shards. Walks move between shards, and their steps become blocks to train on."""
 
-from __future__ import annotations
-
 from operator import getitem
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._columns import packed
+from .._graph.columns import packed
 from ._blocks import Block, Columns, Job, group, join, split
 from ._cluster import Cluster, Futures, Grid
 from ._memory import allocates, room_for

@@ -1,7 +1,5 @@
 """Word analogies: a is to b as c is to what?"""
 
-from __future__ import annotations
-
 import os
 from typing import Any
 
@@ -9,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from .._atomic import StrPath
-from .._checks import check_count
+from .._native.atomic import StrPath
+from .._native.checks import check_count
 from ._inputs import as_embedding
 from ._rank import top_rows
 

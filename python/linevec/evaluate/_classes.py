@@ -1,7 +1,5 @@
 """Node classification, by the protocol of the DeepWalk and LINE papers."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,8 +11,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils import gen_batches
 from sklearn.utils.parallel import Parallel, delayed
 
-from .._checks import check_count
-from .._threads import thread_count
+from .._native.checks import check_count
+from .._native.threads import thread_count
 from ._inputs import as_embedding, check_share, generator, labelled_rows
 
 _MAX_LABELS = 10_000

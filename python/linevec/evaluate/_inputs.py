@@ -1,7 +1,5 @@
 """The arguments that the measures and the plots share."""
 
-from __future__ import annotations
-
 import numbers
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,11 +9,11 @@ from numpy.typing import NDArray
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from .._columns import id_column
-from .._ids import Ids
+from .._graph.columns import id_column
+from .._graph.ids import Ids
 
 if TYPE_CHECKING:
-    from .._model import Model
+    from .._model.model import Model
 
 
 class Embedding(NamedTuple):

@@ -1,7 +1,5 @@
 """Link prediction: do held-out edges outscore pairs that are not edges?"""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,13 +9,13 @@ from scipy.sparse import csr_array
 from sklearn.metrics import roc_auc_score
 from sklearn.utils import gen_batches
 
-from .._checks import check_count
-from .._graph import Graph
+from .._graph.graph import Graph
+from .._native.checks import check_count
 from ._inputs import Embedding, as_embedding, generator
 from ._rank import top_rows
 
 if TYPE_CHECKING:
-    from .._model import Model
+    from .._model.model import Model
 
 _Rows = NDArray[np.int64]
 _NON_EDGES = 50_000  # the fewest pairs drawn, so that the draw adds little noise to a small test

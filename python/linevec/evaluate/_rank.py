@@ -1,7 +1,5 @@
 """The best candidates by dot product, leaving some out for each query."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,13 +1,11 @@
 """Holding edges out of a graph."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .._graph import Graph, as_graph
+from .._graph.graph import Graph, as_graph
 from ._inputs import check_share, generator
 
 

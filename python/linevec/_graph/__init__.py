@@ -1,0 +1,1 @@
+"""Ids, columns and `Graph`."""

@@ -1,0 +1,1 @@
+"""Settings, fitting, queries and files of a model, without scikit-learn."""

@@ -1,0 +1,100 @@
+"""Fitting: NumPy allocates the matrices, and Go trains them in place."""
+
+import math
+import numbers
+import os
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._graph.graph import Graph
+from .._native import calling as _native
+from .model import Model, Vectors
+from .model_file import layout, portable
+from .settings import COptions, Settings
+from .similar import rows_of
+
+
+def train(graph: Graph, settings: Settings, previous: Model | None = None) -> Model:
+    """Fit a model to the graph, starting from the vectors of `previous` if it is given."""
+    options = settings.options()
+    if previous is not None:
+        rows = _earlier_rows(previous, graph, options)
+        # The gentle defaults of a warm start would leave a mostly new graph untrained.
+        options.warm = bool(np.mean(rows >= 0) >= 0.5)
+    _native.call("linevec_options_resolve", graph._c(), options)
+    options.warm = previous is not None
+    arrays = {name: _allocate(shape) for name, shape in layout(options, graph.n_nodes).items()}
+    model = Model(
+        settings,
+        options,
+        graph,
+        embedding=arrays["embedding"],
+        vertex=arrays.get("vertex", arrays["embedding"]),
+        context=arrays.get("context"),
+        degree=arrays["degree"],
+        whitening=arrays.get("whitening"),
+        loss_curve=np.empty(0),
+    )
+    if previous is not None:
+        _carry_over(previous, model, rows)
+    c = model.c()
+    c.checkpoint = _checkpoint(settings.checkpoint)
+    c.any_seed = not isinstance(settings.random_state, numbers.Integral)
+    _native.call(
+        "linevec_fit",
+        graph._c(),
+        c,
+        n_jobs=settings.n_jobs,
+        verbose=settings.verbose,
+        label="training",
+        unit="samples",
+    )
+    options.seed = c.options.seed  # a checkpoint may have brought its own
+    model.settings = portable(settings, options)
+    model.loss_curve = np.array(c.loss[: c.loss_points])
+    return model
+
+
+def _allocate(shape: tuple[int, ...]) -> Vectors:
+    """An uninitialised array that starts on a pair of cache lines."""
+    flat = np.empty(math.prod(shape) + 32, np.float32)
+    start = -flat.ctypes.data % 128 // 4
+    return flat[start : start - 32].reshape(shape)
+
+
+def _checkpoint(path: str | os.PathLike[str] | None) -> bytes | None:
+    name = None if path is None else os.fsencode(path)
+    if name is not None and (not name or b"\0" in name):
+        raise ValueError(f"checkpoint must be the path of a file, got {path!r}")
+    return name
+
+
+def _earlier_rows(previous: Model, graph: Graph, options: COptions) -> NDArray[np.int64]:
+    """Each vertex's row in the model that a warm start continues, or -1."""
+    before, now = previous.options.parameters(), options.parameters()
+    before["bipartite"], now["bipartite"] = previous.graph.bipartite, graph.bipartite
+    for name in "n_components", "order", "bipartite":
+        if before[name] != now[name]:
+            raise ValueError(
+                f"a warm start cannot change {name}, which was {before[name]!r} and is now "
+                f"{now[name]!r}: set warm_start=False to start afresh"
+            )
+    rows = rows_of(graph._ids, previous.ids)
+    if rows.max() < 0:
+        reason = previous.ids.explain(graph.nodes.item(0), "source")
+        raise ValueError(
+            f"a warm start needs some of the earlier fit's ids, but has none ({reason}): set "
+            "warm_start=False to start afresh"
+        )
+    return rows
+
+
+def _carry_over(previous: Model, model: Model, rows: NDArray[np.int64]) -> None:
+    """Copy the trained rows. Go starts the others, which are left as zeros."""
+    for old, new in (previous.vertex, model.vertex), (previous.context, model.context):
+        if old is not None and new is not None:
+            for start in range(0, len(rows), 2**15):  # in pieces, for Ctrl-C
+                some, out = rows[start : start + 2**15], new[start : start + 2**15]
+                old.take(some, axis=0, out=out, mode="clip")
+                out[some < 0] = 0

@@ -1,0 +1,130 @@
+"""A fitted model, without scikit-learn. The estimator and the command line share it."""
+
+import ctypes
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._graph.graph import Graph
+from .._graph.ids import Ids
+from .._native import calling as _native
+from .._native.atomic import StrPath
+from . import extend as _extend
+from . import model_file as _model_file
+from . import similar as _similar
+from .settings import COptions, Settings
+from .similar import Ranked
+
+Vectors = NDArray[np.float32]
+
+
+class CModel(ctypes.Structure):
+    """linevec_model. Whoever makes one keeps its arrays alive."""
+
+    _fields_ = (
+        ("options", COptions),
+        ("vertices", ctypes.c_int64),
+        ("embedding", ctypes.c_void_p),
+        ("vertex", ctypes.c_void_p),
+        ("context", ctypes.c_void_p),
+        ("degree", ctypes.c_void_p),
+        ("whitening", ctypes.c_void_p),
+        ("checkpoint", ctypes.c_char_p),
+        ("any_seed", ctypes.c_int64),
+        ("loss_points", ctypes.c_int64),
+        ("loss", ctypes.c_double * 100),
+    )
+
+
+@dataclass(eq=False)
+class Model:
+    """The arrays of linevec_model, their graph, and their uses. `LINE` documents those."""
+
+    settings: Settings
+    options: COptions
+    graph: Graph
+    embedding: Vectors
+    vertex: Vectors
+    context: Vectors | None
+    degree: Vectors
+    whitening: Vectors | None
+    loss_curve: NDArray[np.float64]
+
+    @property
+    def ids(self) -> Ids:
+        return self.graph._ids
+
+    def c(self) -> CModel:
+        """A linevec_model for this processor, which keeps the arrays alive."""
+        fitted = self.embedding, self.vertex, self.context, self.degree, self.whitening
+        # Unpickling can leave an array at an odd address.
+        arrays = [a if a is None or a.flags.aligned else a.copy() for a in fitted]
+        c = CModel(self.options, len(self.degree), *map(_native.address, arrays))
+        c.options.kernel, c.held = _similar.forced_kernel(), arrays
+        return c
+
+    def vectors(self, ids: Any, side: str | None = None) -> Vectors:
+        return self.embedding.take(self.ids.rows(ids, side), axis=0)
+
+    def most_similar(
+        self, ids: Any, k: int = 10, side: str | None = None, n_jobs: int | None = None
+    ) -> Ranked:
+        unit = bool(self.options.normalize)
+        return _similar.most_similar(self.ids, self.embedding, ids, k, side, n_jobs, unit)
+
+    def score_edges(
+        self, source: Any, target: Any, side: str | None = None, n_jobs: int | None = None
+    ) -> Vectors:
+        side = _similar.asking_side(self.ids, side)
+        ends = self.ids.rows(source, side), self.ids.rows(target, _similar.other_side(side))
+        if ends[0].ndim and ends[1].ndim and len(ends[0]) != len(ends[1]):
+            raise ValueError(
+                f"source and target must have the same length, or one be a single id, got "
+                f"{len(ends[0]):,} and {len(ends[1]):,}"
+            )
+        rows = [end.astype(np.int32).ravel() for end in np.broadcast_arrays(*ends)]
+        same = (rows[0] < self.ids.left) == (rows[1] < self.ids.left)
+        if self.ids.left and same.any():
+            a, b = (self.ids.values.item(end[same.argmax()]) for end in rows)
+            raise ValueError(
+                f"an edge of a bipartite graph joins its two sides, but {a!r:.200} and {b!r:.200} "
+                "are on one: compare their vectors instead"
+            )
+        scores = np.empty(ends[0].shape or ends[1].shape, np.float32)
+        call = _similar.caller(16 * scores.size * self.options.dim)
+        arguments = self.graph._c(), self.c(), scores.size, *rows, scores
+        call("linevec_score_edges", *arguments, n_jobs=n_jobs)
+        return scores[()]
+
+    def recommend(
+        self,
+        ids: Any,
+        k: int = 10,
+        exclude: Any = None,
+        side: str | None = None,
+        n_jobs: int | None = None,
+    ) -> Ranked:
+        return _similar.recommend(self, ids, k, exclude, side, n_jobs)
+
+    def embed_new(
+        self,
+        source: Any,
+        target: Any,
+        weight: Any = None,
+        side: str | None = None,
+        n_jobs: int | None = None,
+    ) -> tuple[NDArray[Any], Vectors]:
+        return _extend.embed_new(self, source, target, weight, side, n_jobs)
+
+    def transform(self, rows: Any, n_jobs: int | None = None) -> Vectors:
+        return _extend.transform(self, rows, n_jobs)
+
+    def save(self, path: StrPath, settings: Settings | None = None) -> None:
+        """Write the model, with other parameters than those of its fit if they are given."""
+        _model_file.write(path, self, settings or self.settings)
+
+    @classmethod
+    def load(cls, path: StrPath, mmap: bool = True) -> Model:
+        return cls(**_model_file.read(path, mmap))

@@ -1,0 +1,166 @@
+"""Searches for the best k vertices: by cosine, and by a model's score."""
+
+import ctypes
+import numbers
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._graph import convert as _convert
+from .._graph.columns import id_column
+from .._graph.graph import Graph
+from .._graph.ids import Ids, other_spelling
+from .._native import calling as _native
+
+if TYPE_CHECKING:
+    from .model import Model
+
+Ranked = tuple[NDArray[Any], NDArray[np.float32]]
+
+
+class _CExclusions(ctypes.Structure):
+    """linevec_exclusions."""
+
+    _fields_ = (
+        ("keep_known", ctypes.c_int64),
+        ("edges", ctypes.POINTER(_native.CGraph)),
+        ("count", ctypes.c_int64),
+        ("vertices", ctypes.c_void_p),
+    )
+
+
+def caller(multiplications: float) -> Callable[..., object]:
+    """The way to call Go for that much work. Starting a thread would outlast a little."""
+    return _native.call if multiplications > 2**26 else _native.call_quick
+
+
+def forced_kernel() -> bytes:
+    """Empty for the fastest. Go checks the name, which spares a small call a second one."""
+    return os.fsencode(os.environ.get("LINEVEC_KERNEL", ""))[:15]
+
+
+def most_similar(
+    ids: Ids,
+    vectors: NDArray[Any],
+    queries: Any,
+    k: int = 10,
+    side: str | None = None,
+    n_jobs: int | None = None,
+    unit: bool = False,
+) -> Ranked:
+    """Each query's k other ids of greatest cosine, on its own side. `unit` rows go unmeasured."""
+    vectors = np.require(vectors, np.float32, ["C", "A"])
+    if vectors.ndim != 2 or len(vectors) != len(ids):
+        raise ValueError(f"vectors must have a row for each of {len(ids)} ids, got {vectors.shape}")
+    rows = ids.rows(queries, side)
+    sides = np.where(rows < ids.left, ids.left, len(ids) - ids.left)
+    head = "linevec_most_similar", vectors, *vectors.shape, ids.left, unit, forced_kernel()
+    most = sides.max() if rows.size else len(ids)
+    return _search(head, ids, rows, k, most - 1, vectors.size, n_jobs)
+
+
+def recommend(
+    model: Model, queries: Any, k: int, exclude: Any, side: str | None, n_jobs: int | None
+) -> Ranked:
+    ids = model.ids
+    side = asking_side(ids, side)
+    rows = ids.rows(queries, side)
+    most = len(ids) - 1
+    if ids.left:
+        from_left = side != "target" and bool((rows < ids.left).all())
+        from_right = side != "source" and bool((rows >= ids.left).all())
+        most = max(ids.left * (not from_left), (len(ids) - ids.left) * (not from_right))
+    exclusions = _exclusions(model.graph, exclude, side, n_jobs)
+    head = "linevec_recommend", model.graph._c(), model.c(), exclusions
+    return _search(head, ids, rows, k, most, model.embedding.size, n_jobs)
+
+
+def asking_side(ids: Ids, side: str | None) -> str | None:
+    """Edges run from the source side, so where ids are ambiguous that is the one meant."""
+    return "source" if side is None and ids.left and ids._on_both_sides else side
+
+
+def other_side(side: str | None) -> str | None:
+    return side and ("source" if side == "target" else "target")
+
+
+def rows_of(ids: Ids, among: Ids) -> NDArray[np.int64]:
+    """The row of each of `ids` among others, side by side, or -1."""
+    if not ids.left:
+        return among.find(ids.values)
+    source, target = np.split(ids.values, [ids.left])
+    return np.concatenate([among.find(source, "source"), among.find(target, "target")])
+
+
+def _search(
+    head: tuple[Any, ...],
+    ids: Ids,
+    rows: NDArray[np.int64],
+    k: Any,
+    most: int,
+    cost: int,
+    n_jobs: int | None,
+) -> Ranked:
+    """Make the call that starts with `head`. No query can have more than `most` results."""
+    if isinstance(k, bool) or not isinstance(k, numbers.Integral) or int(k) < 1:
+        raise ValueError(f"k must be an integer of at least 1, got {k!r}")
+    shape = rows.size, min(int(k), int(most))
+    if shape[0] * shape[1] > 2**20:
+        _native.check_memory(f"{shape[0]:,} rows of {shape[1]:,} results", 32.0 * np.prod(shape))
+    found, scores = np.empty(shape, np.int32), np.empty(shape, np.float32)
+    if found.size:
+        tail = rows.size, rows.astype(np.int32).ravel(), shape[1], found, scores
+        caller(rows.size * (cost + 1000 * shape[1]))(*head, *tail, n_jobs=n_jobs)
+    if rows.ndim == 0:
+        return ids.values[found[found >= 0]], scores[found >= 0]
+    if found.min(initial=0) < 0:
+        return np.where(found < 0, np.array(None), ids.values[found]), scores
+    return ids.values[found], scores
+
+
+def _exclusions(graph: Graph, exclude: Any, side: str | None, n_jobs: int | None) -> _CExclusions:
+    if exclude is None or isinstance(exclude, (bool, np.bool_)):
+        return _CExclusions(keep_known=exclude is not None and not exclude)
+    if isinstance(exclude, Graph):
+        return _CExclusions(edges=ctypes.pointer(_renumbered(exclude, graph, n_jobs)))
+    if isinstance(exclude, set) or (
+        isinstance(exclude, frozenset) and not graph._ids.is_single(exclude)
+    ):
+        exclude = list(exclude)
+    if len(getattr(exclude, "shape", ())) > 1:
+        raise TypeError(
+            f"exclude must be ids, a Graph of edges, or False, got shape {exclude.shape}"
+        )
+    rows = _known(graph._ids, exclude, other_side(side))
+    c = _CExclusions(count=len(rows), vertices=_native.address(rows))
+    c.held = rows
+    return c
+
+
+def _known(ids: Ids, exclude: Any, side: str | None) -> NDArray[np.int32]:
+    """The rows to exclude. An unknown id needs no excluding, unless it is "7" for 7."""
+    listed = id_column([exclude] if ids.is_single(exclude) else exclude, "exclude").expand()
+    rows = ids.find(listed, side)
+    for unknown in listed[rows < 0][:1].tolist():
+        twin = other_spelling(unknown)
+        if twin is not None and ids.find(twin, side) >= 0:
+            raise KeyError(f"exclude: {ids.explain(unknown, side)}")
+    return np.unique(rows[rows >= 0]).astype(np.int32)
+
+
+def _renumbered(edges: Graph, graph: Graph, n_jobs: int | None) -> _native.CGraph:
+    """The edges that join vertices of `graph`, in its numbering."""
+    ids = graph._ids
+    if ids.left and not edges.bipartite and ids._on_both_sides:
+        raise ValueError("exclude must be bipartite, as the model's graph is: pass bipartite=True")
+    rows = rows_of(edges._ids, ids)
+    _known(ids, edges.nodes[:1], "source")
+    ends = np.stack([np.repeat(rows, np.diff(edges._offsets)), rows[edges._targets]])
+    # A loop on vertex 0, which changes nothing, keeps the graph from being empty.
+    source, target = np.where(ends.min(axis=0) < 0, 0, ends)
+    directed = edges.directed and graph.directed and not graph.bipartite
+    plain = Ids._of(ids._held, 0)
+    return Graph._from_parts(*_convert._build(source, target, None, plain, directed, n_jobs))._c()

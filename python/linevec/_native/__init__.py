@@ -1,0 +1,1 @@
+"""The C interface, and the conventions of calling it."""

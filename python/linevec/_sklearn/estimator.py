@@ -1,0 +1,321 @@
+"""LINE: the scikit-learn estimator."""
+
+import dataclasses
+import os
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from .._graph.convert import is_networkx
+from .._graph.graph import Graph, as_graph
+from .._graph.ids import Ids
+from .._model import vectors as _vectors
+from .._model.fit import train
+from .._model.model import Model, Vectors
+from .._model.settings import PAPER, Settings
+from .._model.similar import Ranked
+from .._native.atomic import StrPath
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Embed the vertices of a graph with LINE (Tang et al., WWW 2015).
+
+    Every "auto" is a rule on the graph's size and density, and the value chosen becomes a fitted
+    attribute. `learning_rate`, `depth` and `smoothing` also take a pair, for the two orders.
+
+    Parameters
+    ----------
+    n_components : int, default 128
+        The width of the embedding.
+    order : 1, 2 or "both", default "both"
+        1 puts linked vertices close together, and ignores direction. 2 does so for vertices with
+        the same out-neighbours. "both" gives each half of the columns.
+    n_edge_samples : int or "auto", default "auto"
+        Training samples for each order.
+    negative : int, default 5
+        Negatives for each sample.
+    learning_rate : float or "auto", default "auto"
+        The starting rate, which falls linearly to zero.
+    negative_sharing : int or "auto", default "auto"
+        The most samples that share one draw of negatives. 1 is the paper's method, and slower.
+    depth : int or "auto", default "auto"
+        A sampled neighbour is up to this many steps away. 1 samples edges only.
+    smoothing : int or "auto", default "auto"
+        Passes of neighbour averaging after training.
+    damping : float from 0 to 1 or "auto", default "auto"
+        A vertex starts samples, and counts in smoothing, as if its degree were
+        degree ** (1 - damping). 0 is the paper.
+    normalize : bool, default True
+        Give rows unit length, shared equally between the orders.
+    warm_start : bool, default False
+        Continue from the last fit, matching vertices by id.
+    checkpoint : path, optional
+        Keep a long fit's progress in this file, and resume from it.
+    n_jobs : int, optional
+        Threads; every usable core by default. The result does not depend on it.
+    random_state : int, RandomState or Generator, optional
+    verbose : bool or "auto", default "auto"
+        Whether to show a progress bar. "auto" shows one for long fits in a terminal or notebook.
+
+    Attributes
+    ----------
+    embedding_ : float32 array of shape (n_nodes, n_components)
+        Row k belongs to `nodes_[k]`. An isolated vertex has zeros.
+    nodes_ : array of shape (n_nodes,)
+    context_ : float32 array of shape (n_nodes, the second order's width), or None for order 1
+    loss_curve_ : array of up to 100 floats
+        A sample's mean loss, at even steps through training.
+    n_edge_samples_, learning_rate_, negative_sharing_, depth_, smoothing_, damping_, kernel_
+        The values used.
+    random_state_ : int
+        The seed used.
+
+    Examples
+    --------
+    >>> from linevec import Graph, LINE
+    >>> graph = Graph.from_edges(["a", "b", "c"], ["b", "c", "a"])
+    >>> LINE(8, random_state=0).fit(graph).vectors(["c", "a"]).shape
+    (2, 8)
+    """
+
+    _model: Model
+
+    def __init__(
+        self,
+        n_components: int = 128,
+        *,
+        order: int | str = "both",
+        n_edge_samples: int | str = "auto",
+        negative: int = 5,
+        learning_rate: float | str | tuple[float | str, float | str] = "auto",
+        negative_sharing: int | str = "auto",
+        depth: int | str | tuple[int | str, int | str] = "auto",
+        smoothing: int | str | tuple[int | str, int | str] = "auto",
+        damping: float | str = "auto",
+        normalize: bool = True,
+        warm_start: bool = False,
+        checkpoint: str | os.PathLike[str] | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: bool | str = "auto",
+    ) -> None:
+        self.n_components = n_components
+        self.order = order
+        self.n_edge_samples = n_edge_samples
+        self.negative = negative
+        self.learning_rate = learning_rate
+        self.negative_sharing = negative_sharing
+        self.depth = depth
+        self.smoothing = smoothing
+        self.damping = damping
+        self.normalize = normalize
+        self.warm_start = warm_start
+        self.checkpoint = checkpoint
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    @classmethod
+    def paper(cls, **overrides: Any) -> LINE:
+        """The paper's objective and settings, with 128 columns for each order."""
+        width = 256 if overrides.get("order", "both") == "both" else 128
+        return cls(**{"n_components": width, **PAPER, **overrides})
+
+    def fit(self, X: Any, y: None = None) -> LINE:
+        """Embed X: a Graph, the path of one, a networkx graph, or a square adjacency matrix."""
+        settings = self._settings()
+        previous = getattr(self, "_model", None) if self.warm_start else None
+        self._adopt(train(as_graph(X, self.n_jobs, self.verbose), settings, previous))
+        if set(map(type, getattr(X, "columns", ()))) == {str}:
+            validate_data(self, X, skip_check_array=True)  # keeps a frame's column names
+        return self
+
+    def fit_transform(self, X: Any, y: None = None) -> Vectors:
+        """Fit, and return a copy of `embedding_`."""
+        return self.fit(X).embedding_.copy()
+
+    def transform(self, X: Any) -> Vectors:
+        """Embed new vertices from the weights of their out-edges, as `embed_new` does.
+
+        X is dense or sparse, of shape (n_new, n_nodes), with its columns in the order of `nodes_`
+        or labelled with those ids. For the vectors of fitted vertices, use `vectors`.
+        """
+        model = self._fitted()
+        if isinstance(X, (Graph, str, os.PathLike)) or is_networkx(X):
+            raise TypeError(
+                f"transform takes rows of edge weights, got a {type(X).__name__}: use embed_new "
+                "for a list of new edges, and vectors or embedding_ for the fitted vertices"
+            )
+        order = _column_order(X, model.ids)
+        if order is not None and not hasattr(self, "feature_names_in_"):
+            X = np.asarray(X)
+        X = validate_data(self, X, reset=False, accept_sparse="csr", ensure_non_negative=True)
+        return model.transform(X if order is None else X[:, order], self.n_jobs)
+
+    def embed_new(
+        self, source: Any, target: Any, weight: Any = None, side: str | None = None
+    ) -> tuple[NDArray[Any], Vectors]:
+        """Embed vertices that arrived after the fit, from their edges to fitted ones (eq. 10).
+
+        The model does not change, and no vertex's result depends on the others'. So an edge
+        between two fitted ids, or two new ones, has no effect. A vertex with no fitted neighbour
+        gets zeros, and is named in a warning.
+
+        Parameters
+        ----------
+        source, target, weight : columns of equal length
+            A new id may be in either column. On a bipartite graph its column is its side.
+        side : "source" or "target", optional
+            On a bipartite graph, the one side to embed. Otherwise sources come before targets.
+
+        Returns
+        -------
+        ids : array of shape (n_new,)
+            In order of first appearance.
+        vectors : float32 array of shape (n_new, n_components)
+            In the same space as `embedding_`.
+        """
+        return self._fitted().embed_new(source, target, weight, side, self.n_jobs)
+
+    def vectors(self, ids: Any, side: str | None = None) -> Vectors:
+        """The rows of one id or of several.
+
+        `side` is "source" or "target", for a bipartite graph whose sides have ids in common.
+        """
+        return self._fitted().vectors(ids, side)
+
+    def most_similar(self, ids: Any, k: int = 10, side: str | None = None) -> Ranked:
+        """The k other vertices of greatest cosine, by exact search.
+
+        On a bipartite graph they are from the query's own side.
+
+        Returns
+        -------
+        ids, scores : arrays of shape (len(ids), k), or (k,) for one id
+            Best first, and in the order of `nodes_` among equals. k is cut to the number of
+            other vertices.
+        """
+        return self._fitted().most_similar(ids, k, side, self.n_jobs)
+
+    def score_edges(self, source: Any, target: Any, side: str | None = None) -> Vectors:
+        """How likely each edge is: an estimate of ln p(target | source), up to a constant.
+
+        This is the trained product of the two ends, averaged over the orders and times 1.5 at a
+        depth above 1, plus 0.75·ln(the target's degree), which negative sampling takes out.
+        Either argument may be one id. On a bipartite graph, `side="target"` says that `source`
+        is on the target side.
+        """
+        return self._fitted().score_edges(source, target, side, self.n_jobs)
+
+    def recommend(
+        self, ids: Any, k: int = 10, exclude: Any = None, side: str | None = None
+    ) -> Ranked:
+        """The k new neighbours of highest `score_edges`, by exact search.
+
+        A vertex is never offered itself, and on a bipartite graph only the other side.
+
+        Parameters
+        ----------
+        ids : one id, or a column of them
+        k : int, default 10
+        exclude : ids, Graph or False, optional
+            The edges of the fitted graph are left out, and also these ids or this graph's edges.
+            False leaves out no edge.
+        side : "source" or "target", optional
+            The side of `ids` on a bipartite graph. "source" is assumed if the sides share ids.
+
+        Returns
+        -------
+        ids, scores : arrays of shape (len(ids), k), or (k,) for one id
+            Best first. A row with too few candidates ends in None and -inf; for one id it is
+            shorter instead. k is cut to the number of vertices that could be offered.
+        """
+        return self._fitted().recommend(ids, k, exclude, side, self.n_jobs)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The embedding as a pandas frame, indexed by id."""
+        return _vectors.to_frame(self._fitted().ids, self.embedding_)
+
+    def to_keyed_vectors(self) -> Any:
+        """The embedding as gensim's KeyedVectors."""
+        return _vectors.to_keyed_vectors(self._fitted().ids, self.embedding_)
+
+    def save_vectors(self, path: StrPath, format: str = "auto") -> None:
+        """Write the embedding as word2vec text or binary, or as .npz. "auto" goes by the suffix."""
+        _vectors.write_vectors(path, self._fitted().ids, self.embedding_, format, self.n_jobs)
+
+    def save(self, path: StrPath) -> None:
+        """Write the parameters, the fitted arrays and the graph to one file, atomically."""
+        self._fitted().save(path, self._settings())
+
+    @classmethod
+    def load(cls, path: StrPath, *, mmap: bool = True) -> LINE:
+        """Open a model that `save` wrote.
+
+        With `mmap`, the arrays are read-only views of the file, read as they are used. Without,
+        they are read at once, and checked against the file's checksum.
+        """
+        model = Model.load(path, mmap)
+        return cls(**vars(model.settings))._adopt(model)
+
+    @property
+    def embedding_(self) -> Vectors:
+        return self._fitted().embedding
+
+    @property
+    def nodes_(self) -> NDArray[Any]:
+        return self._fitted().ids.values
+
+    @property
+    def context_(self) -> Vectors | None:
+        return self._fitted().context
+
+    @property
+    def loss_curve_(self) -> NDArray[np.float64]:
+        return self._fitted().loss_curve
+
+    def _settings(self) -> Settings:
+        return Settings(**{f.name: getattr(self, f.name) for f in dataclasses.fields(Settings)})
+
+    def _adopt(self, model: Model) -> LINE:
+        self._model = model
+        self.__dict__.pop("feature_names_in_", None)
+        self.n_features_in_, self._n_features_out = model.embedding.shape
+        used = model.options.parameters()
+        self.n_edge_samples_ = used["n_edge_samples"]
+        self.learning_rate_ = used["learning_rate"]
+        self.negative_sharing_ = used["negative_sharing"]
+        self.depth_ = used["depth"]
+        self.smoothing_ = used["smoothing"]
+        self.damping_ = used["damping"]
+        self.random_state_ = used["random_state"]
+        self.kernel_ = used["kernel"]
+        return self
+
+    def _fitted(self) -> Model:
+        check_is_fitted(self)
+        return self._model
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = tags.input_tags.sparse = tags.input_tags.positive_only = True
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
+
+
+def _column_order(X: Any, ids: Ids) -> NDArray[np.intp] | None:
+    """Where each vertex's column is, if X is a frame whose labels are the ids."""
+    if ids.left or len(getattr(X, "columns", ())) != len(ids):
+        return None
+    rows = ids.find(X.columns)
+    order = np.argsort(rows)
+    return order if np.array_equal(rows[order], np.arange(len(ids))) else None
