@@ -59,6 +59,14 @@ func graphView(in *C.linevec_graph) (*graph.Graph, error) {
 	}
 	targets, err1 := view[int32]("targets", in.targets, offsets[in.vertices])
 	weights, err2 := optional[float32]("weights", in.weights, offsets[in.vertices])
-	g := &graph.Graph{Offsets: offsets, Targets: targets, Weights: weights, Directed: in.directed != 0, Left: int(in.left)}
+	g := &graph.Graph{Offsets: offsets, Targets: targets, Weights: weights, Directed: in.directed != 0, Types: sidesArg(in.left, in.vertices)}
 	return g, errors.Join(err1, err2)
+}
+
+// sidesArg is the types of a graph whose source side has left of its vertices.
+func sidesArg(left, vertices C.int64_t) graph.Types {
+	if left == 0 {
+		return nil
+	}
+	return graph.Sides(int(left), int(vertices-left))
 }

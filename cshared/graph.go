@@ -29,7 +29,7 @@ func linevec_graph_from_edges(call *C.linevec_call, count C.int64_t, source, tar
 		if directed < C.LINEVEC_UNDIRECTED || directed > C.LINEVEC_DIRECTED_IF_ASYMMETRIC {
 			return nil, fmt.Errorf("directed must be 0, 1 or 2, got %d", directed)
 		}
-		g, err := graph.FromColumns(ctx, int(vertices), int(left), sources, targets, weights, directed != C.LINEVEC_UNDIRECTED)
+		g, err := graph.FromColumns(ctx, int(vertices), sidesArg(left, vertices), sources, targets, weights, directed != C.LINEVEC_UNDIRECTED)
 		if err == nil && directed == C.LINEVEC_DIRECTED_IF_ASYMMETRIC {
 			err = g.DetectSymmetry(ctx)
 		}

@@ -48,7 +48,7 @@ func linevec_most_similar(call *C.linevec_call, vectors *C.float, vertices, dim,
 		if err := errors.Join(err1, err2, err3); err != nil {
 			return err
 		}
-		return search.Vectors{Data: matrix, Dim: int(dim), Left: int(left), Unit: unit != 0}.Similar(ctx, routines, asked, out)
+		return search.Vectors{Data: matrix, Dim: int(dim), Types: sidesArg(left, vertices), Unit: unit != 0}.Similar(ctx, routines, asked, out)
 	})
 }
 

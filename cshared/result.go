@@ -22,7 +22,8 @@ import (
 type parts map[C.int64_t][]byte
 
 func graphParts(g *graph.Graph) parts {
-	shape := []int64{0, int64(g.Left)}
+	_, target := g.Ends()
+	shape := []int64{0, int64(target.Lo)}
 	if g.Directed {
 		shape[0] = 1
 	}

@@ -44,20 +44,20 @@ func Densify(ctx context.Context, g *graph.Graph, minNeighbors int) (*graph.Grap
 	}
 	want := min(minNeighbors, g.Len())
 	walked, widest, end := g, want, g.Len()
-	if g.Left > 0 {
+	if g.Bipartite() {
 		var err error
 		if walked, err = g.Undirected(ctx); err != nil {
 			return nil, err
 		}
 		if widest = max(want, beam); g.Directed {
-			end = g.Left
+			end = g.Types[0].Hi
 		}
 	}
 	net, err := newNetwork(ctx, walked, widest+1, max(hubDegree, 4*want))
 	if err != nil {
 		return nil, err
 	}
-	if g.Left == 0 {
+	if !g.Bipartite() {
 		if err := net.checkMemory(ctx, want); err != nil {
 			return nil, err
 		}
@@ -68,7 +68,7 @@ func Densify(ctx context.Context, g *graph.Graph, minNeighbors int) (*graph.Grap
 			return nil, nil
 		}
 		from := w.start(v)
-		if g.Left > 0 {
+		if g.Bipartite() {
 			peers, err := w.heaviest(from, widest, v, nil)
 			if err != nil {
 				return nil, err
@@ -91,7 +91,7 @@ func Densify(ctx context.Context, g *graph.Graph, minNeighbors int) (*graph.Grap
 	if err != nil {
 		return nil, err
 	}
-	out.Directed, out.Left = g.Directed, g.Left
+	out.Directed, out.Types = g.Directed, g.Types
 	return trimmed(out), nil
 }
 
@@ -105,7 +105,7 @@ func Reconstruct(ctx context.Context, g *graph.Graph, depth, threshold int) (*gr
 		return nil, fmt.Errorf("the depth must be 0 to %d, got %d", MaxDepth, depth)
 	case threshold < 0:
 		return nil, fmt.Errorf("the threshold must not be negative, got %d", threshold)
-	case g.Left > 0:
+	case g.Bipartite():
 		return nil, errors.New("reconstructing would join vertices on one side of this bipartite graph")
 	}
 	threshold = min(threshold, g.Len())

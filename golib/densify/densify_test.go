@@ -105,17 +105,17 @@ func checkRow(t *testing.T, v int, got, want []float64, count int, more bool) {
 func checkDensified(t *testing.T, g *graph.Graph, want, stride int) *graph.Graph {
 	t.Helper()
 	out := must(Densify(t.Context(), g, want))
-	if err := out.Check(t.Context()); err != nil || out.Directed != g.Directed || out.Left != g.Left {
+	if err := out.Check(t.Context()); err != nil || out.Directed != g.Directed || !slices.Equal(out.Types, g.Types) {
 		t.Fatal("malformed result:", err)
 	}
 	walked := g
-	if g.Left > 0 {
+	if g.Bipartite() {
 		walked = must(g.Undirected(t.Context()))
 	}
 	for v := 0; v < g.Len(); v += stride {
 		old, got := dense(g, v), dense(out, v)
 		scores := step(walked, old)
-		if scores[v] = 0; g.Left > 0 {
+		if scores[v] = 0; g.Bipartite() {
 			scores = step(walked, scores)
 		}
 		for j, w := range old {

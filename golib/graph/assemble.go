@@ -19,7 +19,7 @@ type placed struct {
 
 // assemble turns sorted runs into a graph, and destroys them. Those of an undirected graph hold
 // its lower triangle, which is mirrored here, so the two directions of an edge weigh the same.
-func (s *sorter) assemble(ctx context.Context, runs []entries, directed bool, left int) (*Graph, error) {
+func (s *sorter) assemble(ctx context.Context, runs []entries, directed bool, types Types) (*Graph, error) {
 	weighted := slices.ContainsFunc(runs, func(e entries) bool {
 		return slices.ContainsFunc(e.weights, func(w float32) bool { return w != 1 })
 	})
@@ -55,7 +55,7 @@ func (s *sorter) assemble(ctx context.Context, runs []entries, directed bool, le
 	if err := checkRoom(8*size, true); err != nil {
 		return nil, err
 	}
-	g := &Graph{Offsets: offsets, Targets: reserve[int32](size), Directed: directed, Left: left}
+	g := &Graph{Offsets: offsets, Targets: reserve[int32](size), Directed: directed, Types: types}
 	if weighted {
 		g.Weights = reserve[float32](size)
 	}

@@ -118,9 +118,9 @@ func (b *Builder) Build(ctx context.Context, n int) (*Graph, error) {
 }
 
 // BuildBipartite is Build for edges whose sources and targets are each numbered from 0. In the
-// graph, the right targets follow the left sources.
-func (b *Builder) BuildBipartite(ctx context.Context, left, right int) (*Graph, error) {
-	return b.build(ctx, edgeList{sources: left, targets: right, left: left})
+// graph, the targets follow the sources.
+func (b *Builder) BuildBipartite(ctx context.Context, sources, targets int) (*Graph, error) {
+	return b.build(ctx, edgeList{sources: sources, targets: targets, shift: sources, types: Sides(sources, targets)})
 }
 
 func (b *Builder) build(ctx context.Context, list edgeList) (*Graph, error) {
@@ -136,13 +136,14 @@ func (b *Builder) build(ctx context.Context, list edgeList) (*Graph, error) {
 type edgeList struct {
 	batches          []Edges
 	sources, targets int // the bounds of each column
-	left             int // added to the targets
+	shift            int // added to the targets
+	types            Types
 	directed         bool
 	owned            bool // the batches may be destroyed
 }
 
 func (l edgeList) build(ctx context.Context) (*Graph, error) {
-	n := l.left + l.targets
+	n := l.shift + l.targets
 	if l.sources < 0 || l.targets < 0 || n < 0 || n > MaxVertices {
 		return nil, fmt.Errorf("a graph has 0 to %d vertices, got %d", MaxVertices, n)
 	}
@@ -175,7 +176,7 @@ func (l edgeList) build(ctx context.Context) (*Graph, error) {
 	if err := checkSpans(spans); err != nil {
 		return nil, err
 	}
-	return s.assemble(ctx, runs, l.directed, l.left)
+	return s.assemble(ctx, runs, l.directed, l.types)
 }
 
 // inOrder says whether the edges are sorted and distinct already, as a sparse matrix's are.
@@ -214,13 +215,13 @@ func (l *edgeList) load(i int, bits uint, buf *entries, span *weightSpan) (entri
 	e := l.batches[i]
 	out := buf.resize(len(e.Source), e.Weight != nil)
 	keys, targets := out.keys[:len(e.Source)], e.Target[:len(e.Source)]
-	rows, columns, left, directed := uint32(l.sources), uint32(l.targets), uint64(l.left), l.directed
+	rows, columns, shift, directed := uint32(l.sources), uint32(l.targets), uint64(l.shift), l.directed
 	for k, s := range e.Source {
 		t := targets[k]
 		if uint32(s) >= rows || uint32(t) >= columns {
 			return out, l.fault(i, k, fmt.Errorf("sources must be 0 to %d and targets 0 to %d", l.sources-1, l.targets-1))
 		}
-		a, b := uint64(s), uint64(t)+left
+		a, b := uint64(s), uint64(t)+shift
 		keys[k] = a<<(bits&63) | b
 		if !directed {
 			keys[k] = max(keys[k], b<<(bits&63)|a)

@@ -81,7 +81,7 @@ func same(t *testing.T, what string, got *Graph, err error, want *Graph) {
 		t.Fatalf("%s: %v", what, err)
 	}
 	if !slices.Equal(got.Offsets, want.Offsets) || !slices.Equal(got.Targets, want.Targets) ||
-		!slices.Equal(got.Weights, want.Weights) || got.Directed != want.Directed || got.Left != want.Left {
+		!slices.Equal(got.Weights, want.Weights) || got.Directed != want.Directed || !slices.Equal(got.Types, want.Types) {
 		t.Fatalf("%s differs from the plain graph", what)
 	}
 }
@@ -156,7 +156,7 @@ func TestBipartite(t *testing.T) {
 			t.Fatal(err)
 		}
 		want := plain(5, Edges{Source: []int32{0, 1, 1}, Target: []int32{2, 2, 4}}, directed)
-		want.Left = 2
+		want.Types = Sides(2, 3)
 		got, err := b.BuildBipartite(t.Context(), 2, 3)
 		same(t, "bipartite", got, err, want)
 	}

@@ -19,8 +19,9 @@ func (g *Graph) Check(ctx context.Context) error {
 		return fmt.Errorf("the offsets must run from 0 to the %d entries", len(g.Targets))
 	case g.Weights != nil && len(g.Weights) != len(g.Targets):
 		return errors.New("the graph needs as many weights as targets")
-	case g.Left < 0 || g.Left > n:
-		return fmt.Errorf("the source side has %d of %d vertices", g.Left, n)
+	}
+	if err := g.Types.Check(n); err != nil {
+		return err
 	}
 	return par.Ranges(ctx, n, 1024, func(_, lo, hi int) error {
 		for v := lo; v < hi; v++ {

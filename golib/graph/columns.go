@@ -8,9 +8,9 @@ import (
 	"linevec/golib/par"
 )
 
-// FromColumns is FromEdges for float64 weights, which may be nil. Unless left is 0 the graph is
-// bipartite: every source is below left, and no target is.
-func FromColumns(ctx context.Context, n, left int, source, target []int32, weight []float64, directed bool) (*Graph, error) {
+// FromColumns is FromEdges for float64 weights, which may be nil. With types, every source is of
+// the first and every target of the last.
+func FromColumns(ctx context.Context, n int, types Types, source, target []int32, weight []float64, directed bool) (*Graph, error) {
 	edges := Edges{Source: source, Target: target}
 	if weight != nil {
 		if err := mem.Check("the weights", 4*float64(len(weight))); err != nil {
@@ -22,13 +22,13 @@ func FromColumns(ctx context.Context, n, left int, source, target []int32, weigh
 	if err := edges.check(); err != nil {
 		return nil, err
 	}
-	if left < 0 || left > max(n, 0) {
-		return nil, fmt.Errorf("the source side has %d of %d vertices", left, n)
+	if err := types.Check(max(n, 0)); err != nil {
+		return nil, err
 	}
 	err := par.Ranges(ctx, len(source), batchSize, func(_, lo, hi int) (err error) {
-		for i := lo; i < hi && left > 0; i++ {
-			if int(source[i]) >= left || int(target[i]) < left {
-				return fmt.Errorf("edge %d must lead from a vertex below %d to one that is not", i, left)
+		for i := lo; i < hi && len(types) > 0; i++ {
+			if from, to := types[0], types[len(types)-1]; !from.Has(int(source[i])) || !to.Has(int(target[i])) {
+				return fmt.Errorf("edge %d must lead from the type %q to the type %q", i, from.Name, to.Name)
 			}
 		}
 		for i := lo; i < hi && weight != nil; i++ {
@@ -43,7 +43,7 @@ func FromColumns(ctx context.Context, n, left int, source, target []int32, weigh
 	}
 	g, err := FromEdges(ctx, n, edges, directed)
 	if err == nil {
-		g.Left = left
+		g.Types = types
 	}
 	return g, err
 }

@@ -21,7 +21,7 @@ type Graph struct {
 	Targets  []int32   // ascending and distinct within a vertex
 	Weights  []float32 // positive and finite; nil when all are 1
 	Directed bool
-	Left     int // of a bipartite graph: the vertices below Left are its source side; otherwise 0
+	Types    Types // nil for a plain graph
 }
 
 // Len is the number of vertices.

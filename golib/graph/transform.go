@@ -33,7 +33,7 @@ func (g *Graph) rebuild(ctx context.Context, directed bool) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.assemble(ctx, runs, directed, g.Left)
+	return s.assemble(ctx, runs, directed, g.Types)
 }
 
 // reversed feeds the entries of gᵀ; unless directed, each is folded into the lower triangle.

@@ -23,7 +23,7 @@ type Shape struct {
 
 // ShapeOf measures g, which need not have been checked. Fanout comes from up to 65,536 entries.
 func ShapeOf(ctx context.Context, g *graph.Graph) (Shape, error) {
-	s := Shape{Entries: int64(len(g.Targets)), Bipartite: g.Left > 0}
+	s := Shape{Entries: int64(len(g.Targets)), Bipartite: g.Bipartite()}
 	entries := func(v int) int64 { return max(g.Offsets[v+1]-g.Offsets[v], 0) }
 	for v := range g.Len() {
 		s.Vertices += min(entries(v), 1)

@@ -151,7 +151,8 @@ func (f *fit) mismatch(found saved, input string) string {
 
 func (f *fit) digest(ctx context.Context) (string, error) {
 	g := f.graph
-	parts := [][]byte{fmt.Append(nil, g.Directed, g.Left), mem.Bytes(g.Offsets), mem.Bytes(g.Targets), mem.Bytes(g.Weights)}
+	_, target := g.Ends()
+	parts := [][]byte{fmt.Append(nil, g.Directed, target.Lo), mem.Bytes(g.Offsets), mem.Bytes(g.Targets), mem.Bytes(g.Weights)}
 	if f.Warm {
 		parts = append(parts, mem.Bytes(f.Vertex), mem.Bytes(f.Context))
 	}

@@ -36,7 +36,7 @@ func (m *Model) scorer(g *graph.Graph, v int) scorer {
 	return s
 }
 
-func backwards(g *graph.Graph, v int) bool { return g.Directed && g.Left > 0 && v >= g.Left }
+func backwards(g *graph.Graph, v int) bool { return g.Directed && g.Types.Of(v) > 0 }
 
 // join returns v's columns as one row, which is pieced together in scratch if need be.
 func join(scratch []float32, parts []train.Matrix, v int) *float32 {
@@ -77,8 +77,11 @@ func (m *Model) ready(g *graph.Graph) (*kernel.Kernel, error) {
 	if err := m.Check(); err != nil {
 		return nil, err
 	}
-	if g.Len() != m.Len() || g.Left < 0 || g.Left > m.Len() {
+	if g.Len() != m.Len() {
 		return nil, fmt.Errorf("the graph must have the model's %d vertices, got %d", m.Len(), g.Len())
+	}
+	if err := g.Types.Check(g.Len()); err != nil {
+		return nil, err
 	}
 	return kernel.Pick(m.Kernel)
 }
@@ -98,7 +101,8 @@ func (m *Model) Score(ctx context.Context, g *graph.Graph, source, target []int3
 		return err
 	}
 	const batch = 16
-	sides := [2]scorer{m.scorer(g, 0), m.scorer(g, g.Left)}
+	_, far := g.Ends()
+	sides := [2]scorer{m.scorer(g, 0), m.scorer(g, far.Lo)}
 	weight := sides[0].weight()
 	return par.Ranges(ctx, len(source), batch+1<<20/m.Dim, func(_, lo, hi int) error {
 		dotter, scratch := k.NewDotter(m.Dim), make([]float32, 2*batch*m.Dim)
@@ -107,7 +111,7 @@ func (m *Model) Score(ctx context.Context, g *graph.Graph, source, target []int3
 			rows = rows[:0]
 			for i := lo; i < min(lo+batch, hi); i++ {
 				s, room := &sides[0], scratch[len(rows)*m.Dim:]
-				if int(source[i]) >= g.Left {
+				if far.Has(int(source[i])) {
 					s = &sides[1]
 				}
 				rows = append(rows, join(room, s.from, int(source[i])), join(room[m.Dim:], s.to, int(target[i])))
@@ -139,11 +143,16 @@ func (m *Model) Recommend(ctx context.Context, g *graph.Graph, queries []int32, 
 	if !slices.IsSorted(exclude.Vertices) || slices.ContainsFunc(exclude.Edges, func(e *graph.Graph) bool { return e.Len() != m.Len() }) {
 		return errors.New("excluded vertices must ascend, and excluded edges be a graph of the model's vertices")
 	}
-	for _, side := range [][2]int{{0, g.Left}, {g.Left, m.Len()}} {
-		s := m.scorer(g, side[0])
+	source, target := g.Ends()
+	for _, own := range g.Types.Over(m.Len()) {
+		offered := source
+		if own == source {
+			offered = target
+		}
+		s := m.scorer(g, own.Lo)
 		weight := s.weight()
 		find := search.Search{
-			Kernel: k, Dim: m.Dim, To: m.Len(), Skip: exclude.has,
+			Kernel: k, Dim: m.Dim, From: offered.Lo, To: offered.Hi, Skip: exclude.has,
 			Query: func(v int, vector []float32) {
 				for _, part := range s.from {
 					vector = vector[copy(vector, part.Row(v)):]
@@ -156,12 +165,7 @@ func (m *Model) Recommend(ctx context.Context, g *graph.Graph, queries []int32, 
 				}
 			},
 		}
-		if side[0] > 0 {
-			find.To = g.Left
-		} else {
-			find.From = g.Left
-		}
-		if err := find.Run(ctx, queries, func(v int) bool { return v >= side[0] && v < side[1] }, out); err != nil {
+		if err := find.Run(ctx, queries, own.Has, out); err != nil {
 			return err
 		}
 	}

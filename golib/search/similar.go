@@ -2,29 +2,31 @@ package search
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
+	"linevec/golib/graph"
 	"linevec/golib/kernel"
 )
 
 // Vectors is a row-major matrix to search by cosine.
 type Vectors struct {
-	Data []float32
-	Dim  int
-	Left int  // the rows below it are searched apart from the rest
-	Unit bool // every row has length 1 or 0, so none need be measured
+	Data  []float32
+	Dim   int
+	Types graph.Types // each is searched apart from the rest
+	Unit  bool        // every row has length 1 or 0, so none need be measured
 }
 
 // Similar finds, for each query, the other rows of greatest cosine. A row of zeros has cosine 0
 // with every row.
 func (m Vectors) Similar(ctx context.Context, k *kernel.Kernel, queries []int32, out Results) error {
-	vectors, dim, left := m.Data, m.Dim, m.Left
-	if dim < 1 || len(vectors)%dim != 0 || left < 0 || left > len(vectors)/dim {
-		return fmt.Errorf("%d values are not rows of %d, of which %d are on the left", len(vectors), dim, left)
+	vectors, dim := m.Data, m.Dim
+	if dim < 1 || len(vectors)%dim != 0 {
+		return fmt.Errorf("%d values are not rows of %d", len(vectors), dim)
 	}
 	n := len(vectors) / dim
-	if err := out.Check(queries, n); err != nil {
+	if err := errors.Join(m.Types.Check(n), out.Check(queries, n)); err != nil {
 		return err
 	}
 	row := func(v int) []float32 { return vectors[v*dim:][:dim] }
@@ -47,9 +49,9 @@ func (m Vectors) Similar(ctx context.Context, k *kernel.Kernel, queries []int32,
 			}
 		},
 	}
-	for _, side := range [][2]int{{0, left}, {left, n}} {
-		s.From, s.To = side[0], side[1]
-		if err := s.Run(ctx, queries, func(v int) bool { return v >= s.From && v < s.To }, out); err != nil {
+	for _, own := range m.Types.Over(n) {
+		s.From, s.To = own.Lo, own.Hi
+		if err := s.Run(ctx, queries, own.Has, out); err != nil {
 			return err
 		}
 	}

@@ -26,7 +26,7 @@ func write(t testing.TB, name, text string) string {
 func show(f *File) string {
 	g := f.Graph
 	name := func(v int) string {
-		if g.Left > 0 && v >= g.Left {
+		if g.Types.Of(v) > 0 {
 			return f.IDs.At(v) + "'"
 		}
 		return f.IDs.At(v)
