@@ -42,6 +42,9 @@ func Densify(ctx context.Context, g *graph.Graph, minNeighbors int) (*graph.Grap
 	if minNeighbors < 1 {
 		return nil, fmt.Errorf("the number of neighbours must be at least 1, got %d", minNeighbors)
 	}
+	if len(g.Relations) > 1 {
+		return nil, errors.New("densifying would add edges that belong to none of this graph's relations")
+	}
 	want := min(minNeighbors, g.Len())
 	walked, widest, end := g, want, g.Len()
 	if g.Bipartite() {
@@ -91,7 +94,7 @@ func Densify(ctx context.Context, g *graph.Graph, minNeighbors int) (*graph.Grap
 	if err != nil {
 		return nil, err
 	}
-	out.Directed, out.Types = g.Directed, g.Types
+	out.Directed, out.Types, out.Relations = g.Directed, g.Types, g.Relations
 	return trimmed(out), nil
 }
 
@@ -105,8 +108,8 @@ func Reconstruct(ctx context.Context, g *graph.Graph, depth, threshold int) (*gr
 		return nil, fmt.Errorf("the depth must be 0 to %d, got %d", MaxDepth, depth)
 	case threshold < 0:
 		return nil, fmt.Errorf("the threshold must not be negative, got %d", threshold)
-	case g.Bipartite():
-		return nil, errors.New("reconstructing would join vertices on one side of this bipartite graph")
+	case len(g.Types) > 1 || len(g.Relations) > 1:
+		return nil, errors.New("reconstructing would join vertices on one side of this bipartite or typed graph")
 	}
 	threshold = min(threshold, g.Len())
 	net, err := newNetwork(ctx, g, threshold+1, math.MaxInt)

@@ -20,8 +20,15 @@ func (g *Graph) Check(ctx context.Context) error {
 	case g.Weights != nil && len(g.Weights) != len(g.Targets):
 		return errors.New("the graph needs as many weights as targets")
 	}
-	if err := g.Types.Check(n); err != nil {
+	if err := g.CheckSchema(); err != nil {
 		return err
+	}
+	for _, r := range g.Relations {
+		if r.Edges != nil {
+			if err := r.Edges.Check(ctx); err != nil {
+				return fmt.Errorf("the relation %q: %w", r.Name, err)
+			}
+		}
 	}
 	return par.Ranges(ctx, n, 1024, func(_, lo, hi int) error {
 		for v := lo; v < hi; v++ {

@@ -8,44 +8,69 @@ import (
 	"linevec/golib/par"
 )
 
-// FromColumns is FromEdges for float64 weights, which may be nil. With types, every source is of
-// the first and every target of the last.
+// Columns is Edges as a caller has them, with weights that are yet to be checked and narrowed.
+type Columns struct {
+	Source, Target []int32
+	Weight         []float64 // nil when all are 1
+}
+
+// FromColumns is FromEdges for float64 weights, which may be nil. With two types the graph is
+// bipartite: every source is of the first and every target of the second.
 func FromColumns(ctx context.Context, n int, types Types, source, target []int32, weight []float64, directed bool) (*Graph, error) {
-	edges := Edges{Source: source, Target: target}
-	if weight != nil {
-		if err := mem.Check("the weights", 4*float64(len(weight))); err != nil {
-			return nil, err
-		}
-		edges.Weight = reserve[float32](len(weight))
-		defer mem.Release(edges.Weight)
-	}
-	if err := edges.check(); err != nil {
+	schema := &Graph{Types: types, Directed: directed}
+	if err := schema.checkSchema(max(n, 0)); err != nil {
 		return nil, err
 	}
-	if err := types.Check(max(n, 0)); err != nil {
-		return nil, err
-	}
-	err := par.Ranges(ctx, len(source), batchSize, func(_, lo, hi int) (err error) {
-		for i := lo; i < hi && len(types) > 0; i++ {
-			if from, to := types[0], types[len(types)-1]; !from.Has(int(source[i])) || !to.Has(int(target[i])) {
-				return fmt.Errorf("edge %d must lead from the type %q to the type %q", i, from.Name, to.Name)
-			}
-		}
-		for i := lo; i < hi && weight != nil; i++ {
-			if edges.Weight[i], err = Weight(weight[i]); err != nil {
-				return &EdgeError{source[i], target[i], err}
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	g, err := FromEdges(ctx, n, edges, directed)
+	g, err := schema.fill(ctx, n, schema.AllRelations(), []Columns{{source, target, weight}})
 	if err == nil {
 		g.Types = types
 	}
 	return g, err
+}
+
+// fill builds one plain graph of n vertices from the columns of some of g's relations, which are
+// all directed or all not.
+func (g *Graph) fill(ctx context.Context, n int, relations []Relation, columns []Columns) (*Graph, error) {
+	list := edgeList{sources: n, targets: n, directed: relations[0].Directed}
+	for i, c := range columns {
+		edges, err := c.narrow(ctx, g.Types, relations[i])
+		defer mem.Release(edges.Weight)
+		if err != nil {
+			return nil, err
+		}
+		list.batches = edges.appendBatches(list.batches)
+	}
+	return list.build(ctx)
+}
+
+// narrow checks that the edges join the types of r, and converts their weights.
+func (c Columns) narrow(ctx context.Context, types Types, r Relation) (Edges, error) {
+	edges := Edges{Source: c.Source, Target: c.Target}
+	if c.Weight != nil {
+		if err := mem.Check("the weights", 4*float64(len(c.Weight))); err != nil {
+			return edges, err
+		}
+		edges.Weight = reserve[float32](len(c.Weight))
+	}
+	if err := edges.check(); err != nil {
+		return edges, err
+	}
+	return edges, par.Ranges(ctx, len(c.Source), batchSize, func(_, lo, hi int) (err error) {
+		if len(types) > 0 {
+			from, to := types[r.Source], types[r.Target]
+			for i := lo; i < hi; i++ {
+				if !from.Has(int(c.Source[i])) || !to.Has(int(c.Target[i])) {
+					return fmt.Errorf("edge %d must lead from the type %q to the type %q", i, from.Name, to.Name)
+				}
+			}
+		}
+		for i := lo; i < hi && c.Weight != nil; i++ {
+			if edges.Weight[i], err = Weight(c.Weight[i]); err != nil {
+				return &EdgeError{c.Source[i], c.Target[i], err}
+			}
+		}
+		return nil
+	})
 }
 
 // Renumber replaces the numbers in source, and in target unless it is nil, by their rank in order

@@ -22,6 +22,9 @@ type Graph struct {
 	Weights  []float32 // positive and finite; nil when all are 1
 	Directed bool
 	Types    Types // nil for a plain graph
+	// Relations is nil for a plain or bipartite graph, which has one. Otherwise the entries are
+	// the sum of the relations', and the graph is directed if any of them is.
+	Relations []Relation
 }
 
 // Len is the number of vertices.

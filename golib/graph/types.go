@@ -10,7 +10,17 @@ import (
 type Type struct {
 	Name   string
 	Lo, Hi int
+	Kind   Kind
 }
+
+// Kind tells the vertices that were given from those made of their attributes.
+type Kind int
+
+const (
+	Entities   Kind = iota
+	Categories      // the values of an attribute
+	Bins            // the ranges of a numeric attribute, ascending
+)
 
 // Len is the number of vertices of the type.
 func (t Type) Len() int { return t.Hi - t.Lo }
@@ -23,7 +33,7 @@ type Types []Type
 
 // Sides returns the two types of a bipartite graph.
 func Sides(sources, targets int) Types {
-	return Types{{"source", 0, sources}, {"target", sources, sources + targets}}
+	return Types{{Name: "source", Hi: sources}, {Name: "target", Lo: sources, Hi: sources + targets}}
 }
 
 // Over returns the ranges of n rows: ts, or the one that nil stands for.
@@ -49,19 +59,13 @@ func (ts Types) Check(n int) error {
 		if slices.ContainsFunc(ts[:i], func(other Type) bool { return other.Name == t.Name }) {
 			return fmt.Errorf("two types are named %q", t.Name)
 		}
+		if t.Kind < Entities || t.Kind > Bins {
+			return fmt.Errorf("the type %q is of the unknown kind %d", t.Name, t.Kind)
+		}
 		end = t.Hi
 	}
 	if end != n {
 		return fmt.Errorf("the types have %d vertices of %d", end, n)
 	}
 	return nil
-}
-
-// Bipartite reports whether g has two types, and edges only from the first to the second.
-func (g *Graph) Bipartite() bool { return len(g.Types) == 2 }
-
-// Ends returns the types at which edges start and end. In a plain graph both are every vertex.
-func (g *Graph) Ends() (source, target Type) {
-	types := g.Types.Over(g.Len())
-	return types[0], types[len(types)-1]
 }
