@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 LIBRARY := python/linevec/liblinevec.$(if $(filter Darwin,$(shell uname)),dylib,so)
 
-.PHONY: demo test test-c test-avx512 lint bench wheel lib clean
+.PHONY: demo test test-c test-avx512 lint bench wheel lib generate clean
 
 demo: .venv/has-plot lib
 	"$(BIN)/python" docs/examples/demo.py build/demo
@@ -39,6 +39,9 @@ wheel:
 
 lib:
 	CGO_ENABLED=1 go build -buildvcs=false -trimpath -buildmode=c-shared -o $(LIBRARY) ./cshared
+
+generate:
+	$(PYTHON) cshared/generate.py
 
 clean:
 	rm -rf .venv build dist python/*.egg-info python/linevec/liblinevec.*

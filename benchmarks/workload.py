@@ -13,9 +13,8 @@ import pandas as pd
 import pyarrow as pa
 from scipy import sparse
 
-from linevec import LINE, Graph, NodeEncoder, evaluate, read_vectors
+from linevec import LINE, Graph, NodeEncoder, _native, evaluate, read_vectors
 from linevec._model import vectors as _vectors
-from linevec._native import calling as _native
 
 from . import obvious
 from .graphs import power_law, write_columns

@@ -34,7 +34,7 @@ func optionsArg(in *C.linevec_options) (line.Options, error) {
 func putOptions(out *C.linevec_options, o line.Options) {
 	*out = C.linevec_options{
 		dim: C.int64_t(o.Dim), order: C.int64_t(o.Order), samples: C.int64_t(o.Samples),
-		negative: C.int64_t(o.Negative), sharing: C.int64_t(o.Sharing), seed: C.int64_t(o.Seed),
+		negative: C.int64_t(o.Negative), sharing: C.int64_t(o.Sharing), seed: C.uint64_t(o.Seed),
 		damping: C.double(o.Damping),
 	}
 	if o.Normalize {
@@ -124,7 +124,7 @@ func linevec_fit(call *C.linevec_call, in *C.linevec_graph, model *C.linevec_mod
 		if err := m.Train(ctx, g); err != nil {
 			return err
 		}
-		model.options.seed = C.int64_t(m.Seed)
+		model.options.seed = C.uint64_t(m.Seed)
 		model.loss_points = C.int64_t(len(m.Loss))
 		for i, loss := range m.Loss {
 			model.loss[i] = C.double(loss)

@@ -1,6 +1,6 @@
 /* linevec: LINE graph embedding. The C interface.
  *
- * Every scalar is an int64_t or a double. Buffers belong to the caller: the library works on
+ * Every scalar is a 64-bit integer or a double. Buffers belong to the caller: the library works on
  * them in place and keeps no pointer after a call returns. Calls may run at the same time in
  * several threads, each with its own linevec_call. A process forked after the library was loaded
  * must not call it.
@@ -21,7 +21,7 @@ extern "C" {
 
 /* ---- Calls ---- */
 
-#define LINEVEC_ABI 1
+#define LINEVEC_ABI 2
 
 /* The LINEVEC_ABI that the library was built with. Check it after loading. */
 int64_t linevec_abi(void);
@@ -221,7 +221,7 @@ typedef struct {
   double damping;       /* a vertex counts as its degree ^ (1 - damping), or LINEVEC_AUTO */
   int64_t normalize;    /* non-zero gives rows unit length */
   int64_t warm;         /* non-zero starts from each non-zero row of vertex, with its context */
-  int64_t seed;
+  uint64_t seed;
   char kernel[16]; /* "avx512", "avx2", "neon", "go", or "" for the fastest */
 } linevec_options;
 

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from linevec import LINE, Graph
+from linevec._model.settings import parameters
 
 dask = pytest.importorskip("dask")
 dd = pytest.importorskip("dask.dataframe")
@@ -97,7 +98,7 @@ def test_parquet_to_parquet_and_an_ordinary_model(client, tmp_path):
     alone = estimator.fit(graph)
 
     assert_same_graph(model, graph)
-    assert result.parameters == alone._model.options.parameters()
+    assert result.parameters == parameters(alone._model.options)
     assert min(model.depth_) > 1 and min(model.smoothing_) > 0
     assert purity(model) > 0.97
     np.testing.assert_allclose(np.linalg.norm(model.embedding_, axis=1), 1, rtol=1e-5)

@@ -1,25 +1,22 @@
 """The C boundary, and how Python crosses it."""
 
 import ctypes
+import gc
 import os
-import re
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import linevec
+from linevec._native import abi
 from linevec._native import calling as _native
 
-INVALID = 1
-HEADER = (Path(__file__).parents[2] / "cshared/linevec.h").read_text("utf-8")
 # The parameters of each function, after the call block.
-EXPORTS = {
-    name: parameters.split(",")[1:]
-    for name, parameters in re.findall(r"^linevec_status (\w+)\((.*?)\);", HEADER, re.M | re.S)
-}
+EXPORTS = {name: kinds[1:] for name, kinds in abi.PROTOTYPES.items() if kinds}
 RING = """
 import numpy as np
 from linevec import LINE, Graph
@@ -46,16 +43,13 @@ def live_handles():
 
 def nulls(name, number):
     """Arguments with every pointer NULL and every scalar the given number."""
-    return [
-        None if "*" in parameter else float(number) if "double" in parameter else number
-        for parameter in EXPORTS[name]
-    ]
+    return [number if kind in (ctypes.c_int64, ctypes.c_double) else None for kind in EXPORTS[name]]
 
 
 @pytest.mark.parametrize("name", EXPORTS)
 def test_null_call_block_is_invalid(name):
     function = getattr(_native.library(), name)
-    assert function(None, *map(_native._argument, nulls(name, 1))) == INVALID
+    assert function(None, *nulls(name, 1)) == abi.INVALID
 
 
 @pytest.mark.parametrize("name", [n for n in EXPORTS if EXPORTS[n] and n != "linevec_check_memory"])
@@ -66,11 +60,23 @@ def test_null_pointers_are_invalid(name):
     assert live_handles() == 0
 
 
-def test_call_block_matches_the_header():
-    body = re.search(r"typedef struct \{([^}]*)\} linevec_call;", HEADER)[1]
-    declared = re.findall(r"(\w+)(?:\[\d+\])?[,;]", re.sub(r"/\*.*?\*/", "", body))
-    assert declared == [name for name, _ in _native._Call._fields_]
-    assert ctypes.sizeof(_native._Call) == 6 * 8 + int(re.search(r"message\[(\d+)", body)[1])
+def test_arguments_are_held_to_the_prototype():
+    ends, out = np.arange(4, dtype=np.int32), np.zeros(1, np.int64)
+    for wrong in ends.astype(np.int64), ends[::2]:
+        with pytest.raises(TypeError, match="contiguous array of int32"):
+            _native.call("linevec_renumber", 2, wrong, None, 4, ends, out)
+    with pytest.raises(TypeError, match="Graph"):
+        _native.call("linevec_graph_check", abi.Options())
+    with pytest.raises(ValueError, match="shorter"):
+        _native.call("linevec_graph_check")
+
+
+def test_a_structure_keeps_its_arrays_alive():
+    offsets = np.zeros(2, np.int64)
+    alive, outer = weakref.ref(offsets), abi.Exclusions(edges=abi.Graph(1, offsets))
+    del offsets
+    gc.collect()
+    assert outer.edges.contents.offsets.value == alive().ctypes.data
 
 
 @pytest.fixture

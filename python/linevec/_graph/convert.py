@@ -1,13 +1,13 @@
 """From columns, matrices and networkx graphs to a graph's arrays and ids."""
 
-import ctypes
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._native import calling as _native
+from .. import _native
+from .._native import abi
 from .._native.checks import check_flag
 from .columns import (
     Column,
@@ -164,16 +164,11 @@ def _id_columns(given: dict[str, Any], bipartite: bool, nodes: Any) -> dict[str,
     return {name: texts.get(name) or id_column(data, name) for name, data in given.items()}
 
 
-class _CTextColumn(ctypes.Structure):
-    _fields_ = tuple((name, ctypes.c_void_p) for name in ("text", "offsets", "ranks"))
-
-
 def _number_text(columns: list[TextColumn], n_jobs: int | None) -> _Numbered:
     ranks = [np.empty(column.size, np.int32) for column in columns]
-    given: list[_CTextColumn | None] = [None, None]
+    given: list[abi.TextColumn | None] = [None, None]
     for k, column in enumerate(columns):
-        arrays: list[NDArray[Any]] = [*column, ranks[k]]
-        given[k] = _CTextColumn(*map(_native.address, arrays))
+        given[k] = abi.TextColumn(*column, ranks[k])
     parts = _native.produce("linevec_number_text", len(ranks[0]), *given, n_jobs=n_jobs)
     return ranks, Ids.from_parts(parts)
 

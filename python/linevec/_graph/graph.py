@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._native import calling as _native
+from .. import _native
+from .._native import abi
 from .._native import store as _store
 from .._native.atomic import StrPath
 from .._native.checks import check_count
@@ -359,14 +360,10 @@ class Graph:
             raise ValueError(f"there are {len(weights)} weights for {len(targets)} entries")
         return cls._of(offsets, targets, weights, directed, ids)
 
-    def _c(self) -> _native.CGraph:
+    def _c(self) -> abi.Graph:
         """A linevec_graph, which keeps the arrays alive."""
         arrays = self._offsets, self._targets, self._weights
-        c = _native.CGraph(
-            self.n_nodes, *map(_native.address, arrays), self._directed, self._ids.left
-        )
-        c.held = arrays
-        return c
+        return abi.Graph(self.n_nodes, *arrays, self._directed, self._ids.left)
 
     def _fingerprint(self) -> str:
         """A hash of the edges, weights and ids, the same in every process."""
@@ -385,7 +382,7 @@ class Graph:
 
     @staticmethod
     def _digest(arrays: Mapping[str, NDArray[Any]]) -> str:
-        digest = np.zeros(2, np.uint64)
+        digest = np.zeros(2, np.int64)
         for name in sorted(arrays):
             for data in np.frombuffer(name.encode(), np.uint8), np.ascontiguousarray(arrays[name]):
                 call = _native.call if data.nbytes > 2**24 else _native.call_quick

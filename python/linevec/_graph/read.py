@@ -1,6 +1,5 @@
 """Graphs from files and from text: checking the options, for the library's readers."""
 
-import ctypes
 import os
 import tempfile
 from collections.abc import Iterable
@@ -8,30 +7,13 @@ from typing import IO, Any
 
 from numpy.typing import NDArray
 
-from .._native import calling as _native
+from .. import _native
+from .._native import abi
 from .._native.checks import check_count, check_flag, is_integer
 
 _FORMATS = ("auto", "edgelist", "adjlist", "mtx", "line")  # in the order of linevec.h
 _MAX_WINDOW = 1000
 _WORD_END, _DOCUMENT_END = "\x1f", "\x1e"
-
-
-class _Column(ctypes.Structure):
-    _fields_ = (("name", ctypes.c_char_p), ("number", ctypes.c_int64))
-
-
-class _Options(ctypes.Structure):
-    _fields_ = (
-        ("format", ctypes.c_int64),
-        ("directed", ctypes.c_int64),
-        ("bipartite", ctypes.c_int64),
-        ("header", ctypes.c_int64),
-        ("source", _Column),
-        ("target", _Column),
-        ("weight", _Column),
-        ("unweighted", ctypes.c_int64),
-        ("delimiter", ctypes.c_int64),
-    )
 
 
 def read_edges(
@@ -57,7 +39,7 @@ def read_edges(
         raise ValueError(
             f"delimiter must be one ASCII character, or ' ' for any white space, got {delimiter!r}"
         )
-    options = _Options(
+    options = abi.ReadOptions(
         format=_FORMATS.index(format),
         directed=_choice("directed", directed),
         bipartite=_choice("bipartite", bipartite),
@@ -130,12 +112,12 @@ def _choice(option: str, value: bool | None) -> int:
     return 0 if value is None else 1 + check_flag(option, value, "True, False or None")
 
 
-def _column(option: str, value: int | str | None) -> _Column:
+def _column(option: str, value: int | str | None) -> abi.Column:
     if value is None:
-        return _Column()
+        return abi.Column()
     if isinstance(value, str):
         if value and "\0" not in value:
-            return _Column(name=value.encode())
+            return abi.Column(name=value.encode())
     elif is_integer(value) and 0 <= value < 2**31:
-        return _Column(number=int(value) + 1)
+        return abi.Column(number=int(value) + 1)
     raise ValueError(f"{option} must be a column's name, or its position from 0, got {value!r}")

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import _native
 from .._graph import convert as _convert
 from .._graph.columns import Column, id_column, weight_column
 from .._graph.ids import Ids, other_spelling
-from .._native import calling as _native
 from .similar import caller
 
 if TYPE_CHECKING:

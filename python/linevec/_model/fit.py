@@ -7,11 +7,12 @@ import os
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import _native
 from .._graph.graph import Graph
-from .._native import calling as _native
+from .._native import abi
 from .model import Model, Vectors
 from .model_file import layout, portable
-from .settings import COptions, Settings
+from .settings import Settings, parameters
 from .similar import rows_of
 
 
@@ -70,9 +71,9 @@ def _checkpoint(path: str | os.PathLike[str] | None) -> bytes | None:
     return name
 
 
-def _earlier_rows(previous: Model, graph: Graph, options: COptions) -> NDArray[np.int64]:
+def _earlier_rows(previous: Model, graph: Graph, options: abi.Options) -> NDArray[np.int64]:
     """Each vertex's row in the model that a warm start continues, or -1."""
-    before, now = previous.options.parameters(), options.parameters()
+    before, now = parameters(previous.options), parameters(options)
     before["bipartite"], now["bipartite"] = previous.graph.bipartite, graph.bipartite
     for name in "n_components", "order", "bipartite":
         if before[name] != now[name]:

@@ -1,6 +1,5 @@
 """A fitted model, without scikit-learn. The estimator and the command line share it."""
 
-import ctypes
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,33 +8,15 @@ from numpy.typing import NDArray
 
 from .._graph.graph import Graph
 from .._graph.ids import Ids
-from .._native import calling as _native
+from .._native import abi
 from .._native.atomic import StrPath
 from . import extend as _extend
 from . import model_file as _model_file
 from . import similar as _similar
-from .settings import COptions, Settings
+from .settings import Settings
 from .similar import Ranked
 
 Vectors = NDArray[np.float32]
-
-
-class CModel(ctypes.Structure):
-    """linevec_model. Whoever makes one keeps its arrays alive."""
-
-    _fields_ = (
-        ("options", COptions),
-        ("vertices", ctypes.c_int64),
-        ("embedding", ctypes.c_void_p),
-        ("vertex", ctypes.c_void_p),
-        ("context", ctypes.c_void_p),
-        ("degree", ctypes.c_void_p),
-        ("whitening", ctypes.c_void_p),
-        ("checkpoint", ctypes.c_char_p),
-        ("any_seed", ctypes.c_int64),
-        ("loss_points", ctypes.c_int64),
-        ("loss", ctypes.c_double * 100),
-    )
 
 
 @dataclass(eq=False)
@@ -43,7 +24,7 @@ class Model:
     """The arrays of linevec_model, their graph, and their uses. `LINE` documents those."""
 
     settings: Settings
-    options: COptions
+    options: abi.Options
     graph: Graph
     embedding: Vectors
     vertex: Vectors
@@ -56,13 +37,13 @@ class Model:
     def ids(self) -> Ids:
         return self.graph._ids
 
-    def c(self) -> CModel:
+    def c(self) -> abi.Model:
         """A linevec_model for this processor, which keeps the arrays alive."""
         fitted = self.embedding, self.vertex, self.context, self.degree, self.whitening
         # Unpickling can leave an array at an odd address.
         arrays = [a if a is None or a.flags.aligned else a.copy() for a in fitted]
-        c = CModel(self.options, len(self.degree), *map(_native.address, arrays))
-        c.options.kernel, c.held = _similar.forced_kernel(), arrays
+        c = abi.Model(self.options, len(self.degree), *arrays)
+        c.options.kernel = _similar.forced_kernel()
         return c
 
     def vectors(self, ids: Any, side: str | None = None) -> Vectors:

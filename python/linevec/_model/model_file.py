@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from .. import __version__
 from .._graph.graph import Graph
 from .._graph.ids import stored
+from .._native import abi
 from .._native import store as _store
 from .._native.atomic import StrPath
-from .settings import COptions, Settings
+from .settings import Settings, parameters, widths
 
 if TYPE_CHECKING:
     from .model import Model
@@ -23,19 +24,19 @@ if TYPE_CHECKING:
 _VERSION = 1
 
 
-def layout(options: COptions, n: int) -> dict[str, tuple[int, ...]]:
+def layout(options: abi.Options, n: int) -> dict[str, tuple[int, ...]]:
     """The shapes of the float32 arrays that a model of n vertices has."""
     shapes = {"embedding": (n, options.dim), "degree": (n,)}
-    if any(np.multiply(options.widths, options.smoothing)):
+    if any(np.multiply(widths(options), options.smoothing)):
         shapes["whitening"] = options.dim + 1, options.dim
     if options.normalize or "whitening" in shapes:
         shapes["vertex"] = shapes["embedding"]
-    if options.widths[1]:
-        shapes["context"] = n, options.widths[1]
+    if widths(options)[1]:
+        shapes["context"] = n, widths(options)[1]
     return shapes
 
 
-def portable(settings: Settings, options: COptions) -> Settings:
+def portable(settings: Settings, options: abi.Options) -> Settings:
     """The settings, with a generator replaced by the seed that it gave."""
     if isinstance(settings.random_state, (numbers.Integral, type(None))):
         return settings
@@ -73,12 +74,12 @@ def read(path: StrPath, mmap: bool) -> dict[str, Any]:
     return dict(fields, options=options, settings=settings, graph=graph, loss_curve=loss_curve)
 
 
-def _read_settings(meta: Mapping[str, Any]) -> tuple[COptions, Settings]:
+def _read_settings(meta: Mapping[str, Any]) -> tuple[abi.Options, Settings]:
     try:
-        options = COptions(**_tuples(meta["options"] | {"kernel": b""}))
+        options = abi.Options(**_tuples(meta["options"] | {"kernel": b""}))
         options.kernel = meta["options"]["kernel"].encode()
         settings = Settings(**_tuples(meta["parameters"]))
-        used = options.parameters()
+        used = parameters(options)
         del used["kernel"]
         if options.order < 1:
             raise IndexError("order")

@@ -1,6 +1,5 @@
 """LINE's parameters: their checks, and their form in the C interface."""
 
-import ctypes
 import math
 import numbers
 import os
@@ -9,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from .._native.config import kernel
-from .._native.threads import thread_count
+from .._native import abi, kernel, thread_count
 
-_AUTO = -1
-_ORDERS: dict[object, int] = {1: 1, 2: 2, "both": 3}
+_AUTO = abi.AUTO
+_ORDERS: dict[object, int] = {1: abi.FIRST, 2: abi.SECOND, "both": abi.BOTH}
 
 PAPER: dict[str, Any] = {
     "learning_rate": 0.025,
@@ -24,51 +22,32 @@ PAPER: dict[str, Any] = {
 }
 
 
-class COptions(ctypes.Structure):
-    """linevec_options."""
+def widths(options: abi.Options) -> tuple[int, int]:
+    """The columns of the first order and of the second."""
+    first = {1: options.dim, 2: 0}.get(options.order, options.dim // 2)
+    return first, options.dim - first
 
-    _fields_ = (
-        ("dim", ctypes.c_int64),
-        ("order", ctypes.c_int64),
-        ("samples", ctypes.c_int64),
-        ("negative", ctypes.c_int64),
-        ("sharing", ctypes.c_int64),
-        ("rate", ctypes.c_double * 2),
-        ("depth", ctypes.c_int64 * 2),
-        ("smoothing", ctypes.c_int64 * 2),
-        ("damping", ctypes.c_double),
-        ("normalize", ctypes.c_int64),
-        ("warm", ctypes.c_int64),
-        ("seed", ctypes.c_uint64),
-        ("kernel", ctypes.c_char * 16),
-    )
 
-    @property
-    def widths(self) -> tuple[int, int]:
-        """The columns of the first order and of the second."""
-        first = {1: self.dim, 2: 0}.get(self.order, self.dim // 2)
-        return first, self.dim - first
+def parameters(options: abi.Options) -> dict[str, Any]:
+    """Resolved options as the parameters that give the same fit, and the kernel."""
 
-    def parameters(self) -> dict[str, Any]:
-        """Resolved options as the parameters that give the same fit, and the kernel."""
+    def by_order(pair: Any) -> Any:
+        return tuple(pair) if options.order == _ORDERS["both"] else pair[options.order - 1]
 
-        def by_order(pair: Any) -> Any:
-            return tuple(pair) if self.order == _ORDERS["both"] else pair[self.order - 1]
-
-        return {
-            "n_components": self.dim,
-            "order": list(_ORDERS)[self.order - 1],
-            "n_edge_samples": self.samples,
-            "negative": self.negative,
-            "learning_rate": by_order(self.rate),
-            "negative_sharing": self.sharing,
-            "depth": by_order(self.depth),
-            "smoothing": by_order(self.smoothing),
-            "damping": self.damping,
-            "normalize": bool(self.normalize),
-            "random_state": self.seed,
-            "kernel": self.kernel.decode(),
-        }
+    return {
+        "n_components": options.dim,
+        "order": list(_ORDERS)[options.order - 1],
+        "n_edge_samples": options.samples,
+        "negative": options.negative,
+        "learning_rate": by_order(options.rate),
+        "negative_sharing": options.sharing,
+        "depth": by_order(options.depth),
+        "smoothing": by_order(options.smoothing),
+        "damping": options.damping,
+        "normalize": bool(options.normalize),
+        "random_state": options.seed,
+        "kernel": options.kernel.decode(),
+    }
 
 
 @dataclass(frozen=True)
@@ -108,7 +87,7 @@ class Settings:
                 f"RandomState or Generator, got {state!r}"
             )
 
-    def options(self) -> COptions:
+    def options(self) -> abi.Options:
         """The options for one fit. Unless `random_state` is an integer, this draws a seed."""
         options, state = self._unseeded(), self.random_state
         options.kernel = kernel().encode()
@@ -120,11 +99,11 @@ class Settings:
             )
         return options
 
-    def _unseeded(self) -> COptions:
+    def _unseeded(self) -> abi.Options:
         order = self.order
         if not (_is_integer(order) or isinstance(order, str)) or order not in _ORDERS:
             raise ValueError(f'order must be 1, 2 or "both", got {order!r}')
-        return COptions(
+        return abi.Options(
             dim=_count("n_components", self.n_components, 1 + (order == "both"), 4096),
             order=_ORDERS[order],
             samples=_count("n_edge_samples", self.n_edge_samples, 0, 2**50, auto=True),

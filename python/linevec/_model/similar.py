@@ -1,6 +1,5 @@
 """Searches for the best k vertices: by cosine, and by a model's score."""
 
-import ctypes
 import numbers
 import os
 from collections.abc import Callable
@@ -9,27 +8,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import _native
 from .._graph import convert as _convert
 from .._graph.columns import id_column
 from .._graph.graph import Graph
 from .._graph.ids import Ids, other_spelling
-from .._native import calling as _native
+from .._native import abi
 
 if TYPE_CHECKING:
     from .model import Model
 
 Ranked = tuple[NDArray[Any], NDArray[np.float32]]
-
-
-class _CExclusions(ctypes.Structure):
-    """linevec_exclusions."""
-
-    _fields_ = (
-        ("keep_known", ctypes.c_int64),
-        ("edges", ctypes.POINTER(_native.CGraph)),
-        ("count", ctypes.c_int64),
-        ("vertices", ctypes.c_void_p),
-    )
 
 
 def caller(multiplications: float) -> Callable[..., object]:
@@ -121,11 +110,11 @@ def _search(
     return ids.values[found], scores
 
 
-def _exclusions(graph: Graph, exclude: Any, side: str | None, n_jobs: int | None) -> _CExclusions:
+def _exclusions(graph: Graph, exclude: Any, side: str | None, n_jobs: int | None) -> abi.Exclusions:
     if exclude is None or isinstance(exclude, (bool, np.bool_)):
-        return _CExclusions(keep_known=exclude is not None and not exclude)
+        return abi.Exclusions(keep_known=exclude is not None and not exclude)
     if isinstance(exclude, Graph):
-        return _CExclusions(edges=ctypes.pointer(_renumbered(exclude, graph, n_jobs)))
+        return abi.Exclusions(edges=_renumbered(exclude, graph, n_jobs))
     if isinstance(exclude, set) or (
         isinstance(exclude, frozenset) and not graph._ids.is_single(exclude)
     ):
@@ -135,9 +124,7 @@ def _exclusions(graph: Graph, exclude: Any, side: str | None, n_jobs: int | None
             f"exclude must be ids, a Graph of edges, or False, got shape {exclude.shape}"
         )
     rows = _known(graph._ids, exclude, other_side(side))
-    c = _CExclusions(count=len(rows), vertices=_native.address(rows))
-    c.held = rows
-    return c
+    return abi.Exclusions(count=len(rows), vertices=rows)
 
 
 def _known(ids: Ids, exclude: Any, side: str | None) -> NDArray[np.int32]:
@@ -151,7 +138,7 @@ def _known(ids: Ids, exclude: Any, side: str | None) -> NDArray[np.int32]:
     return np.unique(rows[rows >= 0]).astype(np.int32)
 
 
-def _renumbered(edges: Graph, graph: Graph, n_jobs: int | None) -> _native.CGraph:
+def _renumbered(edges: Graph, graph: Graph, n_jobs: int | None) -> abi.Graph:
     """The edges that join vertices of `graph`, in its numbering."""
     ids = graph._ids
     if ids.left and not edges.bipartite and ids._on_both_sides:

@@ -1,14 +1,14 @@
 """Vectors in the forms that other tools take: word2vec and .npz files, pandas and gensim."""
 
-import ctypes
 import os
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import _native
 from .._graph.ids import Ids
-from .._native import calling as _native
+from .._native import abi
 from .._native import store as _store
 from .._native.atomic import StrPath, atomic_path, is_stream
 
@@ -25,20 +25,9 @@ _FOREIGN = (".csv", ".tsv", ".json", ".npy", ".parquet", ".pkl", ".xlsx", ".h5",
 _FOREIGN_CODECS = (".zst", ".bz2", ".xz", ".zip", ".npz.gz")
 
 
-class _CIds(ctypes.Structure):
-    """linevec_ids, which keeps its arrays alive."""
-
-    _fields_ = (
-        ("count", ctypes.c_int64),
-        ("ints", ctypes.c_void_p),
-        ("text", ctypes.c_void_p),
-        ("ends", ctypes.c_void_p),
-    )
-
-    def __init__(self, ids: Ids) -> None:
-        held = (None, *ids.to_text()) if ids.values.dtype == object else (ids.values, None, None)
-        self.held = [None if array is None else np.ascontiguousarray(array) for array in held]
-        super().__init__(len(ids), *map(_native.address, self.held))
+def _c_ids(ids: Ids) -> abi.Ids:
+    arrays = (None, *ids.to_text()) if ids.values.dtype == object else (ids.values, None, None)
+    return abi.Ids(len(ids), *(a if a is None else np.ascontiguousarray(a) for a in arrays))
 
 
 def read_vectors(
@@ -123,7 +112,7 @@ def write_vectors(
             _npz.write(temporary, ids, vectors)
     else:
         try:
-            arguments = _CIds(ids), vectors, vectors.shape[1], FORMATS.index(format)
+            arguments = _c_ids(ids), vectors, vectors.shape[1], FORMATS.index(format)
             _write("vectors", path, arguments, n_jobs, verbose)
         except ValueError:
             _check_word2vec_ids(ids)  # Go checks them before it writes; this adds the advice
@@ -134,7 +123,7 @@ def write_edges(
     path: StrPath, graph: Graph, n_jobs: int | None = None, verbose: bool | str = "auto"
 ) -> None:
     """Save a graph's entries as the reference's programs read them, atomically."""
-    _write("edges", path, (_CIds(graph._ids), graph._c()), n_jobs, verbose)
+    _write("edges", path, (_c_ids(graph._ids), graph._c()), n_jobs, verbose)
 
 
 def output_format(path: StrPath, format: str = "auto") -> str:
@@ -209,7 +198,7 @@ def _clash_cause(ids: Ids) -> str:
 
 def _check_word2vec_ids(ids: Ids) -> None:
     try:
-        _native.call("linevec_check_ids", _CIds(ids))
+        _native.call("linevec_check_ids", _c_ids(ids))
     except ValueError as error:
         cause = _clash_cause(ids) if str(error).startswith("two ids") else ""
         raise ValueError(

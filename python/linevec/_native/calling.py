@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import mmap
+import operator
 import os
 import sys
 import threading
@@ -12,52 +13,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import abi
+from .pointers import Buffer
 from .progress import progress_bar
 from .threads import thread_count
 
-ABI = 1
-_INVALID, _MEMORY, _IO = 1, 2, 3
 _SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
 
-# The parts of a result, in the order of linevec.h.
-_PARTS = {
-    "offsets": np.int64,
-    "targets": np.int32,
-    "weights": np.float32,
-    "shape": np.int64,
-    "int_ids": np.int64,
-    "id_text": np.uint8,
-    "id_ends": np.int64,
-    "vectors": np.float32,
-    "layout": np.uint8,
-}
-
 _loaded_in: int | None = None
-
-
-class _Call(ctypes.Structure):
-    _fields_ = (
-        ("threads", ctypes.c_int64),
-        ("cancel", ctypes.c_int64),
-        ("done", ctypes.c_int64),
-        ("total", ctypes.c_int64),
-        ("loss", ctypes.c_double),
-        ("os_error", ctypes.c_int64),
-        ("message", ctypes.c_char * 2048),
-    )
-
-
-class CGraph(ctypes.Structure):
-    """linevec_graph. Whoever makes one keeps its arrays alive."""
-
-    _fields_ = (
-        ("vertices", ctypes.c_int64),
-        ("offsets", ctypes.c_void_p),
-        ("targets", ctypes.c_void_p),
-        ("weights", ctypes.c_void_p),
-        ("directed", ctypes.c_int64),
-        ("left", ctypes.c_int64),
-    )
 
 
 @functools.cache
@@ -73,8 +36,11 @@ def _load() -> ctypes.CDLL:
             raise MemoryError("linevec needs 1 GiB of address space: raise ulimit -v") from None
     _loaded_in = os.getpid()
     loaded = ctypes.CDLL(str(path))
-    if loaded.linevec_abi() != ABI:
+    if loaded.linevec_abi() != abi.ABI:
         raise ImportError(f"{path} is from another version of linevec: reinstall the package")
+    for name, argtypes in abi.PROTOTYPES.items():
+        function = getattr(loaded, name)
+        function.argtypes, function.restype = argtypes, ctypes.c_int64
     return loaded
 
 
@@ -89,42 +55,35 @@ def library() -> ctypes.CDLL:
     return _load()
 
 
-def address(array: NDArray[Any] | None) -> int | None:
-    """Where an array's data starts, for a pointer field of a structure."""
-    if array is None:
-        return None
-    if not array.flags.c_contiguous:
-        raise AssertionError("the library takes contiguous arrays only")
-    return int(array.ctypes.data)
+def _arguments(name: str, values: tuple[Any, ...]) -> list[Any]:
+    """The values that follow the call block, as the prototype wants them."""
+    converted = []
+    for kind, value in zip(abi.PROTOTYPES[name][1:], values, strict=True):
+        if kind is ctypes.c_int64:
+            value = int(value) if isinstance(value, np.bool_) else operator.index(value)
+            if not -(2**63) <= value < 2**63:  # ctypes would truncate it
+                raise ValueError(f"{value} does not fit in 64 bits")
+        elif issubclass(kind, Buffer):
+            value = kind.of(value)
+        else:
+            kind.from_param(value)  # a wrong type fails here, and not on the working thread
+        converted.append(value)
+    return converted
 
 
-def _argument(value: object) -> object:
-    if isinstance(value, np.ndarray):
-        return ctypes.c_void_p(address(value))
-    if isinstance(value, ctypes.Structure):
-        return ctypes.byref(value)
-    if isinstance(value, (int, np.integer, np.bool_)):
-        if not -(2**63) <= int(value) < 2**63:
-            raise ValueError(f"{value} does not fit in 64 bits")
-        return ctypes.c_int64(int(value))
-    if isinstance(value, float):
-        return ctypes.c_double(value)
-    return value
-
-
-def _check(status: int, block: _Call) -> None:
-    if status == 0:
+def _check(status: int, block: abi.Call) -> None:
+    if status == abi.OK:
         return
     message = block.message.decode()
-    if status == _IO:
+    if status == abi.IO:
         raise OSError(block.os_error, message) if block.os_error else OSError(message)
-    raise {_INVALID: ValueError, _MEMORY: MemoryError}.get(status, RuntimeError)(message)
+    raise {abi.INVALID: ValueError, abi.MEMORY: MemoryError}.get(status, RuntimeError)(message)
 
 
 def call_quick(name: str, *args: object, n_jobs: int | None = None) -> str:
     """`call` for work of a few milliseconds, which Ctrl-C can wait for. Returns its message."""
-    block = _Call(threads=thread_count(n_jobs))
-    _check(getattr(library(), name)(ctypes.byref(block), *map(_argument, args)), block)
+    block = abi.Call(threads=thread_count(n_jobs))
+    _check(getattr(library(), name)(block, *_arguments(name, args)), block)
     return str(block.message.decode())
 
 
@@ -138,19 +97,19 @@ def call(
 ) -> None:
     """Call a function of linevec.h, and raise its failure as a Python exception.
 
-    The call block is supplied. Integers go as int64_t, floats as double, None as NULL, and
-    arrays, structures and bytes as pointers. The work runs on a thread of its own, which holds
-    the arguments, so that this one can draw progress and take Ctrl-C.
+    The call block is supplied. A pointer takes None, a structure of `abi`, bytes, or a contiguous
+    array of the declared type. The work runs on a thread of its own, which holds the arguments,
+    so that this one can draw progress and take Ctrl-C.
     """
     function = getattr(library(), name)
-    block = _Call(threads=thread_count(n_jobs))
-    converted = [_argument(value) for value in args]
+    block = abi.Call(threads=thread_count(n_jobs))
+    converted = _arguments(name, args)
     status: list[int] = []
     finished = threading.Event()
 
     def work(*_held: object) -> None:
         try:
-            status.append(function(ctypes.byref(block), *converted))
+            status.append(function(block, *converted))
         finally:
             finished.set()
 
@@ -176,7 +135,7 @@ def produce(name: str, *args: object, **how: Any) -> dict[str, NDArray[Any]]:
         call(name, *args, handle, **how)
         parts: dict[str, NDArray[Any]] = {}
         size = np.zeros(1, np.int64)
-        for part, (key, dtype) in enumerate(_PARTS.items()):
+        for key, (part, dtype) in abi.PARTS.items():
             call_quick("linevec_result_size", handle[0], part, size)
             parts[key] = np.empty(size[0] // np.dtype(dtype).itemsize, dtype)
             if size[0]:

@@ -5,11 +5,11 @@ import os
 import numpy as np
 
 from .. import __version__
-from . import calling as _native
+from .calling import call_quick
 
 
 def _describe() -> dict[str, str]:
-    lines = _native.call_quick("linevec_describe").splitlines()
+    lines = call_quick("linevec_describe").splitlines()
     return dict(line.split(": ", 1) for line in lines)
 
 

@@ -15,7 +15,7 @@ from .._graph.ids import Ids
 from .._model import vectors as _vectors
 from .._model.fit import train
 from .._model.model import Model, Vectors
-from .._model.settings import PAPER, Settings
+from .._model.settings import PAPER, Settings, parameters
 from .._model.similar import Ranked
 from .._native.atomic import StrPath
 
@@ -287,7 +287,7 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         self._model = model
         self.__dict__.pop("feature_names_in_", None)
         self.n_features_in_, self._n_features_out = model.embedding.shape
-        used = model.options.parameters()
+        used = parameters(model.options)
         self.n_edge_samples_ = used["n_edge_samples"]
         self.learning_rate_ = used["learning_rate"]
         self.negative_sharing_ = used["negative_sharing"]

@@ -78,12 +78,13 @@ def info(args: Args) -> None:
 
 def _describe(path: str, args: Args) -> dict[str, object]:
     from .._model.model import Model
+    from .._model.settings import parameters
     from .._native import store as _store
 
     kind = _store.kind_of(path)
     if kind == "model":
         model = Model.load(path)
-        return _graph_facts(model.graph) | {"kind": kind} | model.options.parameters()
+        return _graph_facts(model.graph) | {"kind": kind} | parameters(model.options)
     if facts := _checkpoint_facts(path):
         return facts
     complaint = ""

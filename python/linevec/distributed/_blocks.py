@@ -12,11 +12,12 @@ import numpy as np
 from distributed import get_worker
 from numpy.typing import NDArray
 
+from .. import _native
 from .._graph.columns import packed
 from .._model.fit import _allocate
-from .._model.model import CModel, Vectors
-from .._model.settings import COptions
-from .._native import calling as _native
+from .._model.model import Vectors
+from .._model.settings import widths
+from .._native import abi
 
 Columns = tuple[NDArray[Any], ...]
 
@@ -28,11 +29,9 @@ class Block(NamedTuple):
     targets: NDArray[np.int32]
     weights: NDArray[np.float32] | None
 
-    def c(self) -> _native.CGraph:
+    def c(self) -> abi.Graph:
         arrays = [None if a is None else packed(a, a.dtype) for a in self]
-        c = _native.CGraph(len(self.offsets) - 1, *map(_native.address, arrays), True, 0)
-        c.held = arrays
-        return c
+        return abi.Graph(len(self.offsets) - 1, *arrays, directed=True)
 
 
 Blocks = dict[tuple[int, int], Block]
@@ -63,7 +62,7 @@ class Stage(IntEnum):
 class Job(NamedTuple):
     """What all the tasks of a fit have in common."""
 
-    options: COptions
+    options: abi.Options
     n_shards: int
     size: int
     n_jobs: int | None
@@ -78,7 +77,7 @@ class Job(NamedTuple):
 
     def orders(self) -> dict[int, slice]:
         """The columns of each order that is trained, by its index in the options."""
-        first, second = self.options.widths
+        first, second = widths(self.options)
         columns = {0: slice(0, first), 1: slice(first, first + second)}
         return {index: span for index, span in columns.items() if span.stop > span.start}
 
@@ -88,7 +87,7 @@ class Job(NamedTuple):
         self.call("damp", len(degree), packed(degree, np.float32), damping, starting, factor)
         return factor
 
-    def model(self, shard: Shard, seed: int = 0) -> CModel:
+    def model(self, shard: Shard, seed: int = 0) -> abi.Model:
         """The shard as a linevec_model. Arrays that it lacks so far are never touched."""
         dim = self.options.dim
         embedding, whitening = shard.embedding, shard.whitening
@@ -98,8 +97,8 @@ class Job(NamedTuple):
             np.empty((dim + 1, dim), np.float32) if whitening is None else whitening,
         )
         arrays = [None if a is None else packed(a, np.float32) for a in given]
-        c = CModel(self.options, len(shard.degree), *map(_native.address, arrays))
-        c.options.seed, c.held = seed, arrays
+        c = abi.Model(self.options, len(shard.degree), *arrays)
+        c.options.seed = seed
         return c
 
 

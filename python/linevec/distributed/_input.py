@@ -7,7 +7,7 @@ from typing import Any
 import dask.dataframe as dd
 import numpy as np
 
-from .._native import calling as _native
+from .. import _native
 
 
 def as_frame(edges: Any) -> Any:

@@ -19,7 +19,7 @@ from .._graph.ids import Ids
 from .._model.fit import _allocate
 from .._model.model import Model
 from .._model.model_file import layout, portable
-from .._model.settings import Settings
+from .._model.settings import Settings, parameters
 from .._native import calling as _native
 from ._blocks import Columns, Job, Shard, join
 from ._chain import Chain
@@ -50,7 +50,7 @@ class ShardedFit:
         self, chain: Chain, edges: Edges, job: Job, settings: Settings, rounds: int, weight: Any
     ) -> None:
         self._chain, self._edges, self._job, self._settings = chain, edges, job, settings
-        self.parameters = job.options.parameters()
+        self.parameters = parameters(job.options)
         self.n_shards, self.n_rounds, self.weight = job.n_shards, rounds, weight
         self.loss_curve = loss_curve(chain)
 

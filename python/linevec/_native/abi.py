@@ -1,0 +1,423 @@
+# Generated from cshared/linevec.h by `make generate`. Do not edit.
+"""The constants, structures and prototypes of linevec.h, which documents them."""
+
+import ctypes
+from typing import Any
+
+from .pointers import Struct, buffer
+
+ABI = 2
+OK = 0
+INVALID = 1
+MEMORY = 2
+IO = 3
+CANCELLED = 4
+INTERNAL = 5
+OFFSETS = 0
+TARGETS = 1
+WEIGHTS = 2
+SHAPE = 3
+INT_IDS = 4
+ID_TEXT = 5
+ID_ENDS = 6
+VECTORS = 7
+LAYOUT = 8
+UNDIRECTED = 0
+DIRECTED = 1
+DIRECTED_IF_ASYMMETRIC = 2
+ANY_FORMAT = 0
+EDGELIST = 1
+ADJLIST = 2
+MATRIX_MARKET = 3
+REFERENCE = 4
+AS_FILE = 0
+NO = 1
+YES = 2
+AUTO = -1
+FIRST = 1
+SECOND = 2
+BOTH = 3
+LOSS_POINTS = 100
+VECTORS_AUTO = 0
+VECTORS_TEXT = 1
+VECTORS_BINARY = 2
+STAGE_START = 0
+STAGE_FIND_CENTRE = 1
+STAGE_CENTRE = 2
+STAGE_FIND_WHITENING = 3
+STAGE_FINISH = 4
+
+# The number and the dtype of each part of a result.
+PARTS = {
+    "offsets": (OFFSETS, "int64"),
+    "targets": (TARGETS, "int32"),
+    "weights": (WEIGHTS, "float32"),
+    "shape": (SHAPE, "int64"),
+    "int_ids": (INT_IDS, "int64"),
+    "id_text": (ID_TEXT, "uint8"),
+    "id_ends": (ID_ENDS, "int64"),
+    "vectors": (VECTORS, "float32"),
+    "layout": (LAYOUT, "uint8"),
+}
+
+
+class Call(Struct):
+    _fields_ = (
+        ("threads", ctypes.c_int64),
+        ("cancel", ctypes.c_int64),
+        ("done", ctypes.c_int64),
+        ("total", ctypes.c_int64),
+        ("loss", ctypes.c_double),
+        ("os_error", ctypes.c_int64),
+        ("message", ctypes.c_char * 2048),
+    )
+
+
+class Graph(Struct):
+    _fields_ = (
+        ("vertices", ctypes.c_int64),
+        ("offsets", buffer("int64")),
+        ("targets", buffer("int32")),
+        ("weights", buffer("float32")),
+        ("directed", ctypes.c_int64),
+        ("left", ctypes.c_int64),
+    )
+
+
+class TextColumn(Struct):
+    _fields_ = (
+        ("text", buffer("uint8")),
+        ("offsets", buffer("int64")),
+        ("ranks", buffer("int32")),
+    )
+
+
+class Column(Struct):
+    _fields_ = (
+        ("name", buffer("uint8")),
+        ("number", ctypes.c_int64),
+    )
+
+
+class ReadOptions(Struct):
+    _fields_ = (
+        ("format", ctypes.c_int64),
+        ("directed", ctypes.c_int64),
+        ("bipartite", ctypes.c_int64),
+        ("header", ctypes.c_int64),
+        ("source", Column),
+        ("target", Column),
+        ("weight", Column),
+        ("unweighted", ctypes.c_int64),
+        ("delimiter", ctypes.c_int64),
+    )
+
+
+class Options(Struct):
+    _fields_ = (
+        ("dim", ctypes.c_int64),
+        ("order", ctypes.c_int64),
+        ("samples", ctypes.c_int64),
+        ("negative", ctypes.c_int64),
+        ("sharing", ctypes.c_int64),
+        ("rate", ctypes.c_double * 2),
+        ("depth", ctypes.c_int64 * 2),
+        ("smoothing", ctypes.c_int64 * 2),
+        ("damping", ctypes.c_double),
+        ("normalize", ctypes.c_int64),
+        ("warm", ctypes.c_int64),
+        ("seed", ctypes.c_uint64),
+        ("kernel", ctypes.c_char * 16),
+    )
+
+
+class Model(Struct):
+    _fields_ = (
+        ("options", Options),
+        ("vertices", ctypes.c_int64),
+        ("embedding", buffer("float32")),
+        ("vertex", buffer("float32")),
+        ("context", buffer("float32")),
+        ("degree", buffer("float32")),
+        ("whitening", buffer("float32")),
+        ("checkpoint", buffer("uint8")),
+        ("any_seed", ctypes.c_int64),
+        ("loss_points", ctypes.c_int64),
+        ("loss", ctypes.c_double * LOSS_POINTS),
+    )
+
+
+class Exclusions(Struct):
+    _fields_ = (
+        ("keep_known", ctypes.c_int64),
+        ("edges", ctypes.POINTER(Graph)),
+        ("count", ctypes.c_int64),
+        ("vertices", buffer("int32")),
+    )
+
+
+class Ids(Struct):
+    _fields_ = (
+        ("count", ctypes.c_int64),
+        ("ints", buffer("int64")),
+        ("text", buffer("uint8")),
+        ("ends", buffer("int64")),
+    )
+
+
+# Each function's argtypes. All return an int64_t.
+PROTOTYPES: dict[str, list[Any]] = {
+    "linevec_abi": [],
+    "linevec_result_size": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # result
+        ctypes.c_int64,  # part
+        buffer("int64"),  # bytes
+    ],
+    "linevec_result_take": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # result
+        ctypes.c_int64,  # part
+        buffer(None),  # out
+        ctypes.c_int64,  # bytes
+    ],
+    "linevec_result_free": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # result
+    ],
+    "linevec_result_count": [],
+    "linevec_check_memory": [
+        ctypes.POINTER(Call),  # call
+        buffer("uint8"),  # what
+        ctypes.c_double,  # bytes
+    ],
+    "linevec_graph_from_edges": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # edges
+        buffer("int32"),  # source
+        buffer("int32"),  # target
+        buffer("float64"),  # weight
+        ctypes.c_int64,  # vertices
+        ctypes.c_int64,  # directed
+        ctypes.c_int64,  # left
+        buffer("int64"),  # fault
+        buffer("int64"),  # result
+    ],
+    "linevec_renumber": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # rows
+        buffer("int32"),  # source
+        buffer("int32"),  # target
+        ctypes.c_int64,  # bound
+        buffer("int32"),  # order
+        buffer("int64"),  # count
+    ],
+    "linevec_number_text": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # rows
+        ctypes.POINTER(TextColumn),  # source
+        ctypes.POINTER(TextColumn),  # target
+        buffer("int64"),  # result
+    ],
+    "linevec_graph_check": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Graph),  # graph
+    ],
+    "linevec_hash": [
+        ctypes.POINTER(Call),  # call
+        buffer(None),  # data
+        ctypes.c_int64,  # bytes
+        buffer("int64"),  # digest
+    ],
+    "linevec_densify": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Graph),  # graph
+        ctypes.c_int64,  # min_neighbors
+        buffer("int64"),  # result
+    ],
+    "linevec_reconstruct": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Graph),  # graph
+        ctypes.c_int64,  # depth
+        ctypes.c_int64,  # threshold
+        buffer("int64"),  # result
+    ],
+    "linevec_read_edges": [
+        ctypes.POINTER(Call),  # call
+        buffer("uint8"),  # path
+        ctypes.POINTER(ReadOptions),  # options
+        buffer("int64"),  # result
+    ],
+    "linevec_weight_column": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # count
+        ctypes.POINTER(ctypes.c_char_p),  # names
+        buffer("int64"),  # numeric
+        buffer("int64"),  # column
+    ],
+    "linevec_read_text": [
+        ctypes.POINTER(Call),  # call
+        buffer("uint8"),  # path
+        ctypes.c_int64,  # window
+        ctypes.c_int64,  # min_count
+        ctypes.c_int64,  # separated
+        buffer("int64"),  # result
+    ],
+    "linevec_options_init": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # paper
+        ctypes.POINTER(Options),  # options
+    ],
+    "linevec_options_resolve": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Graph),  # graph
+        ctypes.POINTER(Options),  # options
+    ],
+    "linevec_fit": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Graph),  # graph
+        ctypes.POINTER(Model),  # model
+    ],
+    "linevec_describe": [
+        ctypes.POINTER(Call),  # call
+    ],
+    "linevec_most_similar": [
+        ctypes.POINTER(Call),  # call
+        buffer("float32"),  # vectors
+        ctypes.c_int64,  # vertices
+        ctypes.c_int64,  # dim
+        ctypes.c_int64,  # left
+        ctypes.c_int64,  # unit
+        buffer("uint8"),  # kernel
+        ctypes.c_int64,  # count
+        buffer("int32"),  # queries
+        ctypes.c_int64,  # k
+        buffer("int32"),  # rows
+        buffer("float32"),  # scores
+    ],
+    "linevec_score_edges": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Graph),  # graph
+        ctypes.POINTER(Model),  # model
+        ctypes.c_int64,  # count
+        buffer("int32"),  # source
+        buffer("int32"),  # target
+        buffer("float32"),  # scores
+    ],
+    "linevec_recommend": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Graph),  # graph
+        ctypes.POINTER(Model),  # model
+        ctypes.POINTER(Exclusions),  # exclude
+        ctypes.c_int64,  # count
+        buffer("int32"),  # queries
+        ctypes.c_int64,  # k
+        buffer("int32"),  # rows
+        buffer("float32"),  # scores
+    ],
+    "linevec_embed_new": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Graph),  # graph
+        ctypes.POINTER(Model),  # model
+        ctypes.c_int64,  # edges
+        buffer("int32"),  # added
+        buffer("int32"),  # known
+        buffer("float64"),  # weight
+        buffer("uint8"),  # inward
+        ctypes.c_int64,  # count
+        buffer("float32"),  # out
+    ],
+    "linevec_read_vectors": [
+        ctypes.POINTER(Call),  # call
+        buffer("uint8"),  # path
+        ctypes.c_int64,  # format
+        buffer("int64"),  # dim
+        buffer("int64"),  # result
+    ],
+    "linevec_check_ids": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Ids),  # ids
+    ],
+    "linevec_write_vectors": [
+        ctypes.POINTER(Call),  # call
+        buffer("uint8"),  # path
+        ctypes.POINTER(Ids),  # ids
+        buffer("float32"),  # vectors
+        ctypes.c_int64,  # dim
+        ctypes.c_int64,  # format
+        ctypes.c_int64,  # gzip
+    ],
+    "linevec_write_edges": [
+        ctypes.POINTER(Call),  # call
+        buffer("uint8"),  # path
+        ctypes.POINTER(Ids),  # ids
+        ctypes.POINTER(Graph),  # graph
+        ctypes.c_int64,  # gzip
+    ],
+    "linevec_shard_resolve": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # vertices
+        ctypes.c_int64,  # entries
+        ctypes.c_double,  # fanout
+        ctypes.c_int64,  # bipartite
+        ctypes.POINTER(Options),  # options
+    ],
+    "linevec_shard_stage": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # stage
+        ctypes.POINTER(Model),  # model
+    ],
+    "linevec_shard_damp": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # vertices
+        buffer("float32"),  # degree
+        ctypes.c_double,  # damping
+        ctypes.c_int64,  # starting
+        buffer("float64"),  # factor
+    ],
+    "linevec_shard_train": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Graph),  # block
+        ctypes.c_int64,  # order
+        ctypes.POINTER(Model),  # from
+        ctypes.POINTER(Model),  # to
+        buffer("float64"),  # density
+        ctypes.c_double,  # before
+        ctypes.c_double,  # after
+        buffer("float64"),  # report
+    ],
+    "linevec_shard_average": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Graph),  # block
+        buffer("uint8"),  # kernel
+        ctypes.c_int64,  # dim
+        buffer("float32"),  # rows
+        buffer("float32"),  # factor
+        buffer("float32"),  # means
+        buffer("float64"),  # totals
+    ],
+    "linevec_shard_lean": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # vertices
+        ctypes.c_int64,  # dim
+        buffer("float32"),  # means
+        buffer("float32"),  # own
+    ],
+    "linevec_shard_step": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Graph),  # rows
+        ctypes.c_int64,  # seed
+        ctypes.c_int64,  # walks
+        buffer("int32"),  # at
+        buffer("int32"),  # to
+    ],
+    "linevec_shard_group": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # count
+        buffer("int32"),  # keys
+        ctypes.c_int64,  # size
+        ctypes.c_int64,  # groups
+        buffer("int64"),  # order
+        buffer("int64"),  # bounds
+    ],
+}
