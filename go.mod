@@ -3,7 +3,6 @@ module linevec
 go 1.27.0
 
 require (
-	github.com/go-python/gopy v0.4.10
 	github.com/klauspost/compress v1.21.0
 	github.com/klauspost/cpuid/v2 v2.4.2
 	github.com/zeebo/xxh3 v1.2.1

@@ -8,18 +8,24 @@ import "C"
 
 import (
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"io/fs"
 	"math"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
-	"time"
+	"unicode/utf8"
 	"unsafe"
 
 	"linevec/golib/mem"
+	"linevec/golib/option"
 	"linevec/golib/par"
 )
+
+// On Windows, Go makes up numbers from here on for the POSIX errors that the system lacks.
+const inventedErrno = 1 << 29
 
 func main() {}
 
@@ -42,32 +48,22 @@ func run(call *C.linevec_call, f func(ctx context.Context) error) C.linevec_stat
 		atomic.StoreInt64((*int64)(&call.done), p.Done)
 		atomic.StoreUint64((*uint64)(unsafe.Pointer(&call.loss)), math.Float64bits(p.Loss))
 	})
-	watched := make(chan struct{})
-	go func() {
-		defer close(watched)
-		defer cancel()
-		for tick := time.Tick(4 * time.Millisecond); atomic.LoadInt64((*int64)(&call.cancel)) == 0; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-tick:
-			}
-		}
-	}()
-	err := par.Catch(func() error { return f(ctx) })
-	cancel()
-	<-watched // the block is the caller's again once we return
-	return report(call, err)
+	defer cancel()
+	defer watch((*int64)(&call.cancel), cancel)()
+	return report(call, par.Catch(func() error { return f(ctx) }))
 }
 
 func report(call *C.linevec_call, err error) C.linevec_status {
-	call.message[0], call.os_error = 0, 0
+	call.message[0], call.mentions[0], call.os_error = 0, 0, 0
 	if err == nil {
 		return C.LINEVEC_OK
 	}
 	putString(call.message[:], err.Error())
+	putMentions(call, err)
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
-		call.os_error = C.int64_t(errno)
+		if errno < inventedErrno {
+			call.os_error = C.int64_t(errno)
+		}
 		return C.LINEVEC_IO
 	}
 	switch {
@@ -83,8 +79,22 @@ func report(call *C.linevec_call, err error) C.linevec_status {
 	return C.LINEVEC_INVALID
 }
 
-// putString writes as much of s as fits, as valid UTF-8 with a final NUL.
+// putMentions lists the options that the message names, as far as it was not cut short.
+func putMentions(call *C.linevec_call, err error) {
+	mentions := slices.DeleteFunc(option.Mentions(err), func(m option.Mention) bool { return m.End >= len(call.message) })
+	if text, err := json.Marshal(mentions); err == nil && len(mentions) > 0 && len(text) < len(call.mentions) {
+		putString(call.mentions[:], string(text))
+	}
+}
+
+// putString writes as much of s as fits, as valid UTF-8 with a final NUL. A bad byte becomes
+// "?", so that the others keep their places.
 func putString(out []C.char, s string) {
-	s = strings.ToValidUTF8(s[:min(len(s), len(out)-1)], "?")
+	s = s[:min(len(s), len(out)-1)]
 	out[copy(mem.Bytes(out), s)] = 0
+	for i, r := range s {
+		if r == utf8.RuneError && !strings.HasPrefix(s[i:], string(r)) {
+			out[i] = '?'
+		}
+	}
 }

@@ -44,8 +44,11 @@ typedef struct {
   int64_t cancel;      /* in: non-zero stops the call within milliseconds */
   int64_t done, total; /* out: progress in bytes, vertices or samples; total is 0 if unknown */
   double loss;         /* out: the latest loss in training */
-  int64_t os_error;    /* out: the system's error number with LINEVEC_IO, or 0 */
+  int64_t os_error;    /* out: with LINEVEC_IO, errno (on Windows, GetLastError's code), or 0 */
   char message[2048];  /* out: UTF-8 */
+  /* out: where message names options, as JSON, or "". Each item of the list has the "start" and
+   * "end" of its bytes, and a "name", or "settings" that each have a "name" and a "value". */
+  char mentions[2048];
 } linevec_call;
 
 /* ---- Results ----

@@ -8,9 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"unsafe"
-
-	"github.com/go-python/gopy/gopyh"
 
 	"linevec/golib/graph"
 	"linevec/golib/mem"
@@ -41,6 +40,11 @@ type result struct {
 	parts parts // nil once freed
 }
 
+var (
+	results    sync.Map // from a live handle to its *result
+	lastHandle atomic.Int64
+)
+
 // produce is run for an export that returns a handle.
 func produce(call *C.linevec_call, out *C.linevec_result, f func(ctx context.Context) (parts, error)) C.linevec_status {
 	return run(call, func(ctx context.Context) error {
@@ -52,9 +56,8 @@ func produce(call *C.linevec_call, out *C.linevec_result, f func(ctx context.Con
 		if err != nil {
 			return err
 		}
-		handle := gopyh.Register("result", &result{parts: p})
-		gopyh.IncRef(handle)
-		*out = C.linevec_result(handle)
+		*out = C.linevec_result(lastHandle.Add(1))
+		results.Store(*out, &result{parts: p})
 		return nil
 	})
 }
@@ -62,7 +65,7 @@ func produce(call *C.linevec_call, out *C.linevec_result, f func(ctx context.Con
 // withResult is run for an export that takes a handle.
 func withResult(call *C.linevec_call, handle C.linevec_result, f func(context.Context, *result) error) C.linevec_status {
 	return run(call, func(ctx context.Context) error {
-		value, _ := gopyh.VarFromHandleTry(gopyh.CGoHandle(handle), "result")
+		value, _ := results.Load(handle)
 		if r, ok := value.(*result); ok {
 			r.Lock()
 			defer r.Unlock()
@@ -112,10 +115,15 @@ func linevec_result_free(call *C.linevec_call, handle C.linevec_result) C.lineve
 			mem.Release(part)
 		}
 		r.parts = nil
-		gopyh.DecRef(gopyh.CGoHandle(handle))
+		results.Delete(handle)
 		return nil
 	})
 }
 
 //export linevec_result_count
-func linevec_result_count() C.int64_t { return C.int64_t(gopyh.NumHandles()) }
+func linevec_result_count() (count C.int64_t) {
+	for range results.Range {
+		count++
+	}
+	return count
+}

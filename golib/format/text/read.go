@@ -201,7 +201,8 @@ func (c *corpus) network(o Options) (*Network, error) {
 		}
 	}
 	if n == 0 {
-		return nil, fmt.Errorf("no word occurs min_count=%d times; the most frequent occurs %d times", o.MinCount, slices.Max(counts))
+		return nil, option.Errorf("no word occurs %v times; the most frequent occurs %d times",
+			option.Setting{Name: "min_count", Value: o.MinCount}, slices.Max(counts))
 	}
 	words, err := names.ListText(c.ctx, func(word int) bool { return vertices[word] != removed }, &c.table)
 	if err != nil {

@@ -70,6 +70,7 @@ class Call(Struct):
         ("loss", ctypes.c_double),
         ("os_error", ctypes.c_int64),
         ("message", ctypes.c_char * 2048),
+        ("mentions", ctypes.c_char * 2048),
     )
 
 

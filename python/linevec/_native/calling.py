@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import abi
+from .errors import exception
 from .pointers import Buffer
 from .progress import progress_bar
 from .threads import thread_count
@@ -71,19 +72,11 @@ def _arguments(name: str, values: tuple[Any, ...]) -> list[Any]:
     return converted
 
 
-def _check(status: int, block: abi.Call) -> None:
-    if status == abi.OK:
-        return
-    message = block.message.decode()
-    if status == abi.IO:
-        raise OSError(block.os_error, message) if block.os_error else OSError(message)
-    raise {abi.INVALID: ValueError, abi.MEMORY: MemoryError}.get(status, RuntimeError)(message)
-
-
 def call_quick(name: str, *args: object, n_jobs: int | None = None) -> str:
     """`call` for work of a few milliseconds, which Ctrl-C can wait for. Returns its message."""
     block = abi.Call(threads=thread_count(n_jobs))
-    _check(getattr(library(), name)(block, *_arguments(name, args)), block)
+    if status := getattr(library(), name)(block, *_arguments(name, args)):
+        raise exception(status, block)
     return str(block.message.decode())
 
 
@@ -125,7 +118,8 @@ def call(
         if thread.ident is not None:
             finished.wait()
         raise
-    _check(status[0], block)
+    if status[0]:
+        raise exception(status[0], block)
 
 
 def produce(name: str, *args: object, **how: Any) -> dict[str, NDArray[Any]]:
