@@ -14,6 +14,7 @@ import (
 	"linevec/golib/graph"
 	"linevec/golib/mem"
 	"linevec/golib/names"
+	"linevec/golib/option"
 )
 
 // MaxWindow is the widest window.
