@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 LIBRARY := python/linevec/liblinevec.$(if $(filter Darwin,$(shell uname)),dylib,so)
+STRICT := -Wall -Wextra -Wpedantic -Werror
 
 .PHONY: demo test test-c test-avx512 lint bench wheel lib generate clean
 
@@ -10,11 +11,13 @@ demo: .venv/has-plot lib
 
 test: .venv/has-test lib test-c
 	go test ./...
-	"$(BIN)/python" -m pytest $(ARGS)
+	"$(BIN)/python" -m pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 test-c: lib
 	mkdir -p build
-	$(CC) -std=c99 -Wall -Wextra -Werror -Icshared -o build/example cshared/example/main.c \
+	$(CC) -std=c99 $(STRICT) -fsyntax-only -x c cshared/linevec.h
+	$(CC) -std=c++11 $(STRICT) -fsyntax-only -x c++ cshared/linevec.h
+	$(CC) -std=c23 $(STRICT) -Icshared -o build/example cshared/example/main.c \
 		-Lpython/linevec -llinevec -lm
 	LD_LIBRARY_PATH=python/linevec DYLD_LIBRARY_PATH=python/linevec build/example
 
@@ -24,6 +27,7 @@ test-avx512:
 lint: .venv/has-dev
 	! gofmt -l benchmarks cshared golib | grep .
 	go vet ./...
+	go fix -diff ./...
 	go run honnef.co/go/tools/cmd/staticcheck@v0.8.2 ./...
 	"$(BIN)/ruff" check
 	"$(BIN)/ruff" format --check
@@ -34,13 +38,14 @@ bench: .venv/has-bench lib
 
 wheel:
 	$(PYTHON) -m venv build/wheel-tools
-	build/wheel-tools/bin/pip install -q auditwheel build patchelf 'ziglang==0.17.*'
+	build/wheel-tools/bin/pip install -q 'auditwheel>=6.8' build patchelf setuptools 'ziglang==0.17.*'
 	PATH="$(CURDIR)/build/wheel-tools/bin:$$PATH" .ci/wheels
 
 lib:
 	CGO_ENABLED=1 go build -buildvcs=false -trimpath -buildmode=c-shared -o $(LIBRARY) ./cshared
 
 generate:
+	go generate ./...
 	$(PYTHON) cshared/generate.py
 
 clean:

@@ -20,7 +20,7 @@ def go(*args: str) -> str:
     env = {**os.environ, "CGO_ENABLED": "1", "GOWORK": "off"}
     done = subprocess.run(["go", *args], env=env, stdout=subprocess.PIPE, encoding="utf-8")
     if done.returncode:
-        raise CompileError(f"`go {args[0]}` failed. linevec needs Go 1.26 or later; {ADVICE}")
+        raise CompileError(f"`go {args[0]}` failed. linevec needs Go 1.27 or later; {ADVICE}")
     return done.stdout.strip()
 
 
@@ -28,7 +28,7 @@ def check_tools() -> None:
     if not shutil.which("go"):
         raise PlatformError(
             "building linevec needs Go, and `go` is not on PATH. "
-            f"Install Go 1.26 or later from https://go.dev/dl/, {ADVICE}"
+            f"Install Go 1.27 or later from https://go.dev/dl/, {ADVICE}"
         )
     compiler = shlex.split(go("env", "CC"), posix=os.name == "posix")[0].strip('"')
     if not shutil.which(compiler):
@@ -70,10 +70,15 @@ class BuildGo(build_ext):
 
 
 class AnyPythonWheel(bdist_wheel):
-    """The library is loaded by ctypes, so one wheel serves every Python on a platform."""
+    """The library is loaded by ctypes, so the wheel is not tied to one version of Python."""
 
     def get_tag(self) -> tuple[str, str, str]:
-        return "py3", "none", super().get_tag()[2]
+        platform = super().get_tag()[2]
+        if platform.startswith("macosx"):
+            # The tag so far is the interpreter's, often universal2. Go builds for one processor.
+            machine = go("env", "GOARCH").replace("amd64", "x86_64")
+            platform = "_".join([*platform.split("_")[:3], machine])
+        return "py3", "none", platform
 
 
 setup(

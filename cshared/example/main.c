@@ -6,11 +6,14 @@
 
 #include "linevec.h"
 
-enum { CLIQUE = 10, VERTICES = 2 * CLIQUE, EDGES = CLIQUE * (CLIQUE - 1) + 1, DIM = 16 };
+constexpr int CLIQUE = 10;
+constexpr int VERTICES = 2 * CLIQUE;
+constexpr int EDGES = CLIQUE * (CLIQUE - 1) + 1;
+constexpr int DIM = 16;
 
 static linevec_call call; /* all zeros: use every core */
 
-static void require(int ok, const char *message) {
+static void require(bool ok, const char *message) {
   if (!ok) {
     fprintf(stderr, "example: %s\n", message);
     exit(1);
@@ -28,7 +31,7 @@ static void *take(linevec_result result, int64_t part) {
   return buffer;
 }
 
-static linevec_graph two_cliques(void) {
+static linevec_graph two_cliques() {
   int32_t source[EDGES] = {0}, target[EDGES] = {CLIQUE}; /* edge 0 is the bridge */
   int edges = 1;
   for (int u = 0; u < VERTICES; u++) {
@@ -38,8 +41,8 @@ static linevec_graph two_cliques(void) {
     }
   }
   linevec_result result;
-  check(linevec_graph_from_edges(&call, edges, source, target, NULL, VERTICES, LINEVEC_UNDIRECTED,
-                                 0, NULL, &result));
+  check(linevec_graph_from_edges(&call, edges, source, target, nullptr, VERTICES, LINEVEC_UNDIRECTED,
+                                 0, nullptr, &result));
   linevec_graph graph = {.vertices = VERTICES};
   graph.offsets = take(result, LINEVEC_OFFSETS);
   graph.targets = take(result, LINEVEC_TARGETS);
@@ -53,7 +56,7 @@ static float dot(const float *a, const float *b) {
   return sum;
 }
 
-int main(void) {
+int main() {
   require(linevec_abi() == LINEVEC_ABI, "the library and the header are of different versions");
   linevec_graph graph = two_cliques();
 

@@ -1,7 +1,6 @@
 """Each part of the benchmarks runs at a tiny size, and its scores see planted structure."""
 
 import shlex
-import shutil
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -12,12 +11,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 ROOT = Path(__file__).parents[2]
-pytestmark = pytest.mark.skipif(
-    not ((ROOT / "benchmarks").is_dir() and shutil.which("go") and shutil.which("stdbuf")),
-    reason="needs the checkout, Go and stdbuf",
-)
-pytest.importorskip("pyarrow")
-pytest.importorskip("matplotlib")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs stdbuf")
 
 
 @pytest.fixture(scope="module")

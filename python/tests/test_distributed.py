@@ -6,19 +6,17 @@ import itertools
 import os
 import time
 
+import dask
+import dask.dataframe as dd
+import distributed
 import numpy as np
 import pandas as pd
 import pytest
 
 from linevec import LINE, Graph
 from linevec._model.settings import parameters
-
-dask = pytest.importorskip("dask")
-dd = pytest.importorskip("dask.dataframe")
-distributed = pytest.importorskip("distributed")
-
-from linevec.distributed import _chain, _cluster, _edges, _input, _memory, _training, _walks, fit  # noqa: E402
-from linevec.distributed._blocks import Block, Job  # noqa: E402
+from linevec.distributed import _chain, _cluster, _edges, _input, _memory, _training, _walks, fit
+from linevec.distributed._blocks import Block, Job
 
 QUICK = {"n_components": 16, "n_edge_samples": 30_000, "depth": 1, "smoothing": 0}
 

@@ -5,17 +5,22 @@ import re
 import sys
 from pathlib import Path
 
+import jupyter_client
+import nbclient
+import nbformat
 import pytest
 
 import linevec
 
-nbclient = pytest.importorskip("nbclient")
-nbformat = pytest.importorskip("nbformat")
-jupyter_client = pytest.importorskip("jupyter_client")
-
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+NOTEBOOKS = sorted(ROOT.glob("docs/**/[!.]*/*.ipynb"))
 BLOCK = re.compile(r"^( *)```python\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+STRICT = """
+import warnings
+for kind in DeprecationWarning, PendingDeprecationWarning, FutureWarning:
+    warnings.simplefilter("error", kind)
+"""
 
 
 def text(page):
@@ -39,23 +44,28 @@ def execute(path, folder):
         "PYTHONPATH": str(Path(linevec.__file__).parents[1]),
     }
     env.pop("MPLBACKEND", None)
-    client = nbclient.NotebookClient(as_notebook(path), km=kernel, timeout=300)
+    # IPython has its own filters for warnings, so the rule on deprecations is set in a cell.
+    del env["PYTHONWARNINGS"]
+    notebook = as_notebook(path)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(STRICT))
+    client = nbclient.NotebookClient(notebook, km=kernel, timeout=300)
     client.execute(cwd=str(folder), env=env, cleanup_kc=True)
 
 
 @pytest.mark.parametrize(
     "path",
-    [*(page for page in PAGES if BLOCK.search(text(page))), *ROOT.glob("docs/examples/*.ipynb")],
-    ids=lambda path: path.name,
+    [*(page for page in PAGES if BLOCK.search(text(page))), *NOTEBOOKS],
+    ids=lambda path: path.relative_to(ROOT).as_posix(),
 )
 def test_example_runs(path, tmp_path):
     execute(path, tmp_path)
 
 
-def test_blocks_share_a_kernel_and_a_broken_one_fails(tmp_path):
+def test_blocks_share_a_kernel_and_a_deprecation_fails(tmp_path):
     page = tmp_path / "page.md"
-    page.write_text("```python\nx = 0\n```\n\n- A list\n\n  ```python\n  1 / x\n  ```\n")
-    with pytest.raises(nbclient.exceptions.CellExecutionError, match="ZeroDivisionError"):
+    first, second = "kind = FutureWarning", "warnings.warn('going ' + 'soon', kind)"
+    page.write_text(f"```python\n{first}\n```\n\n- A list\n\n  ```python\n  {second}\n  ```\n")
+    with pytest.raises(nbclient.exceptions.CellExecutionError, match="going soon"):
         execute(page, tmp_path)
 
 

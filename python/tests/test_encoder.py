@@ -1,12 +1,12 @@
 import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 
 import joblib
 import numpy as np
 import pandas as pd
 import pytest
-import sklearn
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.exceptions import NotFittedError
@@ -50,7 +50,10 @@ def trained(monkeypatch):
 
 
 def search(encoder, n_jobs=None):
-    grid = {"nodeencoder__embedder__order": [1, 2, "both"], "logisticregression__C": [0.1, 1, 10]}
+    grid = {
+        "nodeencoder__embedder__order": [1, 2, "both"],
+        "logisticregression__alpha": [0.1, 1, 10],
+    }
     pipe = make_pipeline(encoder, LogisticRegression())
     return GridSearchCV(pipe, grid, scoring="neg_log_loss", n_jobs=n_jobs, error_score="raise").fit(
         USERS[["user"]], USERS["label"]
@@ -181,12 +184,10 @@ def test_edge_features(combine):
 
 @pytest.mark.parametrize("library", ["pandas", "polars"])
 def test_beside_other_columns(library):
-    frame = pytest.importorskip(library).DataFrame(USERS.to_dict("list"))
+    frame = import_module(library).DataFrame(USERS.to_dict("list"))
     expected = line().fit(GRAPH).vectors(range(60))
     alone = NodeEncoder(line(), GRAPH).set_output(transform=library).fit_transform(frame[["user"]])
     np.testing.assert_array_equal(alone.to_numpy(), expected)
-    if sklearn.__version__.startswith("1.6.") and not hasattr(frame, "__dataframe__"):
-        pytest.skip("this ColumnTransformer does not recognise the frames of polars 2")
     columns = make_column_transformer(
         (NodeEncoder(line(), GRAPH), ["user"]),
         (StandardScaler(), ["age"]),

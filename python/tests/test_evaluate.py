@@ -166,28 +166,6 @@ def test_leaks_are_refused():
         link_prediction((graph.nodes, model.embedding_), graph, test)
 
 
-def test_analogies_agree_with_gensim(tmp_path):
-    models = pytest.importorskip("gensim.models")
-    rng = np.random.default_rng(0)
-    stems, forms = rng.normal(size=(30, 1, 12)), rng.normal(size=(2, 12))
-    vectors = (stems + forms).reshape(60, 12) + rng.normal(0, 0.5, (60, 12))
-    words = [f"w{stem}{form}" for stem in range(30) for form in "xy"]
-    words += [word.upper() for word in words[:20]]
-    vectors = np.vstack([vectors, vectors[:20] + rng.normal(0, 0.3, (20, 12))])
-    lines = [f"w{a}x w{a}Y w{b}x w{b}y\n" for a in range(32) for b in range(a)]
-    path = tmp_path / "questions.txt"
-    path.write_text("".join([": one\n", *lines[:200], ": two\n", *lines[200:]]))
-
-    keyed = models.KeyedVectors(12)
-    keyed.add_vectors(words, vectors)
-    for limit in 50, 80:
-        table = word_analogies((words, vectors), path, max_words=limit)
-        accuracy, sections = keyed.evaluate_word_analogies(path, restrict_vocab=limit)
-        assert table.correct.tolist() == [len(section["correct"]) for section in sections]
-        assert 0.3 < table.loc["total", "accuracy"] == accuracy < 0.95
-        assert table.questions.to_dict() == {"one": 200, "two": 296, "total": 496}
-
-
 def test_questions_as_an_editor_saves_them(tmp_path):
     embedding = ["a", "b", "c", "é"], [[1, 0], [1, 1], [-1, 0], [-1, 1]]
     path = tmp_path / "questions.txt"

@@ -4,6 +4,7 @@ import os
 import platform
 import subprocess
 import sys
+import venv
 import zipfile
 from pathlib import Path
 
@@ -61,9 +62,45 @@ print(linevec.__file__, model.embedding_.shape)
         assert expected in done.stdout, done.stderr
 
 
+def test_sdist_works_with_only_its_declared_dependencies(tmp_path):
+    venv.create(tmp_path / "env")
+    python = tmp_path / "env/bin/python"
+    (tmp_path / "edges.csv").write_text("source,target\na,b\nb,c\nc,a\nc,d\n")
+    use = """
+import sys, linevec
+ids, vectors = linevec.read_vectors("vectors.txt")
+model = linevec.LINE(8).fit(linevec.Graph.from_edges(ids[1:], ids[:-1]))
+linevec.evaluate.node_classification(model, ids, [0, 0, 1, 1], train_shares=0.5)
+print(linevec.__file__.startswith(sys.prefix), vectors.shape, model.to_frame().shape)
+"""
+    pip = sys.executable, "-m", "pip", "--python", python
+    for command in [
+        (*pip, "install", "--no-compile", built(".tar.gz")),
+        (python.with_name("linevec"), "embed", "edges.csv", "-o", "vectors.txt"),
+        (python, "-I", "-c", use),
+    ]:
+        done = run(*command, cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+    assert done.stdout == "True (4, 128) (4, 8)\n"
+
+
+@pytest.mark.parametrize(("processor", "tag"), [("amd64", "x86_64"), ("arm64", "arm64")])
+def test_a_macos_wheel_claims_only_its_own_processor(processor, tag):
+    show = """
+import runpy, setuptools
+setuptools.setup = lambda **_: None
+wheel = runpy.run_path("setup.py")["AnyPythonWheel"](setuptools.Distribution())
+wheel.plat_name, wheel.plat_name_supplied = "macosx-13.0-universal2", True
+wheel.root_is_pure = True
+print(*wheel.get_tag())
+"""
+    done = run(ROOT / "build/wheel-tools/bin/python", "-c", show, cwd=ROOT, GOARCH=processor)
+    assert done.stdout == f"py3 none macosx_13_0_{tag}\n", done.stderr
+
+
 @pytest.mark.parametrize(
     ("env", "advice"),
-    [({"PATH": "/nowhere"}, "Install Go 1.26"), ({"CC": "no-such-cc"}, "needs a C compiler")],
+    [({"PATH": "/nowhere"}, "Install Go 1.27"), ({"CC": "no-such-cc"}, "needs a C compiler")],
 )
 def test_source_build_says_what_to_install(env, advice, tmp_path):
     done = run(

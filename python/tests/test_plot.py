@@ -1,14 +1,14 @@
 import sys
 
+import matplotlib
 import numpy as np
 import pytest
+from matplotlib import pyplot
 
 import linevec
 from linevec import plot
 
-matplotlib = pytest.importorskip("matplotlib")
 matplotlib.use("agg")
-pyplot = pytest.importorskip("matplotlib.pyplot")
 
 
 @pytest.fixture

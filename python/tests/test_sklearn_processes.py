@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import joblib
+import jupyter_client
 import numpy as np
 import pytest
 
@@ -85,9 +86,8 @@ def test_look_ups_work_in_a_forked_child():
 
 
 def test_a_kernel_shows_the_bar_and_stops_when_interrupted():
-    jupyter = pytest.importorskip("jupyter_client")
-    specs = jupyter.kernelspec.KernelSpecManager(kernel_dirs=[])
-    kernel = jupyter.KernelManager(kernel_name="python3", kernel_spec_manager=specs)
+    specs = jupyter_client.kernelspec.KernelSpecManager(kernel_dirs=[])
+    kernel = jupyter_client.KernelManager(kernel_name="python3", kernel_spec_manager=specs)
     kernel.start_kernel(env=ENV)
     client, stderr = kernel.client(), []
 

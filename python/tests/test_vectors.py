@@ -13,7 +13,6 @@ from linevec._model.vectors import (
     check_ids,
     load_vectors,
     to_frame,
-    to_keyed_vectors,
     write_vectors,
 )
 
@@ -47,20 +46,6 @@ def test_the_bytes_of_each_format(tmp_path):
     assert (tmp_path / "v.txt").read_bytes() == text
     assert gzip.decompress((tmp_path / "v.txt.gz").read_bytes()) == text
     assert (tmp_path / "v.bin").read_bytes() == b"2 2\na %b\nb %b\n" % tuple(map(bytes, vectors))
-
-
-@pytest.mark.parametrize("name", NAMES[:4])
-def test_gensim_reads_ours_and_we_read_its(tmp_path, name):
-    models = pytest.importorskip("gensim.models")
-    path, binary, vectors = tmp_path / name, ".bin" in name, random_vectors(len(WORDS))
-    write_vectors(path, Ids(WORDS), vectors)
-    theirs = models.KeyedVectors.load_word2vec_format(str(path), binary=binary)
-    assert theirs.index_to_key == WORDS
-    assert_array_equal(theirs.vectors, vectors)
-    to_keyed_vectors(Ids(WORDS), vectors).save_word2vec_format(str(path), binary=binary)
-    ids, found = read_vectors(path)
-    assert ids.tolist() == WORDS
-    assert_array_equal(found, vectors)
 
 
 @pytest.mark.parametrize(
@@ -180,12 +165,3 @@ def test_to_frame():
     frame = to_frame(Ids([7, 7, 8], left=1), vectors)
     assert frame.index.names == ["side", "node"]
     assert_array_equal(frame.loc["target", :].loc[7], vectors[1])
-
-
-def test_keyed_vectors_never_take_an_id_for_a_row():
-    pytest.importorskip("gensim")
-    keyed = to_keyed_vectors(Ids([2, 0, 9]), np.array([[1, 0], [0, 1], [2, 0]], np.float32))
-    assert keyed["2"].tolist() == [1, 0]
-    assert keyed.most_similar("2", topn=1) == [("9", 1.0)]
-    with pytest.raises(ValueError, match=r"'7'.*two sides"):
-        to_keyed_vectors(Ids([7, 7], left=1), random_vectors(2))

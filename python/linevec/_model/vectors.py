@@ -165,7 +165,11 @@ def to_keyed_vectors(ids: Ids, vectors: NDArray[np.float32]) -> KeyedVectors:
     try:
         from gensim.models import KeyedVectors
     except ImportError as error:
-        raise ImportError("to_keyed_vectors needs gensim: pip install gensim") from error
+        raise ImportError(
+            "to_keyed_vectors needs gensim. If it has no build for this Python, call "
+            "save_vectors('vectors.bin') here, and in another Python "
+            "KeyedVectors.load_word2vec_format('vectors.bin', binary=True)"
+        ) from error
 
     keyed = KeyedVectors(vectors.shape[1])
     keyed.index_to_key = keys = list(map(str, ids.values.tolist()))
