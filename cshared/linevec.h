@@ -318,6 +318,27 @@ linevec_status linevec_embed_new(linevec_call *call, LINEVEC_CONST linevec_graph
                                  LINEVEC_CONST double *weight, LINEVEC_CONST uint8_t *inward,
                                  int64_t count, float *out);
 
+/* ---- Outputs ----
+ * Every file that the library writes appears whole or not at all: it is written beside `path`,
+ * synced and renamed. A pipe, a device or /dev/stdout is a stream, and is written in place. These
+ * calls lend that writer to formats of your own. */
+
+/* Fails as linevec_output_open would, so that you can ask before long work. */
+linevec_status linevec_output_check(linevec_call *call, LINEVEC_CONST char *path);
+
+/* Starts an output. linevec_result_free ends it, and discards it unless it was committed. */
+linevec_status linevec_output_open(linevec_call *call, LINEVEC_CONST char *path,
+                                   linevec_result *output);
+
+linevec_status linevec_output_write(linevec_call *call, linevec_result output,
+                                    LINEVEC_CONST void *data, int64_t bytes);
+
+linevec_status linevec_output_commit(linevec_call *call, linevec_result output);
+
+/* Writes "graph", "model" or "checkpoint" to call->message if `path` is such a file, and otherwise
+ * nothing. `*stream` receives 1 for a stream, which is left unread, and otherwise 0. */
+linevec_status linevec_file_kind(linevec_call *call, LINEVEC_CONST char *path, int64_t *stream);
+
 /* ---- Vector files ---- */
 
 /* The id of each row: integers, or else text. */
@@ -340,14 +361,13 @@ linevec_status linevec_read_vectors(linevec_call *call, LINEVEC_CONST char *path
  * white space or over 1 MiB, or is written like another. */
 linevec_status linevec_check_ids(linevec_call *call, LINEVEC_CONST linevec_ids *ids);
 
-/* Appends a word2vec file of ids->count rows of `dim` values, TEXT or BINARY, to `path`, which is
- * created if need be. To replace a file atomically, write a new one and rename it. */
+/* Writes a word2vec file of ids->count rows of `dim` values, TEXT or BINARY. */
 linevec_status linevec_write_vectors(linevec_call *call, LINEVEC_CONST char *path,
                                      LINEVEC_CONST linevec_ids *ids, LINEVEC_CONST float *vectors,
                                      int64_t dim, int64_t format, int64_t gzip);
 
-/* Appends a line "source<tab>target<tab>weight" for each entry of the graph to `path`. The ids
- * must pass linevec_check_ids. */
+/* Writes a line "source<tab>target<tab>weight" for each entry of the graph. The ids must pass
+ * linevec_check_ids. */
 linevec_status linevec_write_edges(linevec_call *call, LINEVEC_CONST char *path,
                                    LINEVEC_CONST linevec_ids *ids,
                                    LINEVEC_CONST linevec_graph *graph, int64_t gzip);

@@ -37,7 +37,8 @@ func graphParts(g *graph.Graph) parts {
 // result is what a handle stands for.
 type result struct {
 	sync.Mutex
-	parts parts // nil once freed
+	parts parts                // nil once freed
+	open  interface{ Close() } // the file that is being read or written, if any
 }
 
 var (
@@ -45,20 +46,38 @@ var (
 	lastHandle atomic.Int64
 )
 
-// produce is run for an export that returns a handle.
+// produce is run for an export that returns a handle to parts.
 func produce(call *C.linevec_call, out *C.linevec_result, f func(ctx context.Context) (parts, error)) C.linevec_status {
+	return hold(call, out, func(ctx context.Context) (*result, error) {
+		p, err := f(ctx)
+		return &result{parts: p}, err
+	})
+}
+
+// hold is run for an export that returns a handle.
+func hold(call *C.linevec_call, out *C.linevec_result, f func(ctx context.Context) (*result, error)) C.linevec_status {
 	return run(call, func(ctx context.Context) error {
 		if out == nil {
 			return errors.New("the result pointer is NULL")
 		}
 		*out = 0
-		p, err := f(ctx)
+		r, err := f(ctx)
 		if err != nil {
 			return err
 		}
 		*out = C.linevec_result(lastHandle.Add(1))
-		results.Store(*out, &result{parts: p})
+		results.Store(*out, r)
 		return nil
+	})
+}
+
+// withOpen is run for an export that takes the handle of an open file.
+func withOpen[T any](call *C.linevec_call, handle C.linevec_result, f func(context.Context, T) error) C.linevec_status {
+	return withResult(call, handle, func(ctx context.Context, r *result) error {
+		if file, ok := r.open.(T); ok {
+			return f(ctx, file)
+		}
+		return fmt.Errorf("the handle %d is from another kind of call", handle)
 	})
 }
 
@@ -113,6 +132,9 @@ func linevec_result_free(call *C.linevec_call, handle C.linevec_result) C.lineve
 	return withResult(call, handle, func(_ context.Context, r *result) error {
 		for _, part := range r.parts {
 			mem.Release(part)
+		}
+		if r.open != nil {
+			r.open.Close()
 		}
 		r.parts = nil
 		results.Delete(handle)

@@ -62,7 +62,7 @@ func linevec_write_vectors(call *C.linevec_call, path *C.char, in *C.linevec_ids
 		if err != nil {
 			return err
 		}
-		return document.AppendTo(ctx, C.GoString(path), gzip != 0)
+		return document.Save(ctx, C.GoString(path), gzip != 0)
 	})
 }
 
@@ -80,7 +80,7 @@ func linevec_write_edges(call *C.linevec_call, path *C.char, in *C.linevec_ids, 
 		if err := word2vec.CheckIDs(ctx, ids); err != nil {
 			return err
 		}
-		return emit.Edges(g, ids).AppendTo(ctx, C.GoString(path), gzip != 0)
+		return emit.Edges(g, ids).Save(ctx, C.GoString(path), gzip != 0)
 	})
 }
 

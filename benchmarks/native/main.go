@@ -83,7 +83,7 @@ func main() {
 	vectors := word2vec.Vectors{IDs: file.IDs, Dim: model.Dim, Values: model.Embedding}
 	for name, format := range map[string]word2vec.Format{"text": word2vec.Text, "binary": word2vec.Binary} {
 		clock("save_vectors, "+name, func() {
-			check(must(vectors.Document(ctx, format)).AppendTo(ctx, *scratch, false))
+			check(must(vectors.Document(ctx, format)).Save(ctx, *scratch, false))
 		})
 		clock("read_vectors, "+name, func() { must(word2vec.ReadFile(ctx, *scratch, format)) })
 		check(os.Remove(*scratch))

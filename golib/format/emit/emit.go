@@ -4,13 +4,11 @@ package emit
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
-	"os"
-	"time"
 
 	"github.com/klauspost/compress/gzip"
 
+	"linevec/golib/format/outfile"
 	"linevec/golib/par"
 )
 
@@ -26,20 +24,9 @@ type Document struct {
 	Append func(buf []byte, lo, hi int) []byte
 }
 
-// AppendTo is Write at the end of the file at path, which it creates if need be. Appending
-// suits both a fresh temporary file and a redirected standard output.
-func (d Document) AppendTo(ctx context.Context, path string, compress bool) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
-	if err != nil {
-		return err
-	}
-	// The deadline ends a write to a pipe that nobody reads.
-	defer context.AfterFunc(ctx, func() { _ = file.SetWriteDeadline(time.Now()) })()
-	err = errors.Join(d.Write(ctx, file, compress), file.Close())
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return err
+// Save is Write to the file at path, which appears whole or not at all.
+func (d Document) Save(ctx context.Context, path string, compress bool) error {
+	return outfile.Write(ctx, path, func(w io.Writer) error { return d.Write(ctx, w, compress) })
 }
 
 // Write writes the document to w, as gzip if compress is set, and reports progress in items.

@@ -214,11 +214,10 @@ def _write(
     what: str, path: StrPath, arguments: tuple[object, ...], n_jobs: int | None, verbose: bool | str
 ) -> None:
     compress = os.fspath(path).lower().endswith(".gz")
-    # Opening a pipe waits for its reader: do that here, where Ctrl-C works, before Go does.
-    with atomic_path(path) as temporary, open(temporary, "ab"):
+    with _native.c_path(path) as name:
         _native.call(
             f"linevec_write_{what}",
-            os.fsencode(temporary),
+            name,
             *arguments,
             compress,
             n_jobs=n_jobs,

@@ -5,21 +5,29 @@ from .calling import call, call_quick, check_memory, library, produce
 from .checks import check_count, check_flag, is_integer
 from .config import kernel, show_config
 from .errors import Mention, OptionError
+from .files import StrPath, c_path, check_writable, is_stream, kind_of, local_path, output
 from .progress import progress_bar
 from .threads import thread_count
 
 __all__ = [
     "Mention",
     "OptionError",
+    "StrPath",
     "abi",
+    "c_path",
     "call",
     "call_quick",
     "check_count",
     "check_flag",
     "check_memory",
+    "check_writable",
     "is_integer",
+    "is_stream",
     "kernel",
+    "kind_of",
     "library",
+    "local_path",
+    "output",
     "produce",
     "progress_bar",
     "show_config",

@@ -328,6 +328,30 @@ PROTOTYPES: dict[str, list[Any]] = {
         ctypes.c_int64,  # count
         buffer("float32"),  # out
     ],
+    "linevec_output_check": [
+        ctypes.POINTER(Call),  # call
+        buffer("uint8"),  # path
+    ],
+    "linevec_output_open": [
+        ctypes.POINTER(Call),  # call
+        buffer("uint8"),  # path
+        buffer("int64"),  # output
+    ],
+    "linevec_output_write": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # output
+        buffer(None),  # data
+        ctypes.c_int64,  # bytes
+    ],
+    "linevec_output_commit": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # output
+    ],
+    "linevec_file_kind": [
+        ctypes.POINTER(Call),  # call
+        buffer("uint8"),  # path
+        buffer("int64"),  # stream
+    ],
     "linevec_read_vectors": [
         ctypes.POINTER(Call),  # call
         buffer("uint8"),  # path
