@@ -15,6 +15,7 @@ import (
 	"linevec/golib/line"
 	"linevec/golib/par"
 	"linevec/golib/shard"
+	"linevec/golib/smooth"
 	"linevec/golib/train"
 )
 
@@ -65,7 +66,7 @@ func linevec_shard_stage(call *C.linevec_call, stage C.int64_t, model *C.linevec
 		if err != nil {
 			return err
 		}
-		return m.Run(ctx, line.Stage(stage))
+		return m.Run(ctx, int(stage))
 	})
 }
 
@@ -135,7 +136,7 @@ func linevec_shard_average(call *C.linevec_call, block *C.linevec_graph, name *C
 		if err := errors.Join(err1, err2, err3, err4, err5); err != nil {
 			return err
 		}
-		return shard.Average(ctx, k, g, in, factors, out, sums)
+		return smooth.Average(ctx, k, g, in, factors, out, sums)
 	})
 }
 

@@ -1,73 +1,39 @@
 package line
 
 import (
-	"context"
 	"errors"
 	"math"
 
-	"linevec/golib/graph"
 	"linevec/golib/kernel"
-	"linevec/golib/mem"
-	"linevec/golib/par"
 )
 
-// Shape is what the defaults depend on.
-type Shape struct {
-	Vertices int64 // that have an edge
-	Entries  int64
-	// Fanout is the mean number of neighbours of the vertex that a sampled edge leads to. Hubs
-	// make it far higher than the mean degree.
-	Fanout    float64
-	Bipartite bool
-}
+// The constants of the defaults. None is from the paper unless it says so: they were tuned on the
+// graphs of docs/benchmarks.md.
+const (
+	defaultSharing = 16
+	defaultDamping = 0.25
+	defaultPasses  = 3 // of smoothing; the second order has none where it trains on edges alone
 
-// ShapeOf measures g, which need not have been checked. Fanout comes from up to 65,536 entries.
-func ShapeOf(ctx context.Context, g *graph.Graph) (Shape, error) {
-	s := Shape{Entries: int64(len(g.Targets)), Bipartite: g.Bipartite()}
-	entries := func(v int) int64 { return max(g.Offsets[v+1]-g.Offsets[v], 0) }
-	for v := range g.Len() {
-		s.Vertices += min(entries(v), 1)
-	}
-	// In a directed graph the number of edges that arrive counts too.
-	var arrivals []uint32
-	if g.Directed {
-		var err error
-		if arrivals, err = mem.Make[uint32]("degrees", g.Len()); err != nil {
-			return s, err
-		}
-		defer mem.Release(arrivals)
-		err = par.Ranges(par.WithThreads(ctx, 1), len(g.Targets), 1<<18, func(_, lo, hi int) error {
-			for _, v := range g.Targets[lo:hi] {
-				if uint(v) < uint(len(arrivals)) {
-					if arrivals[v]++; arrivals[v] == 1 && entries(int(v)) == 0 {
-						s.Vertices++
-					}
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			return s, err
-		}
-	}
-	total := 0.0
-	for e := 0; e < len(g.Targets); e += 1 + len(g.Targets)>>16 {
-		v, weight := int(g.Targets[e]), 1.0
-		if v < 0 || v >= g.Len() {
-			continue
-		}
-		if g.Weights != nil {
-			weight = float64(g.Weights[e])
-		}
-		neighbours := float64(entries(v))
-		if g.Directed {
-			neighbours += float64(arrivals[v])
-		}
-		s.Fanout, total = s.Fanout+weight*neighbours, total+weight
-	}
-	s.Fanout /= total
-	return s, nil
-}
+	reachPerStep   = 4 // depth for each step beyond the first that a walk needs to cover the graph
+	mostReach      = 10
+	bipartiteReach = 3   // the nearest new vertices of the other side, which recommending needs
+	chainFanout    = 1.5 // below this a graph is mostly chains, which no short walk covers
+
+	samplesPerVertex       = 700
+	samplesPerEntry        = 15
+	samplesPerEntryOnEdges = 25    // at a depth of 1, for its lower rate
+	mostSamplesPerVertex   = 4000  // caps the entries' part on a dense graph,
+	uncappedSamples        = 500e6 // beyond this many
+	samplesPerPair         = 4     // a small graph gets so many for each pair of vertices,
+	mostPairs              = 2e6   // up to this many pairs
+	fewestSamples          = 100_000
+
+	firstRate         = 0.05
+	secondRateOnEdges = 0.025 // the paper's
+	secondRateOnWalks = 0.1   // walks repeat less than edges, and so bear a higher rate
+	mostHurry         = 2
+	warmPace          = 0.3 // a warm start's share of the rates
+)
 
 // Resolve checks the options, and replaces each Auto by its value for a graph of that shape.
 func (o Options) Resolve(s Shape) (Options, error) {
@@ -83,46 +49,55 @@ func (o Options) Resolve(s Shape) (Options, error) {
 	}
 	o.Kernel = k.Name()
 
-	fill(&o.Sharing, 16)
-	fill(&o.Damping, 0.25)
-
-	// A walk covers the graph in about ln n / ln fanout steps. The more it needs, the further it
-	// says something about its start; where one or two do, only the edges themselves do.
-	steps := 10.0
-	if s.Fanout > 1.5 {
-		steps = math.Log(float64(s.Vertices)) / math.Log(s.Fanout)
-	}
-	reach := int(min(max(math.Round(4*(steps-1)), 1), 10))
-	if s.Bipartite {
-		reach = min(reach, 3) // the nearest new vertices of the other side, which recommending needs
-	}
+	fill(&o.Sharing, defaultSharing)
+	fill(&o.Damping, defaultDamping)
+	reach := s.reach()
 	fill(&o.Depth[0], reach)
 	fill(&o.Depth[1], reach)
-	fill(&o.Smoothing[0], 3)
-	fill(&o.Smoothing[1], 3*min(reach-1, 1))
+	fill(&o.Smoothing[0], defaultPasses)
+	fill(&o.Smoothing[1], defaultPasses*min(reach-1, 1))
 
 	// A warm start has less to learn, and should move the old vectors little.
-	n, budget, pace := s.Vertices, int64(2), 1.0
+	enough, pace := s.enoughSamples(), 1.0
 	if o.Warm {
-		budget, pace = 1, 0.3
+		enough, pace = enough/2, warmPace
 	}
-	each := int64(15)
-	if reach == 1 {
-		each = 25 // for the lower rate
-	}
-	enough := budget * max(700*n+min(each*s.Entries, 4000*n+500e6), 4*min(n*n, 2e6), 100_000) / 2
 	fill(&o.Samples, enough)
 
-	// Walks repeat less than edges, and so bear a higher rate. The second order is slow to leave
-	// its start, so it hurries when samples are few.
-	second := 0.1
+	// The second order is slow to leave its start, so with a quarter of enough samples, say, its
+	// rate is √4 times as high.
+	second := secondRateOnWalks
 	if o.Depth[1] == 1 {
-		second = 0.025
+		second = secondRateOnEdges
 	}
-	hurry := min(max(math.Sqrt(float64(enough)/float64(o.Samples)), 1), 2)
-	fill(&o.Rate[0], pace*0.05)
+	hurry := min(max(math.Sqrt(float64(enough)/float64(o.Samples)), 1), mostHurry)
+	fill(&o.Rate[0], pace*firstRate)
 	fill(&o.Rate[1], pace*hurry*second)
 	return o, nil
+}
+
+// reach is the default depth. A walk covers the graph in about ln n / ln fanout steps. The more it
+// needs, the further it says something about its start; where one or two do, only the edges do.
+func (s Shape) reach() int {
+	reach := mostReach
+	if s.Fanout > chainFanout {
+		steps := math.Log(float64(s.Vertices)) / math.Log(s.Fanout)
+		reach = int(min(max(math.Round(reachPerStep*(steps-1)), 1), mostReach))
+	}
+	if s.Bipartite {
+		return min(reach, bipartiteReach)
+	}
+	return reach
+}
+
+// enoughSamples is the default number for each order of a cold start.
+func (s Shape) enoughSamples() int64 {
+	n, perEntry := s.Vertices, int64(samplesPerEntry)
+	if s.reach() == 1 {
+		perEntry = samplesPerEntryOnEdges
+	}
+	forEntries := min(perEntry*s.Entries, mostSamplesPerVertex*n+uncappedSamples)
+	return max(samplesPerVertex*n+forEntries, samplesPerPair*min(n*n, mostPairs), fewestSamples)
 }
 
 func fill[T int | int64 | float64](option *T, value T) {

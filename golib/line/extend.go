@@ -13,7 +13,7 @@ import (
 	"linevec/golib/mem"
 	"linevec/golib/par"
 	"linevec/golib/search"
-	"linevec/golib/train"
+	"linevec/golib/smooth"
 )
 
 // Links are the edges between new vertices and a model's own, in any order. Repeats add up.
@@ -157,8 +157,8 @@ type extender struct {
 	solvers      []*solver // for each half
 	all, outward neighbours
 
-	finished *averager // of the embedding
-	whitener *whitener
+	finished *smooth.Averager // of the embedding
+	whitener *smooth.Whitener
 	around   []float32
 }
 
@@ -168,7 +168,7 @@ func (m *Model) newExtender(k *kernel.Kernel, g *graph.Graph, negatives []int32)
 		e.solvers = append(e.solvers, m.newSolver(k, g, h, negatives))
 	}
 	if m.smooths() {
-		e.finished, e.whitener = newAverager(k, train.Matrix{Data: m.Embedding, Stride: m.Dim, Dim: m.Dim}, nil), m.newWhitener(k)
+		e.finished, e.whitener = smooth.NewAverager(k, m.matrix(m.Embedding), nil), smooth.NewWhitener(k, m.whitening())
 	}
 	return e
 }
@@ -192,7 +192,7 @@ func (e *extender) embed(out []float32, links []link, g *graph.Graph) error {
 			own = e.outward
 		}
 		// With no out-edge the second order has no objective, and keeps this mean, as a sink does in a fit.
-		s.trained.mean(u, e.all.rows, e.all.weights)
+		s.trained.Add(u, 0, e.all.rows, e.all.weights)
 		if err := s.solve(u, own); err != nil {
 			return err
 		}
@@ -201,14 +201,14 @@ func (e *extender) embed(out []float32, links []link, g *graph.Graph) error {
 	return nil
 }
 
-// finish does to a new vertex's row what fit.finish did to the others. Their rows have been through
-// every pass of smoothing already, so it leans towards them once: the further, the deeper the
+// finish does to a new vertex's row what the fit did to the others. Their rows have been through
+// every pass of smoothing already, so it turns towards them once: the further, the deeper the
 // walks, of which its own edges were then a smaller part.
 func (e *extender) finish(out []float32) {
 	if !e.smooths() {
 		for _, s := range e.solvers {
 			if own := s.columns(out); e.Normalize {
-				resize(own, own, float32(math.Sqrt(1/float64(len(e.solvers)))))
+				smooth.Resize(own, own, float32(math.Sqrt(1/float64(len(e.solvers)))))
 			}
 		}
 		return
@@ -216,26 +216,15 @@ func (e *extender) finish(out []float32) {
 	for i, v := range e.all.rows {
 		e.all.weights[i] *= float32(Damp(float64(e.Degree[v]), e.Damping))
 	}
-	e.finished.mean(e.around, e.all.rows, e.all.weights)
-	e.unwhiten(e.around)
+	e.finished.Add(e.around, 0, e.all.rows, e.all.weights)
+	e.whitener.Undo(e.around)
 	for _, s := range e.solvers {
 		own, mean := s.columns(out), s.columns(e.around)
-		e.centreRow(s.half, own, own)
+		smooth.Centre(own, own, e.centre(s.half))
 		if e.Smoothing[s.index] > 0 {
-			resize(own, own, min(2, 5/float32(e.Depth[s.index])))
-			lean(mean, own)
-			copy(own, mean)
+			smooth.Resize(own, own, min(2, 5/float32(e.Depth[s.index])))
+			smooth.TurnTowards(own, mean)
 		}
 	}
-	e.whitener.apply(out)
-}
-
-// unwhiten divides a row by W, which is triangular.
-func (e *extender) unwhiten(row []float32) {
-	w := e.whitener
-	clear(w.product)
-	for i := range row {
-		row[i] = (row[i] - w.product[i]) / e.Whitening[(1+i)*e.Dim+i]
-		w.summer.Add(w.product, w.rows[i:i+1], row[i:])
-	}
+	e.whitener.Apply(out, e.Normalize)
 }

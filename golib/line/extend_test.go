@@ -8,6 +8,7 @@ import (
 
 	"linevec/golib/kernel"
 	"linevec/golib/sample"
+	"linevec/golib/smooth"
 )
 
 func TestSolvingLowersEquation10(t *testing.T) {
@@ -30,7 +31,7 @@ func TestSolvingLowersEquation10(t *testing.T) {
 			return float64(m.Negative)*sum/total + 0.75*term(5, 1) + 0.25*term(40, 1)
 		}
 		s, u := m.newSolver(kernel.Available()[0], g, h, m.drawNegatives()), make([]float32, h.u.Dim)
-		s.trained.mean(u, own.rows, own.weights)
+		s.trained.Add(u, 0, own.rows, own.weights)
 		before := loss(u)
 		if err := s.solve(u, own); err != nil {
 			t.Fatal(err)
@@ -88,7 +89,7 @@ func TestExtendRefusesBadLinksAndZeroesTheStranded(t *testing.T) {
 			t.Errorf("%+v was accepted", links)
 		}
 	}
-	if err := m.Extend(t.Context(), g, Links{New: one, Known: []int32{60}}, out); err != nil || length(out) != 0 {
+	if err := m.Extend(t.Context(), g, Links{New: one, Known: []int32{60}}, out); err != nil || smooth.Length(out) != 0 {
 		t.Errorf("the neighbour of an isolated vertex got %v (%v)", out, err)
 	}
 }

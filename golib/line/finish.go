@@ -4,46 +4,173 @@ import (
 	"context"
 	"math"
 
+	"linevec/golib/graph"
 	"linevec/golib/mem"
 	"linevec/golib/par"
+	"linevec/golib/sample"
+	"linevec/golib/smooth"
+	"linevec/golib/train"
 )
 
-// finish makes the embedding from the vertex vectors.
-func (f *fit) finish(ctx context.Context) error {
-	if &f.Embedding[0] == &f.Vertex[0] {
+// finishing lists the stages that make the embedding from the vertex vectors.
+func (o Options) finishing() []Stage {
+	if !o.smooths() {
+		return []Stage{local("join the orders", "vertex", "embedding", joinOrders)}
+	}
+	stages := []Stage{
+		reduction("sum the directions", "vertex degree", "centreSum", sumDirections),
+		local("find the centre", "centreSum", "whitening", findCentre),
+		local("weigh the neighbours", "degree", "factor", weighNeighbours),
+	}
+	var passes []Stage
+	done := 0
+	for index, width := range o.Widths() {
+		if width == 0 {
+			continue
+		}
+		centre := local("centre", "vertex whitening", "embedding", centreRows(index))
+		if o.Smoothing[index] > 0 {
+			centre = centre.savedWith(done + 1)
+		}
+		stages = append(stages, centre)
+		for range o.Smoothing[index] {
+			done++
+			passes = append(passes,
+				sweep("average the neighbours", "embedding factor", "means totals", average(index)).undirected().savedWith(done),
+				local("turn towards them", "", "embedding means totals", turnRows(index, done)).savedWith(done),
+			)
+		}
+	}
+	return append(append(stages, passes...),
+		reduction("sum the moment", "embedding degree", "moment", sumMoment),
+		local("whiten", "", "embedding whitening moment", whiten),
+	)
+}
+
+// joinOrders is all that follows training where there is no smoothing.
+func joinOrders(ctx context.Context, s *Shard) error {
+	if &s.Embedding[0] == &s.Vertex[0] {
 		return nil
 	}
-	mem.Huge(f.Embedding)
-	halves := f.halves()
-	if f.smooths() {
-		if f.keeper != nil && f.smoothed == 0 && len(halves) > 1 {
-			// A checkpoint in the first order's passes holds the second's columns too, which are
-			// uninitialised memory so far.
-			if err := copyRows(ctx, halves[1].embedding, halves[1].u, f.Len()); err != nil {
-				return err
-			}
-		}
-		before := 0
+	mem.Huge(s.Embedding)
+	halves := s.halves()
+	length := float32(math.Sqrt(1 / float64(len(halves))))
+	return s.eachRow(ctx, rowsPerTask, func(v int) {
 		for _, h := range halves {
-			if err := f.smooth(ctx, h, before); err != nil {
-				return err
+			if s.Normalize {
+				smooth.Resize(h.embedding.Row(v), h.u.Row(v), length)
+			} else {
+				copy(h.embedding.Row(v), h.u.Row(v))
 			}
-			before += f.Smoothing[h.index]
 		}
-		if err := f.findWhitening(ctx); err != nil {
+	})
+}
+
+// surveyed is the number of rows, over all shards, from which the centre and the moment are taken.
+const surveyed = 8192
+
+// survey returns the shard's vertices that have an edge, or a seeded sample of them.
+func (s *Shard) survey() (rows []int) {
+	r, seen, most := sample.NewRand(s.Seed, -3), 0, surveyed/s.Shards
+	for v, degree := range s.Degree {
+		if degree == 0 {
+			continue
+		}
+		if seen++; len(rows) < most {
+			rows = append(rows, v)
+		} else if k := r.Uint64() % uint64(seen); k < uint64(most) {
+			rows[k] = v
+		}
+	}
+	return rows
+}
+
+// sumDirections adds up the surveyed rows, with each order at unit length, and last their number.
+func sumDirections(_ context.Context, s *Shard) error {
+	rows, unit := s.survey(), make([]float32, s.Dim)
+	for _, h := range s.halves() {
+		sum := make([]float32, h.u.Dim)
+		for _, v := range rows {
+			smooth.Resize(unit[:h.u.Dim], h.u.Row(v), 1/float32(len(rows)+1))
+			for i := range sum {
+				sum[i] += unit[i]
+			}
+		}
+		for i, x := range sum {
+			s.centreSum[h.index*s.Widths()[0]+i] = float64(x) * float64(len(rows)+1)
+		}
+	}
+	s.centreSum[s.Dim] = float64(len(rows))
+	return nil
+}
+
+// findCentre counts in one more row of zeros, so that the rows of a tiny graph, which may all be
+// alike, do not vanish.
+func findCentre(_ context.Context, s *Shard) error {
+	for i, sum := range s.centreSum[:s.Dim] {
+		s.Whitening[i] = float32(sum / (s.centreSum[s.Dim] + 1))
+	}
+	return nil
+}
+
+func weighNeighbours(ctx context.Context, s *Shard) error {
+	return s.eachRow(ctx, valuesPerTask, func(v int) { s.factor[v] = float32(Damp(float64(s.Degree[v]), s.Damping)) })
+}
+
+func centreRows(index int) func(context.Context, *Shard) error {
+	return func(ctx context.Context, s *Shard) error {
+		mem.Huge(s.Embedding)
+		h := s.half(index)
+		centre := s.centre(h)
+		return s.eachRow(ctx, rowsPerTask, func(v int) { smooth.Centre(h.embedding.Row(v), h.u.Row(v), centre) })
+	}
+}
+
+func (s *Shard) meansOf(index int) train.Matrix {
+	width := s.Widths()[index]
+	return train.Matrix{Data: s.means, Stride: width, Dim: width}
+}
+
+func average(index int) func(ctx context.Context, from, to *Shard, block *graph.Graph) error {
+	return func(ctx context.Context, from, to *Shard, block *graph.Graph) error {
+		return smooth.Average(ctx, from.kernel, block, to.half(index).embedding, to.factor, from.meansOf(index), from.totals)
+	}
+}
+
+// turnRows ends a pass of smoothing, which brings those of both orders to the given number.
+func turnRows(index, passes int) func(context.Context, *Shard) error {
+	return func(ctx context.Context, s *Shard) error {
+		rows, means := s.half(index).embedding, s.meansOf(index)
+		err := s.eachRow(ctx, rowsPerTask, func(v int) {
+			if s.totals[v] > 0 {
+				smooth.TurnTowards(rows.Row(v), means.Row(v))
+				s.totals[v] = 0
+			}
+		})
+		if err != nil || s.checkpointer == nil {
 			return err
 		}
-		return f.whiten(ctx)
+		return s.checkpointer.afterPass(ctx, passes)
 	}
-	return par.Ranges(ctx, f.Len(), rowsPerTask, func(_, lo, hi int) error {
+}
+
+func sumMoment(ctx context.Context, s *Shard) error {
+	return smooth.AddMoment(ctx, s.kernel, s.matrix(s.moment), s.matrix(s.Embedding), s.survey())
+}
+
+func whiten(ctx context.Context, s *Shard) error {
+	if err := smooth.FindWhitening(ctx, s.kernel, s.matrix(s.moment), s.whitening()); err != nil {
+		return err
+	}
+	return s.applyWhitening(ctx)
+}
+
+func (s *Shard) applyWhitening(ctx context.Context) error {
+	rows := s.matrix(s.Embedding)
+	return par.Ranges(ctx, s.Rows, 1+1<<22/(s.Dim*s.Dim), func(_, lo, hi int) error {
+		w := smooth.NewWhitener(s.kernel, s.whitening())
 		for v := lo; v < hi; v++ {
-			for _, h := range halves {
-				if f.Normalize {
-					resize(h.embedding.Row(v), h.u.Row(v), float32(math.Sqrt(1/float64(len(halves)))))
-				} else {
-					copy(h.embedding.Row(v), h.u.Row(v))
-				}
-			}
+			w.Apply(rows.Row(v), s.Normalize)
 		}
 		return nil
 	})

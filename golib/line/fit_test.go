@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"linevec/golib/graph"
+	"linevec/golib/smooth"
 )
 
 func graphOf(t *testing.T, n int, directed bool, ends ...int32) *graph.Graph {
@@ -58,7 +59,7 @@ func TestThePapersExample(t *testing.T) {
 	if twins, tie := second.cosine(5, 6), second.cosine(6, 7); twins < tie+0.3 {
 		t.Errorf("order 2: the twins have cosine %.2f, and the linked pair %.2f", twins, tie)
 	}
-	if length(first.Embedding[:first.Dim]) != 0 {
+	if smooth.Length(first.Embedding[:first.Dim]) != 0 {
 		t.Error("the isolated vertex 0 has a vector")
 	}
 }
@@ -91,7 +92,7 @@ func TestWhiteningInvertsTheRegularisedMoment(t *testing.T) {
 				sum += float64(w[k*d+i] * w[k*d+j])
 			}
 			for v := range m.Len() {
-				sum += shrinkage * float64(d) / 2 * float64(m.Embedding[v*d+i]*m.Embedding[v*d+j]) / float64(m.Len())
+				sum += smooth.Shrinkage * float64(d) / 2 * float64(m.Embedding[v*d+i]*m.Embedding[v*d+j]) / float64(m.Len())
 			}
 			if want := map[bool]float64{true: 1}[i == j]; math.Abs(sum-want) > 1e-4 {
 				t.Fatalf("entry %d, %d is %g, want %g", i, j, sum, want)

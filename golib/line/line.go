@@ -27,8 +27,8 @@ type Model struct {
 	Context []float32
 	// Degree is each vertex's in-weight plus out-weight, over the mean of those above zero.
 	Degree []float32
-	// Whitening is the affine map that smoothing used, in Dim + 1 rows of Dim. Without smoothing
-	// it is not needed.
+	// Whitening is the affine map that smoothing used, in Dim + 1 rows of Dim: the centre, and
+	// then the W of package smooth. Without smoothing it is not needed.
 	Whitening []float32
 	// Loss is the mean loss of a sample at even steps through training.
 	Loss []float64
@@ -133,18 +133,35 @@ type half struct {
 	u, c, embedding train.Matrix
 }
 
+// halves has one item for each order that is trained. A shard may lack any of their matrices.
 func (m *Model) halves() (halves []half) {
-	from := 0
 	for i, width := range m.Widths() {
-		if width == 0 {
-			continue
+		if width > 0 {
+			halves = append(halves, m.half(i))
 		}
-		u := train.Matrix{Data: m.Vertex[from:], Stride: m.Dim, Dim: width}
-		h := half{i, u, u, train.Matrix{Data: m.Embedding[from:], Stride: m.Dim, Dim: width}}
-		if i == 1 {
-			h.c = train.Matrix{Data: m.Context, Stride: width, Dim: width}
-		}
-		halves, from = append(halves, h), width
 	}
 	return halves
 }
+
+func (m *Model) half(index int) half {
+	from, width := index*m.Widths()[0], m.Widths()[index]
+	columns := func(data []float32) train.Matrix {
+		return train.Matrix{Data: data[min(from, len(data)):], Stride: m.Dim, Dim: width}
+	}
+	h := half{index, columns(m.Vertex), columns(m.Vertex), columns(m.Embedding)}
+	if index == 1 {
+		h.c = train.Matrix{Data: m.Context, Stride: width, Dim: width}
+	}
+	return h
+}
+
+// matrix views whole rows of Dim columns.
+func (m *Model) matrix(data []float32) train.Matrix {
+	return train.Matrix{Data: data, Stride: m.Dim, Dim: m.Dim}
+}
+
+// centre is one order's part of the first row of Whitening.
+func (m *Model) centre(h half) []float32 { return m.Whitening[h.index*m.Widths()[0]:][:h.u.Dim] }
+
+// whitening is the rest of its rows.
+func (m *Model) whitening() train.Matrix { return m.matrix(m.Whitening[m.Dim:]) }

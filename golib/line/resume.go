@@ -39,8 +39,8 @@ type saved struct {
 	Smoothed int // passes, over both orders. From the first, the embedding is saved too
 }
 
-// keeper writes a fit's checkpoints.
-type keeper struct {
+// checkpointer writes a fit's checkpoints.
+type checkpointer struct {
 	*Model
 	saved
 	began, safeAt, lastAt time.Time
@@ -48,20 +48,20 @@ type keeper struct {
 }
 
 // resume loads the checkpoint if there is one, and has the plan keep it up to date.
-func (f *fit) resume(ctx context.Context, plan *train.Plan) error {
-	path, k := f.Checkpoint.Path, &keeper{Model: f.Model}
-	input, err := f.digest(ctx)
+func (s *Shard) resume(ctx context.Context, plan *train.Plan) error {
+	path, c := s.Checkpoint.Path, &checkpointer{Model: s.Model}
+	input, err := s.digest(ctx)
 	if err != nil {
 		return err
 	}
-	err = checkpoint.Read(ctx, path, &k.saved, func() ([][]float32, error) {
-		if f.Checkpoint.AnySeed {
-			f.Seed = k.saved.Options.Seed
+	err = checkpoint.Read(ctx, path, &c.saved, func() ([][]float32, error) {
+		if s.Checkpoint.AnySeed {
+			s.Seed = c.saved.Options.Seed
 		}
-		if cause := f.mismatch(k.saved, input); cause != "" {
+		if cause := s.mismatch(c.saved, input); cause != "" {
 			return nil, fmt.Errorf("the checkpoint %s is of %s: delete it, or choose another path", path, cause)
 		}
-		return k.matrices(), nil
+		return c.matrices(), nil
 	})
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -69,55 +69,52 @@ func (f *fit) resume(ctx context.Context, plan *train.Plan) error {
 	if err := checkpoint.Probe(path); err != nil {
 		return err
 	}
-	k.saved.Options, k.Input, k.Schedule = f.Options, input, train.Schedule
-	k.saved.Options.Kernel = f.kernel.Name()
-	k.began, k.safeAt, k.lastAt = time.Now(), time.Now(), time.Now()
-	f.keeper, f.smoothed = k, k.Smoothed
+	c.saved.Options, c.Input, c.Schedule = s.Options, input, train.Schedule
+	c.saved.Options.Kernel = s.kernel.Name()
+	c.began, c.safeAt, c.lastAt = time.Now(), time.Now(), time.Now()
+	s.checkpointer, s.smoothed = c, c.Smoothed
 
-	plan.From = k.State
+	plan.From = c.State
 	plan.AfterRound = func(state train.State, rounds int) error {
-		many := float64(state.Round+1-k.State.Round) > mostShareLost*float64(rounds)
-		if k.atRisk() > mostTimeLost && many || state.Round == rounds {
-			k.State = state
-			return k.write(ctx)
+		many := float64(state.Round+1-c.State.Round) > mostShareLost*float64(rounds)
+		if c.atRisk() > mostTimeLost && many || state.Round == rounds {
+			c.State = state
+			return c.write(ctx)
 		}
 		return nil
 	}
 	return nil
 }
 
-// afterPass is called after each pass of smoothing, whose result is in rows and belongs in home.
-func (k *keeper) afterPass(ctx context.Context, passes int, rows, home train.Matrix) error {
-	if risk := k.atRisk(); risk <= mostTimeLost || risk.Seconds() <= mostShareLost*time.Since(k.began).Seconds() {
+// afterPass is called after each pass of smoothing.
+func (c *checkpointer) afterPass(ctx context.Context, passes int) error {
+	if risk := c.atRisk(); risk <= mostTimeLost || risk.Seconds() <= mostShareLost*time.Since(c.began).Seconds() {
 		return nil
 	}
-	if err := copyRows(ctx, home, rows, k.Len()); err != nil {
-		return err
-	}
-	k.Smoothed = passes
-	return k.write(ctx)
+	c.Smoothed = passes
+	return c.write(ctx)
 }
 
 // atRisk ends a step. It is the time that a kill could lose by the end of the next, supposing
 // that the step and the write after it are as long as the last.
-func (k *keeper) atRisk() time.Duration {
-	step := time.Since(k.lastAt)
-	k.lastAt = time.Now()
-	return time.Since(k.safeAt) + step + k.writing
+func (c *checkpointer) atRisk() time.Duration {
+	step := time.Since(c.lastAt)
+	c.lastAt = time.Now()
+	return time.Since(c.safeAt) + step + c.writing
 }
 
-func (k *keeper) write(ctx context.Context) error {
+func (c *checkpointer) write(ctx context.Context) error {
 	began := time.Now()
-	err := checkpoint.Write(ctx, k.Checkpoint.Path, k.saved, k.matrices()...)
-	k.safeAt, k.lastAt, k.writing = time.Now(), time.Now(), time.Since(began)
+	err := checkpoint.Write(ctx, c.Checkpoint.Path, c.saved, c.matrices()...)
+	c.safeAt, c.lastAt, c.writing = time.Now(), time.Now(), time.Since(began)
 	return err
 }
 
-func (k *keeper) matrices() [][]float32 {
-	if k.Smoothed > 0 {
-		return [][]float32{k.Vertex, k.Context, k.Embedding}
+func (c *checkpointer) matrices() [][]float32 {
+	if c.Smoothed > 0 {
+		return [][]float32{c.Vertex, c.Context, c.Embedding}
 	}
-	return [][]float32{k.Vertex, k.Context}
+	return [][]float32{c.Vertex, c.Context}
 }
 
 // parameterNames are what users call the Options, where that is more than a change of case.
@@ -126,9 +123,9 @@ var parameterNames = map[string]string{
 	"Rate": "learning_rate", "Warm": "warm_start", "Seed": "random_state",
 }
 
-func (f *fit) mismatch(found saved, input string) string {
+func (s *Shard) mismatch(found saved, input string) string {
 	switch {
-	case found.Input != input && (f.Warm || found.Options.Warm):
+	case found.Input != input && (s.Warm || found.Options.Warm):
 		return "another graph, or another start than this warm one"
 	case found.Input != input:
 		return "another graph"
@@ -136,10 +133,10 @@ func (f *fit) mismatch(found saved, input string) string {
 	if found.Schedule != train.Schedule {
 		return "another version of linevec's training schedule"
 	}
-	if was := found.Options.Kernel; was != f.kernel.Name() {
+	if was := found.Options.Kernel; was != s.kernel.Name() {
 		return fmt.Sprintf("a fit with another kernel (LINEVEC_KERNEL=%s resumes it)", was)
 	}
-	was, now := reflect.ValueOf(found.Options), reflect.ValueOf(f.Options)
+	was, now := reflect.ValueOf(found.Options), reflect.ValueOf(s.Options)
 	for i := range was.NumField() {
 		if field := was.Type().Field(i).Name; field != "Kernel" && !was.Field(i).Equal(now.Field(i)) {
 			name := cmp.Or(parameterNames[field], strings.ToLower(field))
@@ -149,12 +146,12 @@ func (f *fit) mismatch(found saved, input string) string {
 	return ""
 }
 
-func (f *fit) digest(ctx context.Context) (string, error) {
-	g := f.graph
+func (s *Shard) digest(ctx context.Context) (string, error) {
+	g := s.whole
 	_, target := g.Ends()
 	parts := [][]byte{fmt.Append(nil, g.Directed, target.Lo), mem.Bytes(g.Offsets), mem.Bytes(g.Targets), mem.Bytes(g.Weights)}
-	if f.Warm {
-		parts = append(parts, mem.Bytes(f.Vertex), mem.Bytes(f.Context))
+	if s.Warm {
+		parts = append(parts, mem.Bytes(s.Vertex), mem.Bytes(s.Context))
 	}
 	var d graph.Digest
 	for _, part := range parts {

@@ -8,6 +8,7 @@ import (
 	"linevec/golib/graph"
 	"linevec/golib/kernel"
 	"linevec/golib/sample"
+	"linevec/golib/smooth"
 )
 
 const (
@@ -24,7 +25,7 @@ type solver struct {
 	*Model
 	graph     *graph.Graph
 	negatives []int32
-	trained   *averager
+	trained   *smooth.Averager
 	dotter    *kernel.Dotter
 	summer    kernel.Summer
 	positives []int32
@@ -33,7 +34,7 @@ type solver struct {
 func (m *Model) newSolver(k *kernel.Kernel, g *graph.Graph, h half, negatives []int32) *solver {
 	return &solver{
 		half: h, Model: m, graph: g, negatives: negatives,
-		trained: newAverager(k, h.u, nil),
+		trained: smooth.NewAverager(k, h.u, nil),
 		dotter:  k.NewDotter(h.u.Dim), summer: k.NewSummer(h.u.Dim),
 	}
 }
