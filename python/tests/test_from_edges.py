@@ -1,6 +1,7 @@
 import datetime
 import decimal
 import tracemalloc
+import uuid
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pyarrow as pa
 import pytest
 
 from linevec import Graph
+from linevec._graph.graph import data_of
 
 
 def frozen(values):
@@ -87,7 +89,7 @@ def test_every_kind_of_column(make, ids):
     ):
         assert_ids(graph, ids)
         assert graph.adjacency.toarray().tolist() == EXPECTED
-        assert graph._ids.rows(make(target)).tolist() == [1, 1, 0, 2, 3]
+        assert data_of(graph).ids.rows(make(target)).tolist() == [1, 1, 0, 2, 3]
 
 
 @pytest.mark.parametrize("make", (ANY | INTEGERS).values(), ids=ANY | INTEGERS)
@@ -113,7 +115,7 @@ def test_ids_come_back_as_they_went_in(ids):
     graph = Graph.from_edges(*ends(ids))
     assert_ids(graph, ids)
     assert graph.adjacency.toarray().tolist() == EXPECTED
-    assert [int(graph._ids.rows(id_)) for id_ in ids] == [0, 1, 2, 3]
+    assert [int(data_of(graph).ids.rows(id_)) for id_ in ids] == [0, 1, 2, 3]
 
 
 def test_large_unsigned_ids_and_times():
@@ -121,6 +123,43 @@ def test_large_unsigned_ids_and_times():
     assert_ids(graph, [2**64 - 1, -1, 2**64 - 2, 2])
     days = np.array(["2020-01-01", "2020-01-02"], "M8[ns]")
     assert_ids(Graph.from_edges(days[:1], pd.Series(days[1:])), list(pd.Series(days)))
+
+
+@pytest.mark.parametrize("make", [np.array, list, pd.Series, pa.array, pl.Series, pd.Categorical])
+@pytest.mark.parametrize("unit", ["M8[ns]", "m8[ns]"])
+def test_nanoseconds_keep_ids_apart(make, unit):
+    times = np.arange(10**18, 10**18 + 3).astype(unit)
+    graph = Graph.from_edges(make(times[:2]), make(times[1:]))
+    assert graph.nodes.tolist() == list(pd.Index(times))
+    assert data_of(graph).ids.rows(times[2]) == 2
+
+
+def test_times_of_day_too_fine_for_python_are_refused():
+    with pytest.raises(ValueError, match="would lose data"):
+        Graph.from_edges(pl.Series([1]).cast(pl.Time), pl.Series([2]).cast(pl.Time))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        list,
+        pd.Series,
+        pa.array,
+        chunked,
+        lambda x: pd.Series(pd.arrays.ArrowExtensionArray(pa.array(x))),
+        lambda x: pl.Series(x, dtype=pl.Object),
+    ],
+)
+def test_uuids(make, tmp_path):
+    ids = [uuid.UUID(int=k << 100) for k in range(4)]
+    Graph.from_edges(*map(make, ends(ids))).save(tmp_path / "g")
+    assert_ids(Graph.load(tmp_path / "g"), ids)
+
+
+def test_128_bit_integers():
+    wide = pl.Series([2**100, 1], dtype=pl.Int128)
+    graph = Graph.from_edges(wide, [2, 2], wide, directed=True)
+    assert (graph.nodes.tolist(), graph.adjacency.data.tolist()) == ([2**100, 2, 1], [2.0**100, 1])
 
 
 @pytest.mark.parametrize("kind", ["int", "sparse", "text"])
@@ -151,7 +190,7 @@ def test_no_object_for_each_edge(make):
 
 def test_zero_weights_keep_their_vertices():
     graph = Graph.from_edges(["a", "c"], ["b", "d"], [1, 0])
-    assert (graph.n_nodes, graph.n_edges, graph._weights) == (4, 1, None)
+    assert (graph.n_nodes, graph.n_edges, data_of(graph).weights) == (4, 1, None)
 
 
 def test_nodes_sets_the_order_and_is_copied():
@@ -263,7 +302,7 @@ def test_categoricals_are_numbered_as_their_values_are(names, bipartite, step):
     ends = pd.Series(pd.Categorical(source, names)), pd.Categorical(target, names[::step])
     graph = Graph.from_edges(*ends, bipartite=bipartite)
     plain = Graph.from_edges(source, target, bipartite=bipartite)
-    assert graph._fingerprint() == plain._fingerprint()
+    assert data_of(graph).fingerprint == data_of(plain).fingerprint
     assert (list(ends[0]), list(ends[1])) == (source, target)
     ends[1][1] = None
     with pytest.raises(ValueError, match=r"target\[1\] is a missing id"):

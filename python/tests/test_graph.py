@@ -9,12 +9,15 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 import scipy.sparse as sp
 from sklearn.base import clone
 
 from linevec import Graph
-from linevec._graph.graph import as_graph
+from linevec._graph.data import digest
+from linevec._graph.graph import as_graph, data_of
 from linevec._native import store as _store
 
 MATRIX = np.array([[1, 2, 0, 0], [2, 0, 3, 0], [0, 3, 0, 0], [0, 0, 0, 0]])
@@ -27,7 +30,7 @@ def graph():
 
 def assert_same(a, b):
     assert repr(a.nodes.tolist()) == repr(b.nodes.tolist())
-    assert (a.directed, a._ids.left) == (b.directed, b._ids.left)
+    assert (a.directed, a.sides.tolist()) == (b.directed, b.sides.tolist())
     assert np.array_equal(a.adjacency.toarray(), b.adjacency.toarray())
 
 
@@ -67,9 +70,53 @@ def test_rounding_does_not_make_a_matrix_directed():
     assert graph.adjacency[0, 1] == graph.adjacency[1, 0]
 
 
-def test_a_frame_names_its_vertices():
-    frame = pd.DataFrame([[5, 0], [0, 0]], index=["a", "b"], columns=["b", "a"])
+@pytest.mark.parametrize(
+    ("index", "columns", "ids"),
+    [
+        (["a", "b"], ["b", "a"], ["a", "b"]),
+        ([10, 20], ["20", "10"], [10, 20]),
+        (["10", "20"], [20, 10], ["10", "20"]),
+        (None, ["1", "0"], [0, 1]),
+        ([1, 0], None, [1, 0]),
+    ],
+)
+def test_a_frame_is_matched_by_its_labels(index, columns, ids):
+    graph = Graph.from_adjacency(pd.DataFrame([[5, 0], [0, 0]], index, columns))
+    assert_same(graph, Graph.from_edges(ids[:1], ids[1:], [5], directed=True))
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        pd.DataFrame([[0, 5], [0, 0]], columns=["a", "b"]),
+        pd.DataFrame([[0, 5], [0, 0]], index=["a", "b"]),
+        pl.DataFrame({"a": [0, 0], "b": [5, 0]}),
+        pa.table({"a": [0, 0], "b": [5, 0]}),
+    ],
+)
+def test_the_labels_of_one_axis_serve_both(frame):
     assert_same(Graph.from_adjacency(frame), Graph.from_edges(["a"], ["b"], [5], directed=True))
+
+
+@pytest.mark.parametrize(("users", "items"), [("ab", "bc"), ([0, 1], [1, 2])])
+def test_a_crosstab_is_not_square(users, items):
+    table = pd.crosstab(np.array(list(users)), np.array(list(items)))
+    with pytest.raises(ValueError, match=r"the column .* is not among .*bipartite=True"):
+        Graph.from_adjacency(table)
+    expected = Graph.from_edges(list(users), list(items), bipartite=True)
+    assert_same(Graph.from_adjacency(table, bipartite=True), expected)
+
+
+@pytest.mark.parametrize("make", [np.array, sp.csr_matrix, sp.coo_array, pd.DataFrame])
+def test_users_by_items(make):
+    matrix = make(np.array([[1, 0, 2], [0, 0, 3]]))
+    for nodes in None, (["ann", "bo"], [7, 8, 9]):
+        users, items = nodes or ([0, 1], [0, 1, 2])
+        ends = [users[0], users[0], users[1]], [items[0], items[2], items[2]]
+        expected = Graph.from_edges(*ends, [1, 2, 3], bipartite=True, nodes=(users, items))
+        assert_same(Graph.from_adjacency(matrix, nodes, bipartite=True), expected)
+    with pytest.raises(ValueError, match="2 rows and 3 columns, got 2 and 1 ids"):
+        Graph.from_adjacency(matrix, ([1, 2], [1]), bipartite=True)
 
 
 @pytest.mark.parametrize(
@@ -126,7 +173,10 @@ def test_pickle(graph):
     before = pickle.dumps(graph)
     copied = pickle.loads(before)
     assert_same(copied, graph)
-    assert (copied._fingerprint(), copied.n_edges) == (graph._fingerprint(), graph.n_edges)
+    assert (data_of(copied).fingerprint, copied.n_edges) == (
+        data_of(graph).fingerprint,
+        graph.n_edges,
+    )
     assert pickle.dumps(graph) == before
 
 
@@ -144,7 +194,7 @@ VARIANTS = [
 def test_fingerprints_differ():
     graphs = [Graph.from_edges(*columns, **options) for *columns, options in VARIANTS]
     graphs += [Graph.from_edges([frozenset([k])], [lambda: 0]) for k in (1, 2)]
-    assert len({graph._fingerprint() for graph in graphs}) == len(graphs)
+    assert len({data_of(graph).fingerprint for graph in graphs}) == len(graphs)
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
@@ -153,8 +203,8 @@ def test_save_and_load(variant, tmp_path):
     graph.save(tmp_path / "g")
     loaded = as_graph(tmp_path / "g")
     assert_same(loaded, graph)
-    assert loaded._fingerprint() == graph._fingerprint()
-    owner = loaded._targets
+    assert data_of(loaded).fingerprint == data_of(graph).fingerprint
+    owner = data_of(loaded).targets
     while isinstance(owner, np.ndarray):
         owner = owner.base
     assert isinstance(owner.obj, mmap.mmap)
@@ -197,8 +247,8 @@ def test_damage_is_reported_or_harmless(graph, tmp_path):
     ],
 )
 def test_a_checksum_does_not_excuse_a_malformed_file(graph, change, tmp_path):
-    arrays = graph._to_arrays() | change
-    _store.write(tmp_path / "g", "graph", 1, {"fingerprint": Graph._digest(arrays)}, arrays)
+    arrays = data_of(graph).to_arrays() | change
+    _store.write(tmp_path / "g", "graph", 1, {"fingerprint": digest(arrays)}, arrays)
     with pytest.raises(ValueError, match="is damaged"):
         Graph.load(tmp_path / "g")
 
@@ -207,7 +257,8 @@ def test_reading_integers_imports_neither_pandas_nor_scipy(tmp_path):
     (tmp_path / "edges").write_text("1 2\n2 3\n")
     code = (
         "import sys, linevec; graph = linevec.Graph.read(sys.argv[1]); repr(graph);"
-        "print(graph._ids.rows([3]), {'pandas', 'scipy'} & set(sys.modules))"
+        "rows = linevec._graph.graph.data_of(graph).ids.rows([3]);"
+        "print(rows, {'pandas', 'pyarrow', 'scipy'} & set(sys.modules))"
     )
     output = subprocess.check_output([sys.executable, "-c", code, tmp_path / "edges"], text=True)
     assert output == "[2] set()\n"

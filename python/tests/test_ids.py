@@ -57,26 +57,16 @@ def test_unknown_ids_are_named(values, wanted, message):
 
 
 def test_sides():
-    ids = Ids([7, 8, 7, 9], left=2)
+    ids = Ids([7, 8, 7, 9], 2)
     assert ids.find([7, 8, 9], "source").tolist() == [0, 1, -1]
     assert ids.find([7, 8, 9], "target").tolist() == [2, -1, 3]
-    assert Ids([1, "a"], left=1).find(["a", 1, 2]).tolist() == [1, 0, -1]
-    with pytest.raises(ValueError, match="7 on both sides"):
+    assert Ids([1, "a"], 1).find(["a", 1, 2]).tolist() == [1, 0, -1]
+    with pytest.raises(ValueError, match="7 is on both sides"):
         ids.rows([8])
     with pytest.raises(KeyError, match="it is on the target side"):
         ids.rows(9, "source")
     with pytest.raises(ValueError, match="side must be"):
         ids.rows(9, "left")
-
-
-def test_extended():
-    assert Ids([1]).extended(["a"]).values.tolist() == [1, "a"]
-    ids = Ids([7, 7], left=1).extended([8], "source").extended([8, 9], "target")
-    assert (ids.values.tolist(), ids.left) == ([7, 8, 7, 8, 9], 2)
-    with pytest.raises(ValueError, match="9 occurs more than once"):
-        ids.extended([9], "target")
-    with pytest.raises(ValueError, match="need side="):
-        ids.extended([1])
 
 
 def test_text():

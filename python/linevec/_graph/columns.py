@@ -1,25 +1,42 @@
-"""Columns of ids and weights, from lists, NumPy, pandas, pyarrow and polars, as NumPy arrays."""
+"""Columns of ids and weights. Those of lists and NumPy aside, they come in through Arrow."""
 
+import contextlib
 import decimal
 import numbers
 import os
 from collections.abc import Iterable
-from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+lazy import pandas as pd
+lazy import pyarrow as pa
 
 
 class Column(NamedTuple):
-    """Ids as int64 or objects. With `codes`, row k holds values[codes[k]]; -1 is a missing id."""
+    """Ids as int64, objects or Arrow's large strings.
 
-    values: NDArray[Any]
+    With `codes`, row k holds values[codes[k]], and -1 is a missing id.
+    """
+
+    values: Any
     codes: NDArray[Any] | None = None
 
     @property
     def size(self) -> int:
         return len(self.values if self.codes is None else self.codes)
+
+    @property
+    def is_text(self) -> bool:
+        return not isinstance(self.values, np.ndarray)
+
+    def decoded(self) -> Column:
+        """The column with NumPy values: text becomes one object for each distinct id."""
+        if not self.is_text:
+            return self
+        coded = self.values.dictionary_encode()
+        distinct = coded.dictionary.to_numpy(zero_copy_only=False)
+        return Column(distinct, self.spread(coded.indices.to_numpy()))
 
     def spread(self, per_value: NDArray[Any], missing: object = -1) -> NDArray[Any]:
         """Turn an array with an item for each value into one with an item for each row."""
@@ -29,147 +46,57 @@ class Column(NamedTuple):
 
     def expand(self) -> NDArray[Any]:
         """Each row's id, with None for a missing one."""
-        if self.codes is not None and (self.codes < 0).any():
-            return self.spread(self.values.astype(object), None)
-        return self.spread(self.values)
+        column = self.decoded()
+        if column.codes is not None and (column.codes < 0).any():
+            return column.spread(column.values.astype(object), None)
+        return column.spread(column.values)
 
 
-class TextColumn(NamedTuple):
-    """Strings as UTF-8: row k holds text[offsets[k] : offsets[k + 1]], which is not empty."""
+def id_column(data: Any, name: str, text: bool = False) -> Column:
+    """Read a column of ids, which may share memory with `data`.
 
-    text: NDArray[np.uint8]
-    offsets: NDArray[np.int64]
-
-    @property
-    def size(self) -> int:
-        return len(self.offsets) - 1
-
-
-def is_categorical(data: Any) -> bool:
-    """Whether a column is one of pandas' categoricals."""
-    return _home(data) == "pandas" and str(getattr(data, "dtype", "")) == "category"
-
-
-def text_column(data: Any) -> TextColumn | None:
-    """A column of strings in the form that Go numbers fastest, or None if it has anything else."""
-    home = _home(data)
-    if len(getattr(data, "shape", (0,))) != 1 or not hasattr(data, "__len__") or not len(data):
-        return None
-    if home == "polars" and str(data.dtype) == "String" and find_spec("pyarrow"):
-        data, home = data.to_arrow(), "pyarrow"
-    elif home == "pandas" and str(getattr(data.dtype, "storage", "")).startswith("pyarrow"):
-        data, home = getattr(data, "array", data).__arrow_array__(), "pyarrow"
-    if home == "pyarrow":
-        column = _arrow_text(data)
-    elif type(data) is np.ndarray and data.dtype.kind == "U":
-        column = _fixed_width_text(data)
-    elif isinstance(data, (list, tuple)):
-        column = _joined_text(data)
-    elif (home == "pandas" or type(data) is np.ndarray) and _holds_strings(data.dtype):
-        column = _joined_text(np.asarray(data))
-    else:
-        return None
-    return column if column and (column.offsets[1:] > column.offsets[:-1]).all() else None
-
-
-def _arrow_text(data: Any) -> TextColumn | None:
-    import pyarrow as pa
-
-    if data.null_count or str(data.type) not in ("string", "large_string", "string_view"):
-        return None
-    data = data.cast(pa.large_string())
-    if isinstance(data, pa.ChunkedArray):
-        data = data.chunk(0) if data.num_chunks == 1 else data.combine_chunks()
-    _, offsets, text = data.buffers()
-    offsets = np.frombuffer(offsets, np.int64, len(data) + 1, 8 * data.offset)
-    return TextColumn(np.frombuffer(text or b"", np.uint8), packed(offsets, np.int64))
-
-
-def _holds_strings(dtype: Any) -> bool:
-    return dtype.kind in "OT" and dtype.name != "category"
-
-
-def _joined_text(items: Any) -> TextColumn | None:
-    if type(items[0]) not in (str, np.str_):
-        return None
-    texts, lengths = [], [np.zeros(1, np.int64)]
-    for start in range(0, len(items), 4096):  # few enough to stay in cache
-        part = items[start : start + 4096]
-        try:
-            joined = "\0".join(part.tolist() if isinstance(part, np.ndarray) else part).encode()
-        except TypeError, UnicodeError:
-            return None
-        gaps = np.flatnonzero(np.frombuffer(joined, np.uint8) == 0)
-        if len(gaps) >= len(part):
-            return None
-        texts.append(joined.replace(b"\0", b""))
-        lengths.append(np.diff(gaps, prepend=-1, append=len(joined)) - 1)
-    return TextColumn(np.frombuffer(b"".join(texts), np.uint8), np.concatenate(lengths).cumsum())
-
-
-def _fixed_width_text(array: NDArray[np.str_]) -> TextColumn | None:
-    array = packed(array, array.dtype.newbyteorder("<"))
-    points, lengths = array.view("<u4").reshape(len(array), -1), np.char.str_len(array)
-    points = points[np.arange(points.shape[1]) < lengths[:, None]]
-    offsets = np.append(0, lengths.cumsum(dtype=np.int64))
-    if points.max(initial=0) < 0x80:
-        return TextColumn(points.astype(np.uint8), offsets)
-    try:
-        text = np.frombuffer(str(points.data, "utf-32-le").encode(), np.uint8)
-    except UnicodeError:
-        return None
-    return TextColumn(text, np.append(np.flatnonzero(text >> 6 != 2), len(text))[offsets])
-
-
-def id_column(data: Any, name: str) -> Column:
-    """Read a column of ids. Text and categories stay coded, with one object for each distinct id.
-
-    The result may share memory with `data`.
+    With `text`, strings come as Arrow's, which Go numbers without an object for each.
     """
-    _check_column(data, name)
-    home = _home(data)
-    if home == "polars":
-        return _from_polars(data, name)
-    if home == "pyarrow":
-        return _from_arrow(data, name)
-    if home == "pandas":
-        return _from_pandas(data, name)
-    if isinstance(data, np.ma.MaskedArray) and data.mask.any():
-        return Column(
-            id_column(data.compressed(), name).expand(),
-            np.where(data.mask, -1, (~data.mask).cumsum() - 1),
-        )
-    if hasattr(data, "__array__"):
-        return _from_numpy(np.asarray(data), name)
-    if isinstance(data, range):
-        return Column(np.arange(data.start, data.stop, data.step, dtype=np.int64))
-    return Column(plain_ids(list(data)))
+    data = _unwrap(data, name)
+    if isinstance(data, list):
+        column = Column(plain_ids(data))
+    elif isinstance(data, np.ndarray):
+        column = _from_numpy(data, name, text)
+    elif hasattr(data, "categories"):
+        column = _coded(id_column(data.categories, name, text), data.codes)
+    elif hasattr(data, "factorize"):  # pandas' times, intervals and other objects
+        codes, values = data.factorize()
+        column = Column(plain_ids(list(values)), codes)
+    else:
+        column = _from_arrow(data, name)
+    if not text:
+        return column.decoded()
+    values = column.values
+    if not column.is_text and values.dtype == object and set(map(type, values)) == {str}:
+        with contextlib.suppress(UnicodeError):  # a lone surrogate
+            return _coded(_from_arrow(pa.array(values, pa.large_string()), name), column.codes)
+    return column
 
 
 def plain_ids(items: list[Any]) -> NDArray[Any]:
     """Python's ids as an array: int64 if all are integers that fit, and otherwise objects."""
     types = set(map(type, items))
-    scalars = (np.integer, np.floating, np.character, np.bool_)
-    if any(issubclass(kind, scalars) for kind in types):
-        items = [item.item() if isinstance(item, scalars) else item for item in items]
+    if any(issubclass(kind, np.generic) for kind in types):
+        items = [_plain(item) if isinstance(item, np.generic) else item for item in items]
         types = set(map(type, items))
     if types <= {int}:
-        try:
+        with contextlib.suppress(OverflowError):
             return np.fromiter(items, np.int64, len(items))
-        except OverflowError:
-            pass
     return np.fromiter(items, object, len(items))
 
 
 def weight_column(data: Any, name: str) -> NDArray[np.float64]:
     """Read a column of numbers, with NaN for a missing one."""
-    _check_column(data, name)
-    if isinstance(data, np.ma.MaskedArray) and data.mask.any():
+    data = _unwrap(data, name)
+    if isinstance(data, np.ma.MaskedArray):
         data = np.where(data.mask, np.nan, data.data)
-    array = np.asarray(data if hasattr(data, "__array__") else plain_ids(list(data)))
+    array = plain_ids(data) if isinstance(data, list) else np.asarray(data)
     if array.dtype == object:
-        import pandas as pd
-
         array = np.where(pd.isna(array), np.nan, array)
         real = (numbers.Real, decimal.Decimal, np.bool_)
         if not all(issubclass(kind, real) for kind in set(map(type, array))):
@@ -183,18 +110,29 @@ def weight_column(data: Any, name: str) -> NDArray[np.float64]:
         raise ValueError(f"{name} holds a number too large for floating point") from None
 
 
+def frame_columns(frame: Any) -> list[tuple[Any, Any]] | None:
+    """The labels and columns of a pandas or polars frame or an Arrow table; None for others."""
+    if hasattr(frame, "column_names"):
+        return list(zip(frame.column_names, frame.columns, strict=True))
+    if hasattr(frame, "get_columns"):
+        return list(zip(frame.columns, frame.get_columns(), strict=True))
+    return list(frame.items()) if hasattr(frame, "columns") else None
+
+
+def check_lengths(**sizes: int) -> None:
+    if len(set(sizes.values())) > 1:
+        raise ValueError(f"the columns must have the same length, got {sizes}")
+
+
 def packed(array: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
     """An array as Go takes it: of that type, contiguous and aligned. Copied only if need be."""
     return np.require(array, dtype, ["C", "A"])
 
 
-def _home(data: object) -> str:
-    """The library that an object is from, found without importing any."""
-    homes = (kind.__module__.partition(".")[0] for kind in type(data).__mro__)
-    return next((home for home in homes if home in ("pandas", "polars", "pyarrow")), "")
-
-
-def _check_column(data: Any, name: str) -> None:
+def _unwrap(data: Any, name: str) -> Any:
+    """A column as a list, a NumPy or Arrow array, or a pandas array that is neither."""
+    if isinstance(data, list):
+        return data
     if len(getattr(data, "shape", (0,))) != 1:
         raise ValueError(f"{name} must be one column, got shape {data.shape}")
     if isinstance(data, (str, bytes, os.PathLike)) or not (
@@ -203,23 +141,53 @@ def _check_column(data: Any, name: str) -> None:
         raise TypeError(f"{name} must be a column, such as a list or an array, got {data!r:.80}")
     if isinstance(data, (set, frozenset, dict)) and name != "nodes":
         raise TypeError(f"{name} must be a column, in order, got a {type(data).__name__}")
+    if isinstance(data, range):
+        return np.arange(data.start, data.stop, data.step, dtype=np.int64)
+    if isinstance(data, np.ndarray) or (hasattr(data, "null_count") and hasattr(data, "type")):
+        return data
+    if hasattr(data, "to_arrow"):  # polars, which has types that Arrow lacks
+        foreign = str(data.dtype) in ("Object", "Int128", "UInt128")
+        return data.to_list() if foreign else data.to_arrow()
+    if hasattr(data, "factorize"):  # pandas
+        if isinstance(data.dtype, np.dtype) and data.dtype.kind not in "Mm":
+            return data.to_numpy()
+        data = getattr(data, "array", data)
+        arrow = getattr(data.dtype, "storage", None) == "pyarrow"
+        nullable = data.dtype.kind in "iuf" and hasattr(data, "__arrow_array__")
+        return pa.array(data) if arrow or nullable else data
+    return np.asarray(data) if hasattr(data, "__array__") else list(data)
 
 
-def _from_numpy(array: NDArray[Any], name: str) -> Column:
+def _plain(scalar: np.generic) -> Any:
+    """NumPy's `item` would turn a time in nanoseconds into an integer."""
+    return pd.Index([scalar])[0] if scalar.dtype.kind in "Mm" else scalar.item()
+
+
+def _coded(values: Column, codes: NDArray[Any] | None) -> Column:
+    """The column whose row k is row codes[k] of another."""
+    if values.codes is not None:
+        codes = Column(None, codes).spread(values.codes)
+    return Column(values.values, codes)
+
+
+def _from_numpy(array: NDArray[Any], name: str, text: bool = False) -> Column:
+    if isinstance(array, np.ma.MaskedArray):
+        present = ~np.ma.getmaskarray(array)
+        codes = np.where(present, present.cumsum() - 1, -1)
+        return _coded(_from_numpy(array.compressed(), name), codes)
+    if not array.dtype.isnative:
+        array = array.astype(array.dtype.newbyteorder())
     kind = array.dtype.kind
     if kind == "i" or (kind == "u" and array.max(initial=0) < 2**63):
         return Column(array.astype(np.int64, copy=False))
     if kind == "f":
         return Column(_whole_numbers(array, name))
-    if kind in "Mm":
-        import pandas as pd
-
-        return _from_pandas(pd.Index(array.astype(array.dtype.newbyteorder("="))), name)
-    if kind == "u":
-        import pandas as pd
-
-        codes, values = pd.factorize(array.astype(np.uint64, copy=False))
-        return Column(values.astype(object), codes)
+    if kind in "uMm":
+        codes, values = pd.Index(array).factorize()
+        return Column(plain_ids(list(values)), codes)
+    if kind in "UT" and text:
+        with contextlib.suppress(TypeError, UnicodeError):  # a lone surrogate
+            return _from_arrow(pa.array(array.astype("T", copy=False)), name)
     return Column(plain_ids(array.tolist()))
 
 
@@ -235,53 +203,24 @@ def _whole_numbers(array: NDArray[Any], name: str) -> NDArray[Any]:
     return array.astype(np.int64 if (finite & (np.trunc(array) == array)).all() else object)
 
 
-def _from_pandas(data: Any, name: str) -> Column:
-    import pandas as pd
-
-    dtype = data.dtype
-    if isinstance(dtype, np.dtype) and dtype.kind not in "Mm":
-        return _from_numpy(data.to_numpy(), name)
-    array = getattr(data, "array", data)
-    if isinstance(dtype, pd.CategoricalDtype):
-        return Column(id_column(array.categories, name).expand(), array.codes)
-    if isinstance(array, pd.arrays.ArrowExtensionArray) and dtype.kind not in "Mm":
-        return _from_arrow(array.__arrow_array__(), name)
-    if dtype.kind in "iuf" and not array.isna().any():
-        return _from_numpy(array.to_numpy(getattr(dtype, "numpy_dtype", None)), name)
-    if dtype.kind in "iufMm":
-        codes, values = array.factorize()
-        return Column(plain_ids(list(values)), codes)
-    return Column(plain_ids(array.tolist()))
-
-
 def _from_arrow(data: Any, name: str) -> Column:
-    import pyarrow as pa
-
-    if pa.types.is_nested(data.type):
-        raise TypeError(f"{name} must hold single values, such as integers, got {data.type}")
-    if not data.null_count and (pa.types.is_integer(data.type) or pa.types.is_floating(data.type)):
+    kind, types = data.type, pa.types
+    if types.is_nested(kind):
+        raise TypeError(f"{name} must hold single values, such as integers, got {kind}")
+    if not data.null_count and (types.is_integer(kind) or types.is_floating(kind)):
         return _from_numpy(np.asarray(data), name)
-    coded = data if pa.types.is_dictionary(data.type) else data.dictionary_encode()
-    if isinstance(coded, pa.ChunkedArray):
-        coded = coded.combine_chunks()
-    values = coded.dictionary
-    if pa.types.is_string(values.type) or pa.types.is_large_string(values.type):
-        distinct = values.to_numpy(zero_copy_only=False)
-    else:
-        distinct = plain_ids(values.to_pylist())
-    return Column(distinct, coded.indices.cast(pa.int32()).fill_null(-1).to_numpy())
-
-
-def _from_polars(data: Any, name: str) -> Column:
-    import polars as pl
-
-    if data.dtype.is_nested():
-        raise TypeError(f"{name} must hold single values, such as integers, got {data.dtype}")
-    if data.dtype in (pl.String, pl.Categorical, pl.Enum):
-        values = data.drop_nulls().unique().cast(pl.String)
-        codes = data.cast(pl.Enum(values)).to_physical().cast(pl.Int32).fill_null(-1)
-        return Column(values.to_numpy(), codes.to_numpy())
-    native = data.dtype.is_float() or (data.dtype.is_integer() and "128" not in str(data.dtype))
-    if native and not data.null_count():
-        return _from_numpy(data.to_numpy(), name)
-    return Column(plain_ids(data.to_list()))
+    text = kind in (pa.string(), pa.large_string(), pa.string_view())
+    if text:
+        data = data.cast(pa.large_string())
+    if isinstance(data, pa.ChunkedArray):
+        data = data.chunk(0) if data.num_chunks == 1 else data.combine_chunks()
+    if text and not data.null_count:
+        return Column(data)
+    extension = isinstance(kind, pa.BaseExtensionType)
+    coded = (data.storage if extension else data).dictionary_encode()
+    values, codes = coded.dictionary, coded.indices.cast(pa.int32()).fill_null(-1).to_numpy()
+    if text or types.is_dictionary(kind):
+        return _coded(_from_arrow(values, name), codes)
+    if types.is_time(kind):  # Python's times end at microseconds, so this fails on finer ones
+        values = values.cast(pa.time64("us"))
+    return Column(plain_ids((kind.wrap_array(values) if extension else values).to_pylist()), codes)

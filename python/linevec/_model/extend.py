@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from .._graph import convert as _convert
 from .._graph.columns import Column, id_column, weight_column
-from .._graph.ids import Ids, other_spelling
+from .._graph.graph import data_of
+from .._graph.id_list import other_spelling
+from .._graph.ids import Ids
+from .._graph.numbering import unite
 from .similar import caller
 
 if TYPE_CHECKING:
@@ -35,7 +37,7 @@ def embed_new(
 
     # Each table has a row for each edge, and a column for each of its ends.
     known = np.column_stack(
-        [c.spread(ids._look_up(c.values, name)) for name, c in zip(_SIDES, columns, strict=True)]
+        [c.spread(ids.look_up(c.values, name)) for name, c in zip(_SIDES, columns, strict=True)]
     )
     added = np.full(known.shape, -1, np.int32)
     new_ids = ids.values[:0]
@@ -46,7 +48,7 @@ def embed_new(
             end = np.take(ends, at)
             numbers, found = _number(ids, columns, edge, end)
             added[edge, end] = numbers + len(new_ids)
-            if len(new_ids) and (Ids._of(new_ids, 0).find(found) >= 0).any():
+            if len(new_ids) and (Ids.adopt(new_ids).find(found) >= 0).any():
                 raise ValueError('an id is new on both sides: pass side="source" or side="target"')
             new_ids = np.concatenate([new_ids, found]) if len(new_ids) else found
 
@@ -82,11 +84,11 @@ def _number(
     parts = [column.expand()[edge[end == at]] for at, column in enumerate(columns)]
     values = np.empty(len(edge), np.result_type(*(part for part in parts if len(part))))
     values[end == 0], values[end == 1] = parts
-    numbers, distinct = _convert._factorize([values])
+    (numbers,), found = unite([values], 1)
     if numbers.min() < 0:
         at = numbers.argmin()
         raise ValueError(f"{_SIDES[end[at]]}[{edge[at]}] is a missing id: an edge needs both ends")
-    distinct = id_column(distinct, "ids").values
+    distinct = id_column(found.values, "ids").values
     if np.result_type(distinct, ids.values) != np.int64:
         side = _SIDES[end[0]]
         twins = {other_spelling(id_): id_ for id_ in distinct.tolist()}
@@ -112,7 +114,7 @@ def _solve(
         _native.check_memory(f"{shape[0]:,} new vectors", 4.0 * shape[0] * shape[1])
     vectors = np.empty(shape, np.float32)
     links = *(np.require(end, np.int32, ["C", "A"]) for end in (added, known)), weights, inward
-    arguments = model.graph._c(), model.c(), len(added), *links, len(vectors), vectors
+    arguments = data_of(model.graph).c(), model.c(), len(added), *links, len(vectors), vectors
     caller(20_000 * vectors.size + 1000 * len(added))(
         "linevec_embed_new", *arguments, n_jobs=n_jobs
     )

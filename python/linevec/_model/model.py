@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._graph.graph import Graph
+from .._graph.graph import Graph, data_of
 from .._graph.ids import Ids
 from .._native import abi
 from .._native.atomic import StrPath
@@ -35,7 +35,7 @@ class Model:
 
     @property
     def ids(self) -> Ids:
-        return self.graph._ids
+        return data_of(self.graph).ids
 
     def c(self) -> abi.Model:
         """A linevec_model for this processor, which keeps the arrays alive."""
@@ -75,7 +75,7 @@ class Model:
             )
         scores = np.empty(ends[0].shape or ends[1].shape, np.float32)
         call = _similar.caller(16 * scores.size * self.options.dim)
-        arguments = self.graph._c(), self.c(), scores.size, *rows, scores
+        arguments = data_of(self.graph).c(), self.c(), scores.size, *rows, scores
         call("linevec_score_edges", *arguments, n_jobs=n_jobs)
         return scores[()]
 

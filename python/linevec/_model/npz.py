@@ -43,9 +43,8 @@ def read(path: StrPath) -> tuple[Ids, NDArray[np.float32]]:
             f"vectors must have a row of numbers for each of the {len(ids)} ids, "
             f"got {vectors.dtype} of shape {vectors.shape}"
         )
-    if not 0 <= left <= len(ids):
-        raise ValueError(f"n_sources must be from 0 to the {len(ids)} ids, got {left}")
-    ids.check_distinct()
+    for part in ids.lists:
+        part.check_distinct()
     return ids, np.ascontiguousarray(vectors, np.float32)
 
 

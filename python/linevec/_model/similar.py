@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from .._graph import convert as _convert
 from .._graph.columns import id_column
-from .._graph.graph import Graph
-from .._graph.ids import Ids, other_spelling
+from .._graph.convert import build
+from .._graph.graph import Graph, data_of
+from .._graph.id_list import other_spelling
+from .._graph.ids import Ids
 from .._native import abi
 
 if TYPE_CHECKING:
@@ -63,13 +64,13 @@ def recommend(
         from_right = side != "source" and bool((rows >= ids.left).all())
         most = max(ids.left * (not from_left), (len(ids) - ids.left) * (not from_right))
     exclusions = _exclusions(model.graph, exclude, side, n_jobs)
-    head = "linevec_recommend", model.graph._c(), model.c(), exclusions
+    head = "linevec_recommend", data_of(model.graph).c(), model.c(), exclusions
     return _search(head, ids, rows, k, most, model.embedding.size, n_jobs)
 
 
 def asking_side(ids: Ids, side: str | None) -> str | None:
     """Edges run from the source side, so where ids are ambiguous that is the one meant."""
-    return "source" if side is None and ids.left and ids._on_both_sides else side
+    return "source" if side is None and ids.shared else side
 
 
 def other_side(side: str | None) -> str | None:
@@ -78,10 +79,7 @@ def other_side(side: str | None) -> str | None:
 
 def rows_of(ids: Ids, among: Ids) -> NDArray[np.int64]:
     """The row of each of `ids` among others, side by side, or -1."""
-    if not ids.left:
-        return among.find(ids.values)
-    source, target = np.split(ids.values, [ids.left])
-    return np.concatenate([among.find(source, "source"), among.find(target, "target")])
+    return ids.rows_among(among)
 
 
 def _search(
@@ -116,14 +114,14 @@ def _exclusions(graph: Graph, exclude: Any, side: str | None, n_jobs: int | None
     if isinstance(exclude, Graph):
         return abi.Exclusions(edges=_renumbered(exclude, graph, n_jobs))
     if isinstance(exclude, set) or (
-        isinstance(exclude, frozenset) and not graph._ids.is_single(exclude)
+        isinstance(exclude, frozenset) and not data_of(graph).ids.is_single(exclude)
     ):
         exclude = list(exclude)
     if len(getattr(exclude, "shape", ())) > 1:
         raise TypeError(
             f"exclude must be ids, a Graph of edges, or False, got shape {exclude.shape}"
         )
-    rows = _known(graph._ids, exclude, other_side(side))
+    rows = _known(data_of(graph).ids, exclude, other_side(side))
     return abi.Exclusions(count=len(rows), vertices=rows)
 
 
@@ -140,14 +138,16 @@ def _known(ids: Ids, exclude: Any, side: str | None) -> NDArray[np.int32]:
 
 def _renumbered(edges: Graph, graph: Graph, n_jobs: int | None) -> abi.Graph:
     """The edges that join vertices of `graph`, in its numbering."""
-    ids = graph._ids
-    if ids.left and not edges.bipartite and ids._on_both_sides:
+    ids = data_of(graph).ids
+    if ids.shared and not edges.bipartite:
         raise ValueError("exclude must be bipartite, as the model's graph is: pass bipartite=True")
-    rows = rows_of(edges._ids, ids)
+    rows = data_of(edges).ids.rows_among(ids)
     _known(ids, edges.nodes[:1], "source")
-    ends = np.stack([np.repeat(rows, np.diff(edges._offsets)), rows[edges._targets]])
+    ends = np.stack(
+        [np.repeat(rows, np.diff(data_of(edges).offsets)), rows[data_of(edges).targets]]
+    )
     # A loop on vertex 0, which changes nothing, keeps the graph from being empty.
     source, target = np.where(ends.min(axis=0) < 0, 0, ends)
     directed = edges.directed and graph.directed and not graph.bipartite
-    plain = Ids._of(ids._held, 0)
-    return Graph._from_parts(*_convert._build(source, target, None, plain, directed, n_jobs))._c()
+    plain = Ids(range(len(ids)))
+    return build(source, target, None, plain, directed, n_jobs).c()

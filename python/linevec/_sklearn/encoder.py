@@ -15,8 +15,9 @@ from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._graph.columns import id_column
-from .._graph.graph import as_graph
-from .._graph.ids import Ids, other_spelling
+from .._graph.graph import as_graph, data_of
+from .._graph.id_list import other_spelling
+from .._graph.ids import Ids
 from .._model.model import Vectors
 from . import encoder_cache as _encoder_cache
 from .encoder_table import Table, find
@@ -55,8 +56,9 @@ class NodeEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         u·v, (u + v) / 2, abs(u − v) or (u − v)², element by element.
     handle_unknown : {"error", "zeros"}, default "error"
         What an id with no vector, or a missing one, gives.
-    side : "source", "target" or a list with one for each column, optional
-        The columns' sides in a bipartite graph. Needed if the two sides share any id.
+    side : str, or a list with one for each column, optional
+        The columns' types of vertex: "source" or "target" in a bipartite graph. Needed if two
+        types share any id.
     memory : path or joblib.Memory, optional
         A folder through which other processes, and later runs, reuse the embedding.
 
@@ -114,13 +116,15 @@ class NodeEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             )
         else:
             graph = as_graph(self.graph, embedder.n_jobs, embedder.verbose)
+        ids = data_of(graph).ids
         for at, (column, side) in enumerate(zip(columns, sides, strict=True)):
-            if graph.bipartite and side is None and graph._ids._on_both_sides:
+            if side is None and ids.shared:
                 raise ValueError(
-                    f"the id {graph._ids._on_both_sides[0]!r} is on both sides of the graph: give "
-                    'NodeEncoder each column\'s side, as side="source" or side=["source", "target"]'
+                    f"the id {ids.shared[0]!r} is on both sides of the graph: give "
+                    f"NodeEncoder each column's side, as side={ids.shared[1]!r} or "
+                    f"side={list(ids.shared[1:])}"
                 )
-            self._report_unknown(graph._ids, at, column, side, find(graph._ids, column, side))
+            self._report_unknown(ids, at, column, side, find(ids, column, side))
 
         if frozen:
             self.embedder_ = _encoder_cache.sharing(copy.copy(embedder), embedder._model)
@@ -220,9 +224,9 @@ class NodeEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"combine={self.combine!r} needs 2 columns of ids, got {count}")
         listed = np.asarray(self.side, object)
         sides: list[Any] = listed.tolist() if listed.ndim else [self.side] * count
-        if len(sides) != count or not all(side in (None, "source", "target") for side in sides):
+        if len(sides) != count or not all(side is None or isinstance(side, str) for side in sides):
             raise ValueError(
-                'side must be None, "source", "target" or a list with one of those for each of '
+                "side must be None, a type's name or a list with one of those for each of "
                 f"the {count} columns, got {self.side!r}"
             )
         return sides

@@ -16,7 +16,7 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_memory
 
 from .. import __version__
-from .._graph.graph import Graph
+from .._graph.graph import Graph, data_of
 from .._model.model import Model
 from .._native.config import kernel
 from .estimator import LINE
@@ -36,7 +36,9 @@ def fitted(embedder: LINE, graph: Graph, memory: Any) -> LINE:
         return clone(embedder).fit(graph)  # type: ignore[no-any-return]
     embedder._settings()  # checks the parameters that the key leaves out, too
     decisive = embedder.get_params() | {"n_jobs": None, "verbose": None}
-    key = joblib.hash((__version__, repr(type(embedder)), decisive, kernel(), graph._fingerprint()))
+    key = joblib.hash(
+        (__version__, repr(type(embedder)), decisive, kernel(), data_of(graph).fingerprint)
+    )
     train = memory.cache(_train, ignore=["embedder", "graph"])
     # A folder that is named for the first time must be filled, whatever this process holds.
     model = _once((key, getattr(memory, "location", None)), lambda: train(key, embedder, graph))

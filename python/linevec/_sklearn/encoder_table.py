@@ -17,7 +17,7 @@ def find(ids: Ids, column: Any, side: str | None) -> NDArray[np.int64]:
     dtype = getattr(column, "dtype", None)
     python_strings = getattr(dtype, "storage", None) == "python"  # pandas without pyarrow
     if python_strings or (isinstance(dtype, np.dtype) and dtype.kind == "O"):
-        return ids._look_up(np.asarray(column), side)
+        return ids.look_up(np.asarray(column), side)
     return ids.find(column, side)
 
 
@@ -70,5 +70,5 @@ class Table:
         merged = np.concatenate([self.late_vectors, vectors[fresh]])
         merged[late[at[~fresh]]] = vectors[~fresh]
         late = np.append(late, np.arange(len(self.late_vectors), len(merged)))
-        rows = self.late_rows | {side: (ids.extended(new_ids[fresh]), late)}
+        rows = self.late_rows | {side: (Ids(np.append(ids.values, new_ids[fresh])), late)}
         return Table(self.model, merged, rows)

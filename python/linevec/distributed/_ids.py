@@ -12,9 +12,9 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from .._graph import convert as _convert
-from .._graph.columns import weight_column
-from .._graph.ids import Ids
+from .._graph.columns import id_column, weight_column
+from .._graph.convert import number_ends
+from .._graph.id_list import IdList
 from ._blocks import Columns, group, split, threads
 from ._memory import allocates
 
@@ -59,14 +59,12 @@ def read(frame: Any, index: int, bipartite: bool, n_jobs: int | None) -> Partiti
             ends = np.empty(0, np.int32)
             return Partition((ends, ends, *weights), chained([]), np.empty(0, np.uint64), 0, ())
         given = {name: frame.iloc[:, k] for k, name in enumerate(names[:2])}
-        columns = _convert._id_columns(given, bipartite, None)
-        sides = [{name: column} for name, column in columns.items()] if bipartite else [columns]
-        numbered = [_convert._number(side, threads(n_jobs)) for side in sides]
-        values = [_to_arrow(side) for _, side in numbered]
+        columns = {name: id_column(end, name, text=True) for name, end in given.items()}
+        (source, target), lists = number_ends(columns, bipartite, threads(n_jobs))
+        values = list(map(_to_arrow, lists))
     except (TypeError, ValueError) as error:
         kind = TypeError if isinstance(error, TypeError) else ValueError
         raise kind(f"partition {index}: {error}") from None
-    source, target = (column for columns, _ in numbered for column in columns)
     kinds = tuple("integers" if side.type == pa.int64() else "strings" for side in values)
     left = len(values[0])
     hashes = np.concatenate([_hash(side) for side in values])
@@ -103,12 +101,9 @@ def _weights(frame: Any) -> NDArray[np.float32]:
     return np.maximum(weights, 2 * _FLOAT32.tiny * (weights > 0)).astype(np.float32)
 
 
-def _to_arrow(ids: Ids) -> pa.Array:
-    if isinstance(ids._held, tuple):
-        text, ends = ids._held
-        return pa.LargeStringArray.from_buffers(
-            len(ends), *map(pa.py_buffer, (np.append(0, ends), text))
-        )
+def _to_arrow(ids: IdList) -> pa.Array:
+    if (column := ids.to_column()).is_text:
+        return column.values
     if ids.values.dtype != object:
         return pa.array(ids.values)
     if set(map(type, ids.values)) == {str}:

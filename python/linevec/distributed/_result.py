@@ -13,8 +13,8 @@ from dask.delayed import Delayed
 from dask.task_spec import Task, TaskRef
 from numpy.typing import NDArray
 
-from .._graph import convert as _convert
-from .._graph.graph import Graph
+from .._graph.convert import build
+from .._graph.graph import Graph, graph_of
 from .._graph.ids import Ids
 from .._model.fit import _allocate
 from .._model.model import Model
@@ -92,7 +92,9 @@ class ShardedFit:
         values = chained([part.ids for part in members]).take(order)
         sides = zip((values[:left], values[left:]), edges.kinds, strict=False)
         typed = [side.cast(pa.int64()) if kind == "integers" else side for side, kind in sides]
-        ids = Ids._of(np.concatenate([side.to_numpy() for side in typed]), left * (len(typed) > 1))
+        ids = Ids.adopt(
+            np.concatenate([side.to_numpy() for side in typed]), left * (len(typed) > 1)
+        )
         rank = np.empty(len(order), np.int32)
         rank[order] = np.arange(len(order))
         rows = np.split(rank, np.cumsum([len(part.ids) for part in members])[:-1])
@@ -125,10 +127,9 @@ class ShardedFit:
         columns: Columns = join(pieces)
         del pieces
         weights = None if (columns[2] == 1).all() else columns[2].astype(np.float64)
-        built = _convert._build(
-            columns[0], columns[1], weights, ids, directed, self._settings.n_jobs
+        return graph_of(
+            build(columns[0], columns[1], weights, ids, directed, self._settings.n_jobs)
         )
-        return Graph._from_parts(*built)
 
 
 class _Partition(Delayed):

@@ -1,0 +1,192 @@
+"""What a Graph holds, for the rest of the package: its arrays, its ids and its relations."""
+
+import contextlib
+import dataclasses
+import pickle
+import warnings
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _native
+from .._native import abi
+from .columns import packed
+from .id_arrays import stored
+from .id_list import read_only
+from .ids import SIDES, Ids, choices
+
+
+class Relation(NamedTuple):
+    """A kind of edge, as linevec_relation has it, but with the names of its types."""
+
+    source: str
+    name: str
+    target: str
+    directed: bool = False
+    share: float = 0.0
+    edges: GraphData | None = None
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.source, self.name, self.target
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class GraphData:
+    """The fields of linevec_graph, with ids. It adopts arrays that nothing else will change."""
+
+    offsets: NDArray[np.int64]
+    targets: NDArray[np.int32]
+    weights: NDArray[np.float32] | None
+    directed: bool
+    ids: Ids
+    layout: str = ""  # how a file was understood
+    relations: tuple[Relation, ...] = ()  # none for a plain or bipartite graph
+
+    def __post_init__(self) -> None:
+        for name, dtype in ("offsets", np.int64), ("targets", np.int32), ("weights", np.float32):
+            if getattr(self, name) is not None:
+                vars(self)[name] = read_only(packed(getattr(self, name), dtype))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return GraphData, tuple(getattr(self, field.name) for field in dataclasses.fields(self))
+
+    @classmethod
+    def from_parts(cls, parts: Mapping[str, NDArray[Any]], ids: Ids | None = None) -> GraphData:
+        """The graph in a result of `_native.produce`, which holds the ids unless they are given."""
+        directed, sources = parts["shape"].tolist()
+        ids = Ids.from_parts(parts, sources) if ids is None else ids
+        weights = parts["weights"] if len(parts["weights"]) else None
+        layout = parts["layout"].tobytes().decode(errors="replace")
+        return cls(parts["offsets"], parts["targets"], weights, bool(directed), ids, layout)
+
+    @property
+    def all_relations(self) -> tuple[Relation, ...]:
+        """`relations`, or the one that a plain or bipartite graph has."""
+        return self.relations or (Relation(SIDES[0], "", SIDES[1], self.directed),)
+
+    @property
+    def bipartite(self) -> bool:
+        first, *rest = self.all_relations
+        return bool(self.ids.types) and not rest and first.source != first.target
+
+    def relation(self, which: Any = None, side: str | None = None) -> Relation:
+        """The relation with that name or key, or the only one that `side` has, attributes aside."""
+        found = self.all_relations
+        if which is not None:
+            found = tuple(r for r in self.relations if which in (r.name, r.key))
+            if not found:
+                known = f"one of {self._listed(self.relations)}" if self.relations else "None"
+                raise ValueError(f"unknown relation {which!r}: for this graph it must be {known}")
+        if side is not None:
+            self.ids.index(side)
+            found, named = tuple(r for r in found if side in (r.source, r.target)), found
+            if not found:
+                keys = choices(r.key for r in named)
+                raise ValueError(f"the relation {keys} does not join the type {side!r}")
+        found = tuple(r for r in found if r.target not in self.ids.attributes) or found
+        if len(found) > 1:
+            raise ValueError(
+                f"several relations could be meant: pass relation={self._listed(found)}"
+            )
+        return found[0]
+
+    def _listed(self, relations: tuple[Relation, ...]) -> str:
+        names = [r.name for r in self.relations]
+        return choices(r.name if names.count(r.name) == 1 else r.key for r in relations)
+
+    def c(self) -> abi.Graph:
+        """A linevec_graph, which keeps the arrays alive."""
+        arrays = self.offsets, self.targets, self.weights
+        return abi.Graph(len(self.ids), *arrays, self.directed, self.ids.left)
+
+    def derive(self, function: str, *args: int, **how: Any) -> GraphData:
+        """The graph that a function of linevec.h makes of this one, over the same vertices."""
+        parts = _native.produce(function, self.c(), *args, unit="vertices", **how)
+        return dataclasses.replace(self.from_parts(parts, self.ids), relations=self.relations)
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        """The graph and its ids as numeric arrays, for a file."""
+        return self._structure() | self.ids.to_arrays()
+
+    def _structure(self) -> dict[str, NDArray[Any]]:
+        shape = np.array([self.directed, self.ids.left], np.int64)
+        arrays: dict[str, NDArray[Any]]
+        arrays = {"shape": shape, "offsets": self.offsets, "targets": self.targets}
+        return arrays if self.weights is None else arrays | {"weights": self.weights}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> GraphData:
+        """Undo `to_arrays`. This checks the sizes, which Go must trust; Go checks the entries."""
+        directed, left = stored(arrays, "shape", np.int64).tolist()
+        ids = Ids.from_arrays(arrays, left)
+        offsets, targets = stored(arrays, "offsets", np.int64), stored(arrays, "targets", np.int32)
+        weights = stored(arrays, "weights", np.float32) if "weights" in arrays else None
+        if len(offsets) != len(ids) + 1:
+            raise ValueError(f"there are {len(ids)} ids for {len(offsets) - 1} vertices")
+        if offsets[0] != 0 or offsets[-1] != len(targets) or (offsets[1:] < offsets[:-1]).any():
+            raise ValueError(f"the offsets must rise from 0 to the {len(targets)} entries")
+        if weights is not None and len(weights) != len(targets):
+            raise ValueError(f"there are {len(weights)} weights for {len(targets)} entries")
+        return cls(offsets, targets, weights, bool(directed), ids)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the edges, weights and ids, the same in every process."""
+        with contextlib.suppress(TypeError):
+            return digest(self.to_arrays())
+        ids = self.ids.values.tolist()
+        try:
+            text = pickle.dumps(ids)
+        except pickle.PicklingError, TypeError, AttributeError:
+            text = ascii([(id(node), node) for node in ids]).encode()
+        return digest(self._structure() | {"ids": np.frombuffer(text, np.uint8)})
+
+    def count_edges(self) -> int:
+        """Distinct edges, an undirected one counted once."""
+        entries = len(self.targets)
+        return entries if self.directed else (entries + self._count_self_loops()) // 2
+
+    def _count_self_loops(self) -> int:
+        """Bisect all rows at once for their own vertex."""
+        rows = np.flatnonzero(np.diff(self.offsets))
+        low, high, count = self.offsets[rows], self.offsets[rows + 1], 0
+        while len(rows):
+            middle = (low + high) // 2
+            found = self.targets[middle]
+            count += int(np.count_nonzero(found == rows))
+            low, high = (
+                np.where(found <= rows, middle + 1, low),
+                np.where(found >= rows, middle, high),
+            )
+            rows, low, high = rows[low < high], low[low < high], high[low < high]
+        return count
+
+    def warn_of_faint_vertices(self) -> None:
+        """Go raises a weight too small for float32, which matters only if its row has no other."""
+        least = np.finfo(np.float32).tiny
+        if self.weights is None or self.weights.min() > least:
+            return
+        rows = np.flatnonzero(np.diff(self.offsets))
+        starts = self.offsets[rows]
+        faint = np.minimum.reduceat(self.weights, starts) <= least
+        faint &= np.maximum.reduceat(self.weights, starts) < 1e-30
+        rows = rows[faint & (np.diff(self.offsets)[rows] > 1)]
+        if len(rows):
+            warnings.warn(
+                f"{len(rows):,} of the vertices, such as {self.ids.values.item(rows[0])!r}, have "
+                f"only weights below 1e-30. Those below {least:.2g} were raised to it, and now tie",
+                stacklevel=4,
+            )
+
+
+def digest(arrays: Mapping[str, NDArray[Any]]) -> str:
+    digest = np.zeros(2, np.int64)
+    for name in sorted(arrays):
+        for data in np.frombuffer(name.encode(), np.uint8), np.ascontiguousarray(arrays[name]):
+            call = _native.call if data.nbytes > 2**24 else _native.call_quick
+            call("linevec_hash", data, data.nbytes, digest)
+    return digest.tobytes().hex()
