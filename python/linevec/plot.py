@@ -1,5 +1,6 @@
 """Pictures of an embedding, on matplotlib axes. Install `linevec[plot]` to use them."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +19,8 @@ __all__ = ["loss", "tsne"]
 _MAX_COLOURS = 18
 _GREY = "0.75"
 _PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
+# Control characters but the line break, and the code points that XML and PDF cannot hold.
+_UNDRAWABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def tsne(
@@ -75,7 +78,7 @@ def tsne(
     size = np.clip(15_000 / len(rows), 4, 40)
     ax.scatter(points[:, 0], points[:, 1], s=size, color=colours, linewidths=0)
     for id_, point in zip(found.ids.values[named].tolist(), points, strict=False):
-        ax.annotate(str(id_), point, xytext=(3, 3), textcoords="offset points", **_PLAIN)
+        ax.annotate(_drawable(id_), point, xytext=(3, 3), textcoords="offset points", **_PLAIN)
     if len(rows) < len(named) + len(others):
         ax.set_title(f"{len(rows):,} of {len(named) + len(others):,} vertices")
     ax.set(xticks=[], yticks=[])
@@ -104,6 +107,11 @@ def _pyplot() -> Any:
     return pyplot
 
 
+def _drawable(value: Any) -> str:
+    """The text of an id or label, with Python's escape for each character that has no picture."""
+    return _UNDRAWABLE.sub(lambda found: ascii(found[0])[1:-1], str(value))
+
+
 def _layout(unit: NDArray[np.float32], seed: int) -> NDArray[Any]:
     # The start from principal components needs two of them, and some spread.
     spread = min(unit.shape) > 2 and np.ptp(unit, axis=0).any()
@@ -126,7 +134,7 @@ def _colour(ax: Axes, label_of_row: pd.Series, rows: NDArray[Any]) -> list[Any]:
     # The strong shades and then the pale ones, without the two greys.
     shades = [at for at in (*range(0, 20, 2), *range(1, 20, 2)) if at not in (14, 15)]
     colour = dict(zip(shown, map(colormaps["tab20"], shades), strict=False))
-    entries = [(str(names[at]), colour[at]) for at in shown]
+    entries = [(_drawable(names[at]), colour[at]) for at in shown]
     if not code.isin(shown).all():
         entries.append(("other" if code.max() >= 0 and len(names) > len(shown) else "none", _GREY))
 

@@ -1,4 +1,5 @@
 import sys
+from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
@@ -44,6 +45,19 @@ def test_ids_and_labels_stay_text(ax):
     assert legend(ax) == sorted(words)
     assert [text.get_text() for text in ax.texts] == words
     assert not any(text.get_parse_math() for text in [*ax.texts, *ax.get_legend().get_texts()])
+
+
+@pytest.mark.filterwarnings("error")
+def test_control_characters_are_drawn_as_escapes(ax, tmp_path):
+    words = ["a\0b", "\x1b[0m\t", "c\x85\uffff", "d\ud800"]
+    plot.tsne((words, np.eye(4)), words[:3], words[:3], annotate=words, ax=ax)
+    escaped = [r"a\x00b", r"\x1b[0m\t", r"c\x85\uffff", r"d\ud800"]
+    assert [text.get_text() for text in ax.texts] == escaped
+    assert set(escaped[:3]) <= set(legend(ax))
+    ax.figure.savefig(tmp_path / "plot.pdf")
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        ax.figure.savefig(tmp_path / "plot.svg")
+    assert set(escaped) <= set(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())
 
 
 def test_many_points_and_labels_are_capped(ax):
