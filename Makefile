@@ -4,7 +4,7 @@ BIN := $(CURDIR)/.venv/bin
 LIBRARY := python/linevec/liblinevec.$(if $(filter Darwin,$(shell uname)),dylib,so)
 STRICT := -Wall -Wextra -Wpedantic -Werror
 
-.PHONY: demo test test-c test-avx512 lint bench wheel lib generate clean
+.PHONY: demo test test-c test-avx512 lint docs bench wheel lib generate clean
 
 demo: .venv/has-plot lib
 	"$(BIN)/python" docs/examples/demo.py build/demo
@@ -32,6 +32,9 @@ lint: .venv/has-dev
 	"$(BIN)/ruff" check
 	"$(BIN)/ruff" format --check
 	"$(BIN)/mypy"
+
+docs: .venv/has-docs lib
+	"$(BIN)/sphinx-build" --quiet --fail-on-warning --fresh-env --conf-dir docs . build/site
 
 bench: .venv/has-bench lib
 	"$(BIN)/python" -m benchmarks $(ARGS)

@@ -67,13 +67,3 @@ def test_blocks_share_a_kernel_and_a_deprecation_fails(tmp_path):
     page.write_text(f"```python\n{first}\n```\n\n- A list\n\n  ```python\n  {second}\n  ```\n")
     with pytest.raises(nbclient.exceptions.CellExecutionError, match="going soon"):
         execute(page, tmp_path)
-
-
-def test_links_between_pages_resolve():
-    broken = [
-        f"{page.name}: {link}"
-        for page in PAGES
-        for link in re.findall(r"\]\(([^)#:\s]+)[)#]", re.sub(r"(?s)```.*?```", "", text(page)))
-        if not (page.parent / link).exists()
-    ]
-    assert not broken

@@ -67,7 +67,7 @@ class NodeEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     embedder_ : LINE
         The fitted embedder. Its arrays may be shared, and are then read-only.
     n_features_in_ : int
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         Only if the columns have names.
 
     Examples
