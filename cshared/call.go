@@ -53,6 +53,19 @@ func run(call *C.linevec_call, f func(ctx context.Context) error) C.linevec_stat
 	return report(call, par.Catch(func() error { return f(ctx) }))
 }
 
+// answer is run for an export whose result is text, which it leaves in the call's message.
+func answer(call *C.linevec_call, f func() (string, error)) C.linevec_status {
+	var text string
+	status := run(call, func(context.Context) (err error) {
+		text, err = f()
+		return err
+	})
+	if status == C.LINEVEC_OK {
+		putString(call.message[:], text)
+	}
+	return status
+}
+
 func report(call *C.linevec_call, err error) C.linevec_status {
 	call.message[0], call.mentions[0], call.os_error = 0, 0, 0
 	if err == nil {

@@ -7,47 +7,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"linevec/golib/graph"
 	"linevec/golib/kernel"
 	"linevec/golib/line"
-	"linevec/golib/mem"
 )
-
-func optionsArg(in *C.linevec_options) (line.Options, error) {
-	if in == nil {
-		return line.Options{}, errors.New("the options are NULL")
-	}
-	o := line.Options{
-		Dim: int(in.dim), Order: line.Order(in.order), Samples: int64(in.samples), Negative: int(in.negative),
-		Sharing: int(in.sharing), Normalize: in.normalize != 0, Seed: uint64(in.seed),
-		Damping: float64(in.damping), Warm: in.warm != 0,
-	}
-	o.Kernel, _, _ = strings.Cut(string(mem.Bytes(in.kernel[:])), "\x00")
-	for i := range 2 {
-		o.Rate[i], o.Depth[i], o.Smoothing[i] = float64(in.rate[i]), int(in.depth[i]), int(in.smoothing[i])
-	}
-	return o, nil
-}
-
-func putOptions(out *C.linevec_options, o line.Options) {
-	*out = C.linevec_options{
-		dim: C.int64_t(o.Dim), order: C.int64_t(o.Order), samples: C.int64_t(o.Samples),
-		negative: C.int64_t(o.Negative), sharing: C.int64_t(o.Sharing), seed: C.uint64_t(o.Seed),
-		damping: C.double(o.Damping),
-	}
-	if o.Normalize {
-		out.normalize = 1
-	}
-	if o.Warm {
-		out.warm = 1
-	}
-	putString(out.kernel[:], o.Kernel)
-	for i := range 2 {
-		out.rate[i], out.depth[i], out.smoothing[i] = C.double(o.Rate[i]), C.int64_t(o.Depth[i]), C.int64_t(o.Smoothing[i])
-	}
-}
 
 // modelArg views a caller's model.
 func modelArg(in *C.linevec_model) (*line.Model, error) {
@@ -70,23 +34,6 @@ func modelArg(in *C.linevec_model) (*line.Model, error) {
 		return nil, err
 	}
 	return m, m.Check()
-}
-
-//export linevec_options_init
-func linevec_options_init(call *C.linevec_call, paper C.int64_t, options *C.linevec_options) C.linevec_status {
-	return run(call, func(context.Context) error {
-		switch {
-		case options == nil:
-			return errors.New("the options are NULL")
-		case paper == 0:
-			putOptions(options, line.Defaults())
-		case paper >= C.LINEVEC_FIRST && paper <= C.LINEVEC_BOTH:
-			putOptions(options, line.Paper(line.Order(paper)))
-		default:
-			return fmt.Errorf("paper must be 0 or an order, got %d", paper)
-		}
-		return nil
-	})
 }
 
 //export linevec_options_resolve
@@ -135,9 +82,5 @@ func linevec_fit(call *C.linevec_call, in *C.linevec_graph, model *C.linevec_mod
 
 //export linevec_describe
 func linevec_describe(call *C.linevec_call) C.linevec_status {
-	status := run(call, func(context.Context) error { return nil })
-	if status == C.LINEVEC_OK {
-		putString(call.message[:], kernel.Describe())
-	}
-	return status
+	return answer(call, func() (string, error) { return kernel.Describe(), nil })
 }

@@ -231,6 +231,14 @@ typedef struct {
 /* The options that need no tuning; or, if `paper` is an order, the paper's for that order. */
 linevec_status linevec_options_init(linevec_call *call, int64_t paper, linevec_options *options);
 
+/* Changes options by the names of Python's parameters, given a JSON object such as
+ * {"n_components": 64, "depth": [1, "auto"]}. After a failure they are as they were. */
+linevec_status linevec_options_set(linevec_call *call, LINEVEC_CONST char *json,
+                                   linevec_options *options);
+
+/* Writes the options to call->message, in the form that linevec_options_set takes. */
+linevec_status linevec_options_get(linevec_call *call, LINEVEC_CONST linevec_options *options);
+
 /* Checks the options, and replaces each LINEVEC_AUTO by its value for this graph.
  * LINEVEC_MEMORY means that the model's matrices and the fit's scratch would not fit. */
 linevec_status linevec_options_resolve(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
@@ -255,6 +263,11 @@ typedef struct {
   int64_t loss_points;
   double loss[LINEVEC_LOSS_POINTS]; /* a sample's mean loss, at even steps through training */
 } linevec_model;
+
+/* Writes to call->message the shapes of the matrices that a model with these resolved options
+ * needs, as a JSON object such as {"degree": [1000], "embedding": [1000, 128]}. */
+linevec_status linevec_model_shapes(linevec_call *call, LINEVEC_CONST linevec_options *options,
+                                    int64_t vertices);
 
 /* Fills the model's matrices and loss. After a failure they hold nothing of use. With one kernel,
  * a seed gives the same bits at any number of threads. */

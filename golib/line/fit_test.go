@@ -184,16 +184,16 @@ func TestALightComponentIsTrained(t *testing.T) {
 func TestBadOptionsAreRefused(t *testing.T) {
 	g := graphOf(t, 2, false, 0, 1)
 	for word, spoil := range map[string]func(*Options){
-		"columns":   func(o *Options) { o.Dim = 1 },
-		"order":     func(o *Options) { o.Order = 0 },
-		"samples":   func(o *Options) { o.Samples = -2 },
-		"negatives": func(o *Options) { o.Negative = Auto },
-		"sharing":   func(o *Options) { o.Sharing = MaxSharing + 1 },
-		"rate":      func(o *Options) { o.Rate[1] = math.NaN() },
-		"depth":     func(o *Options) { o.Depth[0] = 0 },
-		"smoothing": func(o *Options) { o.Smoothing[0] = 1000 },
-		"damping":   func(o *Options) { o.Damping = 2 },
-		"kernel":    func(o *Options) { o.Kernel = "mmx" },
+		"n_components": func(o *Options) { o.Dim = 1 },
+		"order":        func(o *Options) { o.Order = 0 },
+		"samples":      func(o *Options) { o.Samples = -2 },
+		"negative":     func(o *Options) { o.Negative = Auto },
+		"sharing":      func(o *Options) { o.Sharing = MaxSharing + 1 },
+		"rate":         func(o *Options) { o.Rate[1] = math.NaN() },
+		"depth":        func(o *Options) { o.Depth[0] = 0 },
+		"smoothing":    func(o *Options) { o.Smoothing[0] = 1000 },
+		"damping":      func(o *Options) { o.Damping = 2 },
+		"kernel":       func(o *Options) { o.Kernel = "mmx" },
 	} {
 		o := Defaults()
 		spoil(&o)

@@ -2,7 +2,7 @@ package line
 
 import (
 	"fmt"
-	"math"
+	"strings"
 
 	"linevec/golib/kernel"
 )
@@ -84,27 +84,19 @@ func (o Options) Widths() [2]int {
 	return [2]int{o.Dim / 2, o.Dim - o.Dim/2}
 }
 
-// check reports the first option that is out of range.
-func (o Options) check(allowAuto bool) (err error) {
-	within := func(name string, auto bool, value, least, most int64) {
-		if err == nil && (value < least || value > most) && !(auto && allowAuto && value == Auto) {
-			err = fmt.Errorf("%s must be from %d to %d, got %d", name, least, most, value)
+// Shapes returns the shape of each array that a model of n vertices needs, by its name in
+// Shard.Arrays. The options must be resolved. Without "vertex", the embedding serves for it.
+func (o Options) Shapes(n int) (map[string][]int, error) {
+	if n < 1 {
+		return nil, fmt.Errorf("a model cannot have %d vertices", n)
+	}
+	needless := map[string]bool{"vertex": o.Raw(), "context": o.Order == First, "whitening": !o.smooths()}
+	arrays := (&Shard{Model: &Model{Options: o}, Cut: Cut{Rows: n}}).Arrays()
+	shapes := map[string][]int{}
+	for name := range strings.FieldsSeq(modelArrays) {
+		if !needless[name] {
+			shapes[name] = arrays[name].Shape
 		}
 	}
-	within("the order", false, int64(o.Order), 1, 3)
-	within("the number of columns", false, int64(o.Dim), 1+int64(o.Order/Both), MaxDim)
-	within("the number of samples", true, o.Samples, 0, MaxSamples)
-	within("the number of negatives", false, int64(o.Negative), 1, MaxNegative)
-	within("the sharing of negatives", true, int64(o.Sharing), 1, MaxSharing)
-	if err == nil && !(o.Damping >= 0 && o.Damping <= 1) && !(allowAuto && o.Damping == Auto) {
-		err = fmt.Errorf("the damping must be from 0 to 1, got %g", o.Damping)
-	}
-	for i, rate := range o.Rate {
-		within("the depth", true, int64(o.Depth[i]), 1, MaxDepth)
-		within("the smoothing", true, int64(o.Smoothing[i]), 0, MaxSmoothing)
-		if err == nil && !(rate > 0 && rate <= math.MaxFloat32) && !(allowAuto && rate == Auto) {
-			err = fmt.Errorf("the learning rate must be positive and finite, got %g", rate)
-		}
-	}
-	return err
+	return shapes, o.check(false)
 }

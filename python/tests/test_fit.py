@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 import linevec
 from linevec import LINE, Graph
+from linevec._model.settings import defaults
 
 QUICK = {"n_components": 16, "n_edge_samples": 100_000, "random_state": 0}
 
@@ -141,6 +142,10 @@ def test_unusual_parameters_work(graph, parameters):
 def test_a_bad_parameter_is_named(graph, name, value):
     with pytest.raises(ValueError, match=name):
         LINE(**{name: value}).fit(graph)
+
+
+def test_the_signature_has_the_defaults_of_go():
+    assert LINE().get_params() == defaults()
 
 
 @pytest.mark.parametrize("rate", [2, 100, 1e30])

@@ -6,7 +6,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from linevec import LINE, Graph
 from linevec._graph.ids import Ids
-from linevec._model.settings import widths
 from linevec._model.similar import most_similar
 
 
@@ -55,7 +54,7 @@ def test_ties_go_to_the_first_row_and_scale_does_not_matter():
 def test_scores_are_the_objective_plus_the_prior(order, depth, weight):
     graph = random_graph(directed=True)
     model = fit(graph, order=order, depth=depth)
-    u, first = model._model.vertex, widths(model._model.options)[0]
+    u, first = (model._model.vertex, model.n_components // 2 * (order == "both"))
     c = u if order == 1 else np.hstack([u[:, :first], model.context_])
     degree = graph.adjacency.sum(axis=0) + graph.adjacency.sum(axis=1)
     expected = weight * u @ c.T / (1 + (order == "both")) + 0.75 * np.log(degree / degree.mean())

@@ -11,8 +11,8 @@ from .. import _native
 from .._graph.graph import Graph
 from .._native import abi
 from .model import Model, Vectors
-from .model_file import layout, portable
-from .settings import Settings, parameters
+from .model_file import portable
+from .settings import Settings, layout, parameters
 from .similar import rows_of
 
 

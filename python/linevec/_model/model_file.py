@@ -1,7 +1,6 @@
 """The model file. docs/using-vectors.md lists its arrays."""
 
 import ctypes
-import dataclasses
 import numbers
 import os
 from collections.abc import Mapping
@@ -16,7 +15,7 @@ from .._graph.ids import stored
 from .._native import abi
 from .._native import store as _store
 from .._native.atomic import StrPath
-from .settings import Settings, parameters, widths
+from .settings import Settings, layout
 
 if TYPE_CHECKING:
     from .model import Model
@@ -24,23 +23,11 @@ if TYPE_CHECKING:
 _VERSION = 1
 
 
-def layout(options: abi.Options, n: int) -> dict[str, tuple[int, ...]]:
-    """The shapes of the float32 arrays that a model of n vertices has."""
-    shapes = {"embedding": (n, options.dim), "degree": (n,)}
-    if any(np.multiply(widths(options), options.smoothing)):
-        shapes["whitening"] = options.dim + 1, options.dim
-    if options.normalize or "whitening" in shapes:
-        shapes["vertex"] = shapes["embedding"]
-    if widths(options)[1]:
-        shapes["context"] = n, widths(options)[1]
-    return shapes
-
-
 def portable(settings: Settings, options: abi.Options) -> Settings:
     """The settings, with a generator replaced by the seed that it gave."""
     if isinstance(settings.random_state, (numbers.Integral, type(None))):
         return settings
-    return dataclasses.replace(settings, random_state=options.seed)
+    return Settings(**vars(settings) | {"random_state": options.seed})
 
 
 def write(path: StrPath, model: Model, settings: Settings) -> None:
@@ -79,11 +66,6 @@ def _read_settings(meta: Mapping[str, Any]) -> tuple[abi.Options, Settings]:
         options = abi.Options(**_tuples(meta["options"] | {"kernel": b""}))
         options.kernel = meta["options"]["kernel"].encode()
         settings = Settings(**_tuples(meta["parameters"]))
-        used = parameters(options)
-        del used["kernel"]
-        if options.order < 1:
-            raise IndexError("order")
-        dataclasses.replace(settings, **used)  # checks their ranges
     except (TypeError, LookupError, AttributeError, RuntimeError, OverflowError) as error:
         raise ValueError(f"its settings are malformed ({error!r})") from None
     return options, settings

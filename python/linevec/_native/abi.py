@@ -269,10 +269,24 @@ PROTOTYPES: dict[str, list[Any]] = {
         ctypes.c_int64,  # paper
         ctypes.POINTER(Options),  # options
     ],
+    "linevec_options_set": [
+        ctypes.POINTER(Call),  # call
+        buffer("uint8"),  # json
+        ctypes.POINTER(Options),  # options
+    ],
+    "linevec_options_get": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Options),  # options
+    ],
     "linevec_options_resolve": [
         ctypes.POINTER(Call),  # call
         ctypes.POINTER(Graph),  # graph
         ctypes.POINTER(Options),  # options
+    ],
+    "linevec_model_shapes": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Options),  # options
+        ctypes.c_int64,  # vertices
     ],
     "linevec_fit": [
         ctypes.POINTER(Call),  # call

@@ -1,13 +1,13 @@
 """LINE: the scikit-learn estimator."""
 
-import dataclasses
 import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
+lazy import pandas as pd
 
 from .._graph.convert import is_networkx
 from .._graph.graph import Graph, as_graph
@@ -15,12 +15,9 @@ from .._graph.ids import Ids
 from .._model import vectors as _vectors
 from .._model.fit import train
 from .._model.model import Model, Vectors
-from .._model.settings import PAPER, Settings, parameters
+from .._model.settings import Settings, defaults, paper, parameters
 from .._model.similar import Ranked
 from .._native.atomic import StrPath
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -124,8 +121,7 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
     @classmethod
     def paper(cls, **overrides: Any) -> LINE:
         """The paper's objective and settings, with 128 columns for each order."""
-        width = 256 if overrides.get("order", "both") == "both" else 128
-        return cls(**{"n_components": width, **PAPER, **overrides})
+        return cls(**paper(overrides.get("order", "both")) | overrides)
 
     def fit(self, X: Any, y: None = None) -> LINE:
         """Embed X: a Graph, the path of one, a networkx graph, or a square adjacency matrix."""
@@ -281,21 +277,15 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         return self._fitted().loss_curve
 
     def _settings(self) -> Settings:
-        return Settings(**{f.name: getattr(self, f.name) for f in dataclasses.fields(Settings)})
+        return Settings(**{name: getattr(self, name) for name in defaults()})
 
     def _adopt(self, model: Model) -> LINE:
         self._model = model
         self.__dict__.pop("feature_names_in_", None)
         self.n_features_in_, self._n_features_out = model.embedding.shape
-        used = parameters(model.options)
-        self.n_edge_samples_ = used["n_edge_samples"]
-        self.learning_rate_ = used["learning_rate"]
-        self.negative_sharing_ = used["negative_sharing"]
-        self.depth_ = used["depth"]
-        self.smoothing_ = used["smoothing"]
-        self.damping_ = used["damping"]
-        self.random_state_ = used["random_state"]
-        self.kernel_ = used["kernel"]
+        for name, value in parameters(model.options).items():
+            if defaults().get(name) in ("auto", None):  # the fit chose it
+                setattr(self, f"{name}_", value)
         return self
 
     def _fitted(self) -> Model:

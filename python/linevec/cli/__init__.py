@@ -1,6 +1,6 @@
 """The `linevec` command. docs/command-line.md is its manual.
 
-Each command imports what it needs when it runs, so that parsing and --help load no NumPy.
+The commands import the library lazily, so that each loads only what it uses.
 """
 
 import io
@@ -14,6 +14,7 @@ from typing import NoReturn
 
 from .. import __version__
 from . import _embed, _evaluate, _inspect, _reference
+from ._advice import with_flags
 from ._common import Parser, UsageError, printable
 
 _BAD_INPUT, _USAGE, _FILE, _MEMORY, _FAULT, _CLOSED_PIPE = 1, 2, 3, 4, 70, 141
@@ -64,7 +65,11 @@ def _run(argv: Sequence[str] | None) -> int:
         args = parser.parse_args(argv)
     except SystemExit as stop:
         return int(stop.code or 0)
-    args.run(args)
+    args.argv = sys.argv[1:] if argv is None else argv
+    try:
+        args.run(args)
+    except ValueError as error:
+        raise ValueError(with_flags(error, args)) from None
     return 0
 
 
@@ -84,7 +89,7 @@ def _silence_stdout() -> None:
 
 def _complain(message: str) -> None:
     if sys.stderr:
-        print("linevec:", *map(printable, message.splitlines()), file=sys.stderr)
+        print("linevec:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
 
 
 def _fail(error: object, status: int) -> int:

@@ -1,36 +1,23 @@
 """What the commands share: strict parsing, checks of paths, and messages."""
 
 import argparse
-import contextlib
 import os
 import re
 import stat
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
 
-from .._native.atomic import check_writable, is_stream
+lazy import numpy as np
+lazy from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-    from .._graph.ids import Ids
+lazy from .._graph.ids import Ids, other_spelling
+lazy from .._model.model import Model
+lazy from .._model.vectors import load_vectors
+lazy from .._native import store as _store
+lazy from .._native.atomic import check_writable, is_stream
 
 Args = argparse.Namespace
-
-# The library's messages give advice in Python's terms.
-_ADVICE = {
-    "weight=None": "--unweighted",
-    "header=True": "--header",
-    "header=False": "--no-header",
-    "directed=True": "--directed",
-    "directed=False": "--undirected",
-    "bipartite=True": "--bipartite",
-    "bipartite=False": "--no-bipartite",
-    "format=": "--input-format=",
-    "min_count=": "--min-count=",
-    **{f"{name}=": f"--{name}=" for name in ("source", "target", "weight", "delimiter", "side")},
-}
 
 
 class UsageError(Exception):
@@ -40,9 +27,23 @@ class UsageError(Exception):
 class Parser(argparse.ArgumentParser):
     """A parser that takes a flag only in full, and whose errors are one line."""
 
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.defaults: Callable[[], dict[str, Any]] = dict  # the library's, asked for by --help
+
     def _get_option_tuples(self, option_string: str) -> list[Any]:
-        # Before Python 3.12.7, allow_abbrev=False still lets -thr stand for -threads.
+        # allow_abbrev=False would still read -output as -o utput.
         return []
+
+    def flags(self, dest: str) -> list[argparse.Action]:
+        """The flags that set an option."""
+        return [action for action in self._actions if action.option_strings and action.dest == dest]
+
+    def format_help(self) -> str:
+        for name, value in self.defaults().items():
+            for action in self.flags(name):
+                action.help = f"{action.help} (default: {value})"
+        return super().format_help()
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see {self.prog} --help)")
@@ -58,7 +59,7 @@ class Parser(argparse.ArgumentParser):
 def add_command(commands: Any, name: str, run: Callable[[Args], None]) -> Parser:
     """Add a command, described by its function's docstring, with the flags that all have."""
     parser: Parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
-    parser.set_defaults(run=run, verbose="auto")
+    parser.set_defaults(run=run, parser=parser, verbose="auto")
     shown = parser.add_mutually_exclusive_group()
     for flags, verbose, text in (
         (["-q", "--quiet"], False, "print nothing on stderr but errors and warnings"),
@@ -119,18 +120,6 @@ def _identity(path: str) -> object:
     return None if stat.S_ISCHR(status.st_mode) else (status.st_dev, status.st_ino)
 
 
-@contextlib.contextmanager
-def advice_as_flags(overrides: Mapping[str, str] | None = None) -> Iterator[None]:
-    """Reword the advice in a ValueError for the command line, leaving quoted input as it is."""
-    advice = {**_ADVICE, **(overrides or {})}
-    pattern = rf'"(?:\\.|[^"\\])*"|(?<![\w/.-])(?:{"|".join(advice)})'
-    try:
-        yield
-    except ValueError as error:
-        reworded = re.sub(pattern, lambda found: advice.get(found[0], found[0]), str(error))
-        raise ValueError(reworded) from None
-
-
 def printable(value: object) -> str:
     """Escape what would break a line of output, or drive a terminal."""
     return re.sub("[\0-\x1f\x7f-\x9f\ud800-\udfff]", lambda c: ascii(c[0])[1:-1], str(value))
@@ -149,10 +138,6 @@ def tell_written(args: Args, what: str, path: str) -> None:
 
 def find_written(ids: Ids, wanted: NDArray[Any], side: str | None = None) -> NDArray[Any]:
     """The rows of ids from another file or the command line, where 7 and "7" look the same."""
-    import numpy as np
-
-    from .._graph.ids import other_spelling
-
     rows = ids.find(wanted, side).copy()
     missing = np.flatnonzero(rows < 0)
     twins = [(other_spelling(id_), id_) for id_ in wanted[missing].tolist()]
@@ -166,12 +151,7 @@ def find_written(ids: Ids, wanted: NDArray[Any], side: str | None = None) -> NDA
 
 def load_embedding(path: str, args: Args) -> tuple[Ids, NDArray[Any]]:
     """The ids and vectors of a saved model, or of a file of vectors."""
-    from .._model.vectors import load_vectors
-    from .._native import store as _store
-
     if _store.kind_of(path) == "model":
-        from .._model.model import Model
-
         model = Model.load(path)
         return model.ids, model.embedding
     return load_vectors(path, n_jobs=args.threads, verbose=args.verbose)

@@ -15,6 +15,9 @@ from ._common import (
     tell,
     tell_written,
 )
+lazy from .._model.fit import train
+lazy from .._model.model import Model
+lazy from .._model.vectors import check_ids, output_format, write_vectors
 
 
 def register(commands: Any) -> None:
@@ -54,10 +57,6 @@ def register(commands: Any) -> None:
 
 def embed(args: Args) -> None:
     """Learn a vector for each vertex of a graph."""
-    from .._model.fit import train
-    from .._model.model import Model
-    from .._model.vectors import check_ids, output_format, write_vectors
-
     trains = args.output is not None or args.save_model is not None
     if not trains and args.save_graph is None:
         raise UsageError("give an output: -o, --save-model or --save-graph")

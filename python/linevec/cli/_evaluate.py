@@ -3,14 +3,16 @@
 import argparse
 import re
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import numpy as np
+lazy from numpy.typing import NDArray
 
 from . import _options
 from ._common import (
     Args,
     add_command,
     add_threads,
-    advice_as_flags,
     at_least,
     check_paths,
     find_written,
@@ -18,11 +20,10 @@ from ._common import (
     printable,
     tell,
 )
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-    from .._graph.ids import Ids
+lazy from .._graph.graph import Graph
+lazy from .._graph.ids import Ids
+lazy from .._model.fit import train
+lazy from ..evaluate import link_prediction, node_classification, split_edges, word_analogies
 
 _VECTORS = "a file of vectors, or a saved model"
 
@@ -70,10 +71,7 @@ def labels(args: Args) -> None:
     """Classify nodes from their vectors: Micro-F1 and Macro-F1."""
     check_paths([args.vectors, args.labels])
     ids, vectors = load_embedding(args.vectors, args)
-    with advice_as_flags({"source=": "--node=", "target=": "--label="}):
-        rows, classes = _read_labels(args, ids)
-
-    from ..evaluate import node_classification
+    rows, classes = _read_labels(args, ids)
 
     scores = node_classification(
         (ids, vectors),
@@ -90,10 +88,6 @@ def labels(args: Args) -> None:
 
 def _read_labels(args: Args, ids: Ids) -> tuple[NDArray[Any], NDArray[Any]]:
     """Pairs of a row and a label's number. The file is read as a bipartite graph's edges."""
-    import numpy as np
-
-    from .._graph.graph import Graph
-
     options = _options.given(args) | {"n_jobs": args.threads, "verbose": args.verbose}
     table = Graph.read(args.labels, bipartite=True, directed=True, weight=None, **options)
     if "; unused: " in table._layout and "target" not in args:
@@ -124,15 +118,11 @@ def _read_labels(args: Args, ids: Ids) -> tuple[NDArray[Any], NDArray[Any]]:
 
 def links(args: Args) -> None:
     """Hold out edges, train on the rest, and predict them: AUC and precision@k."""
-    from .._model.fit import train
-
     seed = getattr(args, "random_state", 0)
     settings = _options.make_settings(args, random_state=seed)
     check_paths([args.input])
     graph = _options.read_graph(args.input, args)
     tell(args, f"read {graph!r}")
-
-    from ..evaluate import link_prediction, split_edges
 
     kept, held = split_edges(graph, args.test_share, random_state=seed % 2**32)
     tell(args, f"held out {len(held):,} edges")
@@ -146,8 +136,6 @@ def analogies(args: Args) -> None:
     """Answer word analogies: the accuracy in each section."""
     check_paths([args.vectors, args.questions])
     embedding = load_embedding(args.vectors, args)
-
-    from ..evaluate import word_analogies
 
     _show(word_analogies(embedding, args.questions, max_words=args.max_words))
 

@@ -3,26 +3,30 @@
 import json
 import math
 import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .._native.atomic import is_stream
+lazy import numpy as np
+
 from . import _options
 from ._common import (
     Args,
     UsageError,
     add_command,
     add_threads,
-    advice_as_flags,
     at_least,
     check_paths,
     find_written,
     load_embedding,
     printable,
 )
-
-if TYPE_CHECKING:
-    from .._graph.graph import Graph
-    from .._graph.ids import Ids
+lazy from .._graph.graph import Graph
+lazy from .._graph.ids import Ids
+lazy from .._model.model import Model
+lazy from .._model.settings import parameters
+lazy from .._model.similar import most_similar
+lazy from .._native import show_config
+lazy from .._native import store as _store
+lazy from .._native.atomic import is_stream
 
 
 def register(commands: Any) -> None:
@@ -44,17 +48,12 @@ def register(commands: Any) -> None:
 
 def similar(args: Args) -> None:
     """Print the nearest vertices by cosine: query, id and score, split by tabs."""
-    import numpy as np
-
-    from .._model.similar import most_similar
-
     check_paths([args.vectors])
     ids, vectors = load_embedding(args.vectors, args)
-    with advice_as_flags():
-        rows = find_written(ids, np.array(args.ids, object), args.side)
-        if rows.min() < 0:
-            raise ValueError(f"{args.vectors}: {ids.explain(args.ids[rows.argmin()], args.side)}")
-        found = most_similar(ids, vectors, ids.values[rows], args.k, args.side, args.threads)
+    rows = find_written(ids, np.array(args.ids, object), args.side)
+    if rows.min() < 0:
+        raise ValueError(f"{args.vectors}: {ids.explain(args.ids[rows.argmin()], args.side)}")
+    found = most_similar(ids, vectors, ids.values[rows], args.k, args.side, args.threads)
     for query, nearest, scores in zip(args.ids, *found, strict=True):
         for id_, score in zip(nearest.tolist(), scores.tolist(), strict=True):
             if math.isfinite(score):
@@ -64,8 +63,6 @@ def similar(args: Args) -> None:
 def info(args: Args) -> None:
     """Describe a file as linevec understands it, or with no file, this installation."""
     if args.file is None:
-        from .._native.config import show_config
-
         if _options.given(args):
             raise UsageError("the flags for reading need a file")
         show_config()
@@ -77,10 +74,6 @@ def info(args: Args) -> None:
 
 
 def _describe(path: str, args: Args) -> dict[str, object]:
-    from .._model.model import Model
-    from .._model.settings import parameters
-    from .._native import store as _store
-
     kind = _store.kind_of(path)
     if kind == "model":
         model = Model.load(path)
@@ -127,8 +120,6 @@ def _checkpoint_facts(path: str) -> dict[str, object] | None:
 
 
 def _graph_facts(graph: Graph) -> dict[str, object]:
-    import numpy as np
-
     degrees = np.diff(graph._offsets)
     return {
         "kind": "graph",

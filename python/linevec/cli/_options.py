@@ -4,15 +4,14 @@ A flag that is not given is absent from the arguments, so the library's own defa
 """
 
 import argparse
-import dataclasses
 import functools
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ._common import Args, Parser, UsageError, advice_as_flags, at_least
-
-if TYPE_CHECKING:
-    from .._graph.graph import Graph
-    from .._model.settings import Settings
+from ._advice import with_flags
+from ._common import Args, Parser, UsageError, at_least
+lazy from .._graph.graph import Graph
+lazy from .._model.settings import RUNNING, Settings, defaults, paper
+lazy from .._native import store as _store
 
 _LAYOUT = ("directed", "bipartite", "source", "target", "weight", "delimiter", "header", "format")
 _TEXT = ("window", "min_count")
@@ -70,24 +69,19 @@ def add_graph(parser: Parser) -> None:
 
 def add_training(parser: Parser) -> Any:
     group = _group(parser, "training (a pair such as 0.025,0.05 sets the two orders apart)")
+    parser.defaults = lambda: {k: v for k, v in defaults().items() if k not in RUNNING}
     add = functools.partial(group.add_argument, type=_value, metavar="N")
-    add("--n-components", "-d", "--dimensions", help="the length of a vector (default: 128)")
-    add("--order", metavar="1|2|both", help="the proximity to learn (default: both)")
-    add("--n-edge-samples", "--samples", help="for each order, such as 1e8 (default: auto)")
-    add("--negative", help="negatives for each sample (default: 5)")
-    add("--learning-rate", metavar="RATE", help="at the start; or a pair (default: auto)")
-    add("--negative-sharing", help="samples that share their negatives (default: auto)")
-    add("--depth", help="the reach of sampled neighbours; or a pair (default: auto)")
-    add("--smoothing", help="passes of neighbour averaging; or a pair (default: auto)")
-    add(
-        "--damping",
-        metavar="X",
-        help="of hubs, from 0 to 1 (default: auto)",
-    )
+    add("--n-components", "-d", "--dimensions", help="the length of a vector")
+    add("--order", metavar="1|2|both", help="the proximity to learn")
+    add("--n-edge-samples", "--samples", help="for each order, such as 1e8")
+    add("--negative", help="negatives for each sample")
+    add("--learning-rate", metavar="RATE", help="at the start; or a pair")
+    add("--negative-sharing", help="samples that share their negatives")
+    add("--depth", help="the reach of sampled neighbours; or a pair")
+    add("--smoothing", help="passes of neighbour averaging; or a pair")
+    add("--damping", metavar="X", help="of hubs")
     add("--random-state", "--seed", type=at_least(0), help="makes the result repeatable")
-    group.add_argument(
-        "--normalize", action=argparse.BooleanOptionalAction, help="to unit length (default: yes)"
-    )
+    group.add_argument("--normalize", action=argparse.BooleanOptionalAction, help="to unit length")
     group.add_argument(
         "--paper", action="store_true", help="the paper's settings, under any flags given"
     )
@@ -122,35 +116,27 @@ def given(args: Args, names: tuple[str, ...] = (*_LAYOUT, *_TEXT, "text")) -> di
     return {name: getattr(args, name) for name in names if name in args}
 
 
-def read_graph(path: str, args: Args, **defaults: Any) -> Graph:
+def read_graph(path: str, args: Args, **unless_given: Any) -> Graph:
     """Read edges, a text or a saved graph. A flag that could have no effect is an error."""
-    from .._graph.graph import Graph
-    from .._native import store as _store
-
     how = {"n_jobs": args.threads, "verbose": args.verbose}
     if "text" not in args and given(args, _TEXT):
         raise UsageError("--window and --min-count need --text")
     if "text" in args and given(args, _LAYOUT):
         raise UsageError("the flags for reading edges do not apply to --text")
-    with advice_as_flags():
-        if _store.kind_of(path) is not None:
-            if given(args):
-                raise UsageError(f"{path} was saved by linevec, and takes no flags for reading")
-            return Graph.load(path)
-        if "text" in args:
-            return Graph.from_text(path, **given(args, _TEXT), **how)
-        return Graph.read(path, **defaults | given(args, _LAYOUT), **how)
+    if _store.kind_of(path) is not None:
+        if given(args):
+            raise UsageError(f"{path} was saved by linevec, and takes no flags for reading")
+        return Graph.load(path)
+    if "text" in args:
+        return Graph.from_text(path, **given(args, _TEXT), **how)
+    return Graph.read(path, **unless_given | given(args, _LAYOUT), **how)
 
 
 def make_settings(args: Args, **extra: Any) -> Settings:
-    """Check the flags for training, which are named after the fields of Settings."""
-    from .._model.settings import PAPER, Settings
-
-    values = given(args, tuple(field.name for field in dataclasses.fields(Settings))) | extra
-    if "paper" in args:
-        width = 256 if values.get("order", "both") == "both" else 128
-        values = PAPER | {"n_components": width} | values
+    """Check the flags for training, which are named after LINE's parameters."""
+    values = given(args, tuple(defaults())) | extra | {"n_jobs": args.threads}
     try:
-        return Settings(**values, n_jobs=args.threads)
+        preset = paper(values.get("order", "both")) if "paper" in args else {}
+        return Settings(**preset | values)
     except ValueError as error:
-        raise UsageError(str(error)) from None
+        raise UsageError(with_flags(error, args)) from None

@@ -1,7 +1,10 @@
 """The reference implementation's four programs, with their own flags, defaults and formats."""
 
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import numpy as np
+lazy from numpy.typing import NDArray
 
 from . import _options
 from ._common import (
@@ -16,30 +19,29 @@ from ._common import (
     tell,
     tell_written,
 )
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-    from .._graph.graph import Graph
-    from .._graph.ids import Ids
+lazy from .._graph.graph import Graph
+lazy from .._graph.ids import Ids
+lazy from .._model.fit import train
+lazy from .._model.vectors import check_ids, load_vectors, write_edges, write_vectors
 
 _SEED = 314159265  # the reference fixes its seed too
 
 
 def register(commands: Any) -> None:
     parser = _add_program(commands, line, {"-train": "edges: source, target and weight"})
-    for flag, kind, default, text in (
-        ("-size", at_least(1), 100, "the length of a vector"),
-        ("-order", int, 2, "1 or 2"),
-        ("-negative", at_least(1), 5, "negatives for each sample"),
-        ("-samples", at_least(0), 1, "millions of samples"),
-        ("-rho", float, 0.025, "the learning rate at the start"),
-        ("-threads", jobs, 1, "threads, which never change the result"),
+    parser.set_defaults(paper=True)
+    for flag, dest, kind, default, text in (
+        ("-size", "n_components", at_least(1), 100, "the length of a vector"),
+        ("-order", "order", int, 2, "1 or 2"),
+        ("-negative", "negative", at_least(1), 5, "negatives for each sample"),
+        ("-samples", "samples", at_least(0), 1, "millions of samples"),
+        ("-rho", "learning_rate", float, 0.025, "the learning rate at the start"),
+        ("-threads", "threads", jobs, 1, "threads, which never change the result"),
     ):
         choices = (1, 2) if flag == "-order" else None
         text += " (default: %(default)s)"
         parser.add_argument(
-            flag, type=kind, default=default, choices=choices, metavar="N", help=text
+            flag, dest=dest, type=kind, default=default, choices=choices, metavar="N", help=text
         )
     _options.add_edge_layout(parser)
 
@@ -70,16 +72,9 @@ def _add_program(commands: Any, run: Any, inputs: dict[str, str]) -> Parser:
 
 def line(args: Args) -> None:
     """As the reference's line: train one order on directed edges, unnormalised."""
-    from .._model.fit import train
-    from .._model.settings import PAPER
-
+    samples = args.samples * 10**6
     settings = _options.make_settings(
-        args,
-        **PAPER | {"learning_rate": args.rho},
-        n_components=args.size,
-        n_edge_samples=args.samples * 10**6,
-        normalize=False,
-        random_state=_SEED,
+        args, n_edge_samples=samples, normalize=False, random_state=_SEED
     )
     model = train(_read_edges(args), settings)
     _write(args, model.ids, model.embedding)
@@ -87,8 +82,6 @@ def line(args: Args) -> None:
 
 def reconstruct(args: Args) -> None:
     """As the reference's reconstruct: give vertices of low degree more neighbours."""
-    from .._model.vectors import write_edges
-
     graph = _read_edges(args)._reconstruct(args.depth, args.threshold, verbose=args.verbose)
     write_edges(args.output, graph, verbose=args.verbose)
     tell_written(args, f"{graph.n_edges:,} edges", args.output)
@@ -102,8 +95,6 @@ def normalize(args: Args) -> None:
 
 def concatenate(args: Args) -> None:
     """As the reference's concatenate: join two files' vectors by id, each at unit length."""
-    import numpy as np
-
     check_paths([args.input1, args.input2], [args.output])
     (ids, first), (other, second) = _read_unit(args.input1, args), _read_unit(args.input2, args)
     rows = find_written(other, ids.values)
@@ -121,8 +112,6 @@ def concatenate(args: Args) -> None:
 
 
 def _read_edges(args: Args) -> Graph:
-    from .._model.vectors import check_ids
-
     check_paths([args.train], [args.output])
     graph = _options.read_graph(args.train, args, format="line")
     tell(args, f"read {graph!r}")
@@ -135,10 +124,6 @@ def _read_edges(args: Args) -> Graph:
 
 def _read_unit(path: str, args: Args) -> tuple[Ids, NDArray[Any]]:
     """A file's vectors at unit length. A zero vector stays zero."""
-    import numpy as np
-
-    from .._model.vectors import load_vectors
-
     ids, vectors = load_vectors(path, verbose=args.verbose)
     length = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=float))
     if (broken := np.flatnonzero(~np.isfinite(length))).size:
@@ -147,8 +132,6 @@ def _read_unit(path: str, args: Args) -> tuple[Ids, NDArray[Any]]:
 
 
 def _write(args: Args, ids: Ids, vectors: NDArray[Any]) -> None:
-    from .._model.vectors import write_vectors
-
     format = "binary" if args.binary else "text"
     write_vectors(args.output, ids, vectors, format, args.threads, args.verbose)
     tell_written(args, f"{len(vectors):,} vectors of {vectors.shape[1]} values", args.output)

@@ -16,7 +16,7 @@ from .. import _native
 from .._graph.columns import packed
 from .._model.fit import _allocate
 from .._model.model import Vectors
-from .._model.settings import widths
+from .._model.settings import layout
 from .._native import abi
 
 Columns = tuple[NDArray[Any], ...]
@@ -77,7 +77,8 @@ class Job(NamedTuple):
 
     def orders(self) -> dict[int, slice]:
         """The columns of each order that is trained, by its index in the options."""
-        first, second = widths(self.options)
+        second = layout(self.options, 1).get("context", (1, 0))[1]
+        first = self.options.dim - second
         columns = {0: slice(0, first), 1: slice(first, first + second)}
         return {index: span for index, span in columns.items() if span.stop > span.start}
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .._graph.columns import packed
 from .._model.model import Vectors
-from .._model.model_file import layout
+from .._model.settings import layout
 from ._blocks import Blocks, Job, Shard, Stage, fresh
 from ._chain import Chain
 from ._cluster import Cluster, Futures, Grid

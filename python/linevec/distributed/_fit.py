@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from distributed import Client
 
-from .._model.settings import _AUTO, Settings, _count, _flag
-from .._native import calling as _native
+from .. import _native
+from .._model.settings import Settings
 from .._native import config as _config
 from . import _edges, _finishing, _input, _training
 from ._blocks import Job
@@ -58,15 +58,17 @@ def fit(
     settings = _settings_of(model)
     if not isinstance(client, Client) or client.asynchronous:
         raise TypeError(f"client must be a synchronous distributed.Client, got {client!r:.200}")
-    flags = _flag("directed", directed), _flag("bipartite", bipartite)
-    count = _count("n_shards", n_shards, 1, MAX_SHARDS, auto=True)
+    flags = _native.check_flag("directed", directed), _native.check_flag("bipartite", bipartite)
+    count = None if n_shards == "auto" else _native.check_count("n_shards", n_shards)
+    if count is not None and count > MAX_SHARDS:
+        raise ValueError(f"n_shards must be at most {MAX_SHARDS}, got {n_shards}")
     frame = _input.columns(_input.as_frame(edges), source, target, weight)
     options = settings.options()
     await_workers(client)
     options.kernel = _common_kernel(client).encode()
 
     with client.as_current(), headroom(client):
-        graph = _edges.shard(client, frame, *flags, None if count == _AUTO else count, settings)
+        graph = _edges.shard(client, frame, *flags, count, settings)
         vertices, entries, total, fanout = graph.sums
         shape = int(vertices), int(entries), fanout / total, bipartite
         _native.call_quick("linevec_shard_resolve", *shape, options)

@@ -18,8 +18,8 @@ from .._graph.graph import Graph, graph_of
 from .._graph.ids import Ids
 from .._model.fit import _allocate
 from .._model.model import Model
-from .._model.model_file import layout, portable
-from .._model.settings import Settings, parameters
+from .._model.model_file import portable
+from .._model.settings import Settings, layout, parameters
 from .._native import calling as _native
 from ._blocks import Columns, Job, Shard, join
 from ._chain import Chain

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .._model.fit import _allocate
 from .._model.model import Vectors
-from .._model.settings import widths
+from .._model.settings import layout
 from .._native import progress_bar
 from . import _walks
 from ._blocks import Blocks, Job, Shard, Stage, fresh
@@ -123,7 +123,7 @@ def _start(degrees: Degrees, index: int, job: Job, mean: float, steps: int) -> S
 
 
 def untrained(job: Job, index: int, degree: Vectors) -> Shard:
-    width = widths(job.options)[1]
+    width = layout(job.options, 1).get("context", (1, 0))[1]
     context = _allocate((job.size, width)) if width else None
     shard = Shard(_allocate((job.size, job.options.dim)), context, degree, np.empty((0, 3)))
     job.call("stage", Stage.START, job.model(shard, job.seed(_START, index)))
