@@ -12,13 +12,17 @@ import (
 	"time"
 
 	"linevec/golib/format/checkpoint"
+	"linevec/golib/format/container"
+	"linevec/golib/format/outfile"
 	"linevec/golib/graph"
 	"linevec/golib/mem"
+	"linevec/golib/par"
 	"linevec/golib/train"
 )
 
 // Checkpoint makes a fit keep its progress in a file, and resume from it with the same result as
-// an unbroken fit. The file stays afterwards, holding the finished state.
+// an unbroken fit. The file stays afterwards, holding the finished state. A write that fails is a
+// warning (par.WithWarnings), and the fit goes on.
 type Checkpoint struct {
 	Path    string // "" for none
 	AnySeed bool   // take the seed from the file, if there is one
@@ -45,6 +49,7 @@ type checkpointer struct {
 	saved
 	began, safeAt, lastAt time.Time
 	writing               time.Duration
+	warned                bool
 }
 
 // resume loads the checkpoint if there is one, and has the plan keep it up to date.
@@ -54,21 +59,22 @@ func (s *Shard) resume(ctx context.Context, plan *train.Plan) error {
 	if err != nil {
 		return err
 	}
-	err = checkpoint.Read(ctx, path, &c.saved, func() ([][]float32, error) {
+	err = checkpoint.Read(ctx, path, &c.saved, func() ([]container.Array, error) {
 		if s.Checkpoint.AnySeed {
 			s.Seed = c.saved.Options.Seed
 		}
 		if cause := s.mismatch(c.saved, input); cause != "" {
 			return nil, fmt.Errorf("the checkpoint %s is of %s: delete it, or choose another path", path, cause)
 		}
-		return c.matrices(), nil
+		return c.arrays(), nil
 	})
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) {
+		err = outfile.Check(path) // with no progress to lose, a path that cannot work is bad input
+	}
+	if err != nil {
 		return err
 	}
-	if err := checkpoint.Probe(path); err != nil {
-		return err
-	}
+	outfile.Sweep(path)
 	c.saved.Options, c.Input, c.Schedule = s.Options, input, train.Schedule
 	c.saved.Options.Kernel = s.kernel.Name()
 	c.began, c.safeAt, c.lastAt = time.Now(), time.Now(), time.Now()
@@ -105,16 +111,22 @@ func (c *checkpointer) atRisk() time.Duration {
 
 func (c *checkpointer) write(ctx context.Context) error {
 	began := time.Now()
-	err := checkpoint.Write(ctx, c.Checkpoint.Path, c.saved, c.matrices()...)
+	err := checkpoint.Write(ctx, c.Checkpoint.Path, c.saved, c.arrays()...)
 	c.safeAt, c.lastAt, c.writing = time.Now(), time.Now(), time.Since(began)
-	return err
+	if err != nil && ctx.Err() == nil && !c.warned {
+		c.warned = true
+		par.Warn(ctx, fmt.Errorf("the checkpoint could not be saved, and the fit goes on: %w", err))
+	}
+	return ctx.Err()
 }
 
-func (c *checkpointer) matrices() [][]float32 {
+// arrays is what a checkpoint holds, in the order of version 1.
+func (c *checkpointer) arrays() []container.Array {
+	arrays := []container.Array{container.Of("vertex", c.Vertex), container.Of("context", c.Context)}
 	if c.Smoothed > 0 {
-		return [][]float32{c.Vertex, c.Context, c.Embedding}
+		arrays = append(arrays, container.Of("embedding", c.Embedding))
 	}
-	return [][]float32{c.Vertex, c.Context}
+	return arrays
 }
 
 // parameterNames are what users call the Options, where that is more than a change of case.

@@ -3,6 +3,7 @@ package line
 import (
 	"bytes"
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"linevec/golib/format/checkpoint"
 	"linevec/golib/graph"
 	"linevec/golib/mem"
 	"linevec/golib/par"
@@ -75,15 +77,31 @@ func TestCheckpointsResumeToTheSameBits(t *testing.T) {
 	refused(graphOf(t, 500, true, randomEnds(500, 1999)...), o, "another graph")
 	whole, _ := os.ReadFile(path)
 	for word, spoilt := range map[string][]byte{
-		"damaged":          whole[:len(whole)/2],
+		"truncated":        whole[:len(whole)/2],
 		"checksum":         slices.Concat(whole[:len(whole)-20], []byte{^whole[len(whole)-20]}, whole[len(whole)-19:]),
-		"newer":            []byte("linevec checkpoint 2\n"),
+		"newer":            slices.Concat(whole[:24], []byte{3}, whole[25:]),
 		"not a checkpoint": []byte("a,b\n"),
 	} {
 		if err := os.WriteFile(path, spoilt, 0o600); err != nil {
 			t.Fatal(err)
 		}
 		refused(g, o, word)
+	}
+}
+
+func TestAFailedWriteWarnsOnceAndTheFitFinishes(t *testing.T) {
+	defer func(span time.Duration, share float64) { mostTimeLost, mostShareLost = span, share }(mostTimeLost, mostShareLost)
+	mostTimeLost, mostShareLost = 0, 0
+	g, folder, o := graphOf(t, 100, true, randomEnds(100, 200)...), t.TempDir(), Defaults()
+	o.Dim, o.Samples = 8, 2000
+	want, got := mustFit(t, g, o), mustFit(t, g, o)
+	clear(got.Embedding)
+	got.Checkpoint.Path = filepath.Join(folder, "state")
+	var warnings []error
+	ctx := par.WithWarnings(t.Context(), func(err error) { warnings = append(warnings, err) })
+	err := got.Train(par.WithProgress(ctx, func(par.Progress) { _ = os.RemoveAll(folder) }), g)
+	if err != nil || !slices.Equal(got.Embedding, want.Embedding) || len(warnings) != 1 || !errors.Is(warnings[0], os.ErrNotExist) {
+		t.Errorf("want the same bits and one warning, got the error %v and the warnings %v", err, warnings)
 	}
 }
 
@@ -94,8 +112,9 @@ type untilChanged struct {
 }
 
 func headerOf(path string) string {
-	whole, _ := os.ReadFile(path)
-	return strings.SplitN(string(whole)+"\n", "\n", 3)[1]
+	var header jsontext.Value
+	_ = checkpoint.Read(context.Background(), path, &header, nil)
+	return string(header)
 }
 
 func (u untilChanged) Err() error {

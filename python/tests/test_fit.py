@@ -208,7 +208,7 @@ def test_a_fit_killed_while_it_writes_a_checkpoint_resumes(tmp_path):
     ring = np.arange(50_000)
     graph = Graph.from_edges(ring, np.roll(ring, 1))
     graph.save(tmp_path / "graph")
-    partial, state = tmp_path / "state.partial", tmp_path / "state"
+    state = tmp_path / "state"
     code = (
         "import sys, linevec\n"
         "linevec.LINE(n_edge_samples=10**6, checkpoint=sys.argv[1]).fit(sys.argv[2])"
@@ -216,15 +216,16 @@ def test_a_fit_killed_while_it_writes_a_checkpoint_resumes(tmp_path):
     with subprocess.Popen([sys.executable, "-c", code, state, tmp_path / "graph"]) as child:
         while child.poll() is None:
             try:
-                if partial.stat().st_size:
+                if any(hidden.stat().st_size for hidden in tmp_path.glob(".linevec-*")):
                     child.send_signal(signal.SIGKILL)
-            except FileNotFoundError:
-                time.sleep(0.001)
-    assert partial.exists() or state.exists()
+            except FileNotFoundError:  # it was renamed meanwhile
+                pass
+            time.sleep(0.001)
+    assert len(list(tmp_path.iterdir())) > 1
 
     model = LINE(n_edge_samples=10**6, checkpoint=state)
     first, seed = model.fit_transform(graph), model.random_state_
-    assert state.exists() and not partial.exists()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["graph", "state"]
     np.testing.assert_array_equal(model.fit_transform(graph), first)  # with the recorded seed
     unbroken = LINE(n_edge_samples=10**6, random_state=seed).fit_transform(graph)
     np.testing.assert_array_equal(unbroken, first)

@@ -1,143 +1,71 @@
-// Package checkpoint keeps the state of a fit in a file that is always whole.
-//
-// The file is the line "linevec checkpoint 1", a line of JSON, the matrices as they lie in memory,
-// and an 8-byte XXH3 checksum of all that.
+// Package checkpoint keeps the state of a fit, a header and named arrays, in a file that is always
+// whole: a container of the kind "checkpoint".
 package checkpoint
 
 import (
-	"bufio"
 	"context"
-	"encoding/binary"
-	"encoding/json"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
-	"io"
+	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/zeebo/xxh3"
-
-	"linevec/golib/mem"
+	"linevec/golib/format/container"
+	"linevec/golib/format/outfile"
 )
 
 const (
-	kind  = "linevec checkpoint "
-	magic = kind + "1\n"
-	chunk = 8 << 20
+	Kind    = "checkpoint"
+	version = 2
 )
 
-// Write replaces the file at path. A write that is killed leaves path+".partial", which the next
-// one reuses.
-func Write(ctx context.Context, path string, header any, matrices ...[]float32) (err error) {
-	line, err := json.Marshal(header)
-	if err != nil {
-		return err
-	}
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
-	}
-	file, err := os.Create(path + ".partial")
-	if err != nil {
-		return err
-	}
-	defer func() {
-		if err != nil {
-			_, _ = file.Close(), os.Remove(file.Name())
-		}
-	}()
-	hash := xxh3.New()
-	out := io.MultiWriter(file, hash)
-	if _, err := fmt.Fprintf(out, "%s%s\n", magic, line); err != nil {
-		return err
-	}
-	unsynced := 0
-	err = eachChunk(ctx, matrices, func(b []byte) error {
-		if _, err := out.Write(b); err != nil {
-			return err
-		}
-		if unsynced += len(b); unsynced < 4*chunk {
-			return nil
-		}
-		unsynced = 0
-		return file.Sync() // as we go, since one long sync could not be cancelled
-	})
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(binary.Write(file, binary.LittleEndian, hash.Sum64()), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+// Write replaces the file at path. The header is saved as JSON.
+func Write(ctx context.Context, path string, header any, arrays ...container.Array) error {
+	return container.Write(ctx, path, Kind, version, header, arrays...)
 }
 
-// Probe returns the error that Write would meet in creating its file.
-func Probe(path string) error {
-	file, err := os.Create(path + ".partial")
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Close(), os.Remove(file.Name()))
-}
+// Is reports whether path is a checkpoint, of any version. It reads no stream.
+func Is(path string) bool { return container.Kind(path) == Kind || isVersion1(path) }
 
-// Read decodes the file's header, and fills the matrices that accept then returns.
-func Read(ctx context.Context, path string, header any, accept func() ([][]float32, error)) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+// Read decodes the file's header, and fills the arrays that accept then returns. They are matched
+// by name; in a file of version 1, which has none, by order. With a nil accept, only the header is
+// read.
+func Read(ctx context.Context, path string, header any, accept func() ([]container.Array, error)) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() || outfile.IsStream(path) {
 		return fmt.Errorf("the checkpoint %s is not a regular file", path)
 	}
-	file, err := os.Open(path)
+	if container.Kind(path) != Kind {
+		return readVersion1(ctx, path, header, accept)
+	}
+	file, err := container.Open(path, Kind, version)
 	if err != nil {
-		return err
+		return advise(err)
 	}
 	defer file.Close()
-	in, hash := bufio.NewReaderSize(file, 1<<16), xxh3.New()
-	damaged := func(cause error) error {
-		return fmt.Errorf("the checkpoint %s is damaged (%v): delete it to start again", path, cause)
+	if err := json.Unmarshal(file.Meta, header); err != nil {
+		return advise(file.Damaged(err))
 	}
-
-	first, _ := in.ReadSlice('\n')
-	switch {
-	case !strings.HasPrefix(string(first), kind):
-		return fmt.Errorf("%s exists and is not a checkpoint: choose another path", path)
-	case string(first) != magic:
-		return fmt.Errorf("the checkpoint %s is from a newer version of linevec", path)
-	}
-	line, _ := in.ReadSlice('\n')
-	if err := json.Unmarshal(line, header); err != nil {
-		return damaged(err)
-	}
-	_, _ = hash.WriteString(magic + string(line))
-	matrices, err := accept()
-	if err != nil {
-		return err
-	}
-	err = eachChunk(ctx, matrices, func(b []byte) error {
-		if _, err := io.ReadFull(io.TeeReader(in, hash), b); err != nil {
-			return damaged(err)
-		}
+	if accept == nil {
 		return nil
-	})
+	}
+	arrays, err := accept()
 	if err != nil {
 		return err
 	}
-	var sum uint64
-	if binary.Read(in, binary.LittleEndian, &sum) != nil || sum != hash.Sum64() {
-		return damaged(errors.New("it fails its checksum"))
+	for _, a := range arrays {
+		found := file.Find(a.Name)
+		if found == nil || found.Type != a.Type || found.Size() != len(a.Data) {
+			return advise(file.Damaged(fmt.Errorf("it lacks the array %s of %d bytes", a.Name, len(a.Data))))
+		}
+		found.Data = a.Data
 	}
-	return nil
+	return advise(file.Read(ctx))
 }
 
-func eachChunk(ctx context.Context, matrices [][]float32, f func([]byte) error) error {
-	for _, matrix := range matrices {
-		for b := range slices.Chunk(mem.Bytes(matrix), chunk) {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			if err := f(b); err != nil {
-				return err
-			}
-		}
+// advise adds the way out to a fault of the file's contents.
+func advise(err error) error {
+	if err == nil || errors.Is(err, context.Canceled) || errors.As(err, new(*fs.PathError)) {
+		return err
 	}
-	return nil
+	return fmt.Errorf("the checkpoint %w. To start again, delete it", err)
 }
