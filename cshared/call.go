@@ -42,6 +42,9 @@ func run(call *C.linevec_call, f func(ctx context.Context) error) C.linevec_stat
 	if call == nil {
 		return C.LINEVEC_INVALID
 	}
+	if err := mem.CheckSpace(); err != nil {
+		return report(call, err)
+	}
 	ctx, cancel := context.WithCancel(par.WithThreads(context.Background(), int(call.threads)))
 	ctx = par.WithProgress(ctx, func(p par.Progress) {
 		atomic.StoreInt64((*int64)(&call.total), p.Total)

@@ -2,15 +2,12 @@ package mem
 
 import (
 	"io/fs"
-	"math"
 	"os"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-
-	"golang.org/x/sys/unix"
 )
 
 // headroom is kept under a limit at which allocation fails outright, for what nobody checks:
@@ -28,7 +25,8 @@ func available() float64 {
 	for _, c := range cgroups() {
 		room = c.clamp(system, room)
 	}
-	return min(room, ulimitRoom(unix.RLIMIT_AS, "VmSize:"), ulimitRoom(unix.RLIMIT_DATA, "VmData:"))
+	// Go's bookkeeping for a new heap area takes under 1% of it.
+	return min(room, 0.99*limitRoom()-headroom)
 }
 
 func machineRoom(root fs.FS) float64 {
@@ -41,16 +39,6 @@ func machineRoom(root fs.FS) float64 {
 		room = min(room, 1024*(field(info, "CommitLimit:")-field(info, "Committed_AS:"))-headroom)
 	}
 	return room
-}
-
-// ulimitRoom counts Go's idle heap as used, since it may be too fragmented to hold a large slice.
-func ulimitRoom(resource int, used string) float64 {
-	var limit unix.Rlimit
-	if unix.Getrlimit(resource, &limit) != nil || limit.Cur == unix.RLIM_INFINITY {
-		return math.Inf(1)
-	}
-	// Go's bookkeeping for a new heap area takes under 1% of it.
-	return 0.99*(float64(limit.Cur)-1024*field(read(system, "proc/self/status"), used)) - headroom
 }
 
 // cgroup names the files of one control group, and the prefix of the totals in its statistics.

@@ -1,6 +1,7 @@
 """The C boundary, and how Python crosses it."""
 
 import ctypes
+import errno
 import gc
 import os
 import subprocess
@@ -12,7 +13,7 @@ import numpy as np
 import pytest
 
 import linevec
-from linevec._native import abi
+from linevec._native import abi, errors
 from linevec._native import calling as _native
 
 # The parameters of each function, after the call block.
@@ -150,8 +151,9 @@ print("liblinevec" in open("/proc/self/maps").read())
 @posix
 def test_a_child_forked_before_loading_works_and_one_after_is_told_what_to_do():
     code = """
-import os, signal
+import os, signal, warnings
 from linevec import Graph
+warnings.filterwarnings("ignore", "This process .* is multi-threaded")
 
 def try_in_child():
     if os.fork() == 0:
@@ -209,15 +211,43 @@ print(quick.fit(ring).embedding_.shape)
 
 
 @linux
-def test_a_ulimit_too_low_to_load_go_gives_memory_error():
+def test_every_ulimit_gives_a_result_or_memory_error():
+    code = """
+import os, resource
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # so that forking is safe
+import numpy as np
+from linevec import _native
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+ends = np.arange(4, dtype=np.int32)
+for spare in range(200, 2600, 50):
+    if os.fork() == 0:
+        resource.setrlimit(resource.RLIMIT_AS, (used + spare * 2**20,) * 2)
+        try:
+            _native.produce("linevec_graph_from_edges", 3, ends, ends[1:], None, 4, 0, 0, None)
+        except MemoryError as error:
+            os._exit(101 if "ulimit" in str(error) else 1)
+        os._exit(100)
+    print(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    outcomes = run(code).split()
+    assert set(outcomes) == {"100", "101"}
+    assert (outcomes[0], outcomes[-1]) == ("101", "100")
+
+
+@posix
+def test_loading_leaves_the_limit_on_open_files():
     code = """
 import resource
-from linevec import Graph
-used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, (used + 2**29, used + 2**29))
-try:
-    Graph.from_edges([0], [1])
-except MemoryError as error:
-    print(error)
+from linevec import _native
+resource.setrlimit(resource.RLIMIT_NOFILE, (200, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+_native.library()
+print(resource.getrlimit(resource.RLIMIT_NOFILE)[0])
 """
-    assert "ulimit -v" in run(code)
+    assert run(code) == "200\n"
+
+
+def test_a_windows_code_is_not_taken_for_errno(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    access_denied = 5  # which as errno is EIO
+    error = errors.exception(abi.IO, abi.Call(os_error=access_denied, message=b"denied"))
+    assert error.errno != errno.EIO

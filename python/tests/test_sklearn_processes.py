@@ -54,10 +54,10 @@ def test_a_pickle_works_in_a_new_process(tmp_path):
     (tmp_path / "encoder").write_bytes(pickle.dumps((encoder, IDS)))
     code = """
 import pickle, sys
-from linevec._native import calling as _native
+from linevec._native import loading
 encoder, ids = pickle.load(open(sys.argv[1], "rb"))
 old = encoder.transform(ids)
-assert _native._loaded_in is None
+assert loading._loaded_in is None
 new = encoder.add_nodes(["new"] * 2, ids[0]).transform([["new", "new"]])
 pickle.dump((old, new), sys.stdout.buffer)
 """

@@ -1,11 +1,12 @@
 """The C interface, and the conventions of calling it."""
 
 from . import abi
-from .calling import call, call_quick, check_memory, library, produce
+from .calling import call, call_quick, check_memory, produce
 from .checks import check_count, check_flag, is_integer
 from .config import kernel, show_config
 from .errors import Mention, OptionError
 from .files import StrPath, c_path, check_writable, is_stream, kind_of, local_path, output
+from .loading import library
 from .progress import progress_bar
 from .threads import thread_count
 

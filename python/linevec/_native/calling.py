@@ -1,13 +1,8 @@
-"""The one way into the Go library: loading, calling, interrupting and error mapping."""
+"""The one way into the Go library: calling, interrupting and error mapping."""
 
 import ctypes
-import functools
-import mmap
 import operator
-import os
-import sys
 import threading
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,45 +10,10 @@ from numpy.typing import NDArray
 
 from . import abi
 from .errors import exception
+from .loading import library
 from .pointers import Buffer
 from .progress import progress_bar
 from .threads import thread_count
-
-_SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
-
-_loaded_in: int | None = None
-
-
-@functools.cache
-def _load() -> ctypes.CDLL:
-    global _loaded_in
-    path = Path(__file__).parent.with_name("liblinevec" + _SUFFIX)
-    if not path.exists():
-        raise ImportError(f"{path} is missing: install linevec with pip, which builds it")
-    if sys.platform == "linux":
-        try:  # Go reserves addresses as it starts, and ends the process if it cannot
-            mmap.mmap(-1, 2**30, mmap.MAP_PRIVATE, prot=0).close()
-        except OSError:
-            raise MemoryError("linevec needs 1 GiB of address space: raise ulimit -v") from None
-    _loaded_in = os.getpid()
-    loaded = ctypes.CDLL(str(path))
-    if loaded.linevec_abi() != abi.ABI:
-        raise ImportError(f"{path} is from another version of linevec: reinstall the package")
-    for name, argtypes in abi.PROTOTYPES.items():
-        function = getattr(loaded, name)
-        function.argtypes, function.restype = argtypes, ctypes.c_int64
-    return loaded
-
-
-def library() -> ctypes.CDLL:
-    """Load the library at first use. Go's threads do not survive a fork, so refuse a child."""
-    if _loaded_in not in (None, os.getpid()):
-        raise RuntimeError(
-            "this process was forked after linevec's Go library was loaded, and cannot call it. "
-            "Start workers with multiprocessing.get_context('spawn'), or use joblib's default "
-            "back end (loky) or threads"
-        )
-    return _load()
 
 
 def _arguments(name: str, values: tuple[Any, ...]) -> list[Any]:
@@ -108,7 +68,7 @@ def call(
 
     thread = threading.Thread(target=work, args=args, name="linevec", daemon=True)
     try:
-        thread.start()
+        _start(thread)
         with progress_bar(verbose, label, unit) as show:
             while not finished.wait(0.05):
                 show(block.done, block.total, block.loss)
@@ -120,6 +80,15 @@ def call(
         raise
     if status[0]:
         raise exception(status[0], block)
+
+
+def _start(thread: threading.Thread) -> None:
+    try:
+        thread.start()
+    except RuntimeError as error:
+        if isinstance(error, PythonFinalizationError):
+            raise
+        raise MemoryError("a thread could not be started: raise ulimit -v or -u") from error
 
 
 def produce(name: str, *args: object, **how: Any) -> dict[str, NDArray[Any]]:

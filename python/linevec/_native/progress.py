@@ -6,6 +6,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
+lazy from multiprocessing import current_process
+
+lazy import tqdm
 
 _PATIENCE = 2.0  # seconds before verbose="auto" draws anything
 
@@ -36,8 +39,6 @@ def _is_screen() -> bool:
 
 def _is_worker() -> bool:
     """Whether this is one of a pool's threads or processes, whose bars would overwrite another."""
-    from multiprocessing import current_process
-
     in_main_thread = threading.current_thread() is threading.main_thread()
     return not in_main_thread or current_process().name != "MainProcess"
 
@@ -66,9 +67,7 @@ class _Bar:
             return
         self._due = time.monotonic() + (0.2 if _is_screen() else 5)
         if self._tqdm is None:
-            from tqdm import tqdm
-
-            self._tqdm = tqdm(
+            self._tqdm = tqdm.tqdm(
                 desc=self._label,
                 total=total or None,
                 unit=self._unit if self._unit == "B" else f" {self._unit.strip()}",

@@ -6,6 +6,8 @@ they share one Go scheduler, which runs no more goroutines at once than there ar
 
 import os
 
+lazy import joblib
+
 from .checks import is_integer
 
 _MAX_THREADS = 1024
@@ -23,6 +25,5 @@ def thread_count(n_jobs: int | None) -> int:
         return 0
     if n_jobs > 0:
         return min(int(n_jobs), _MAX_THREADS)
-    from joblib import cpu_count  # unlike the standard library's, it heeds a container's quota
-
-    return max(1, int(cpu_count() + 1 + n_jobs))
+    # Unlike the standard library's count, joblib's heeds a container's quota.
+    return max(1, int(joblib.cpu_count() + 1 + n_jobs))
