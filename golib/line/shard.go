@@ -14,8 +14,13 @@ import (
 
 // Cut says what kind of graph a fit is of, and how its vertices are divided.
 type Cut struct {
-	Shards, Rows        int // every shard has the same number of rows; spare ones have no edge
+	Shards int
+	// Every shard has the same Rows, in the same ranges of Types. Spare rows have no edge.
+	Rows  int
+	Types graph.Types
+
 	Directed, Bipartite bool
+	Weighted            bool // whether the blocks have Weights
 }
 
 // Shard is the state of a fit for some of the vertices. To give the stages another array, add a
@@ -87,7 +92,9 @@ func NewShard(m *Model, cut Cut) (*Shard, error) {
 
 // wholeShard makes the one shard of a fit on one machine.
 func wholeShard(m *Model, g *graph.Graph) (*Shard, error) {
-	s, err := NewShard(m, Cut{Shards: 1, Rows: g.Len(), Directed: g.Directed, Bipartite: g.Bipartite()})
+	s, err := NewShard(m, Cut{
+		Shards: 1, Rows: g.Len(), Types: g.Types, Directed: g.Directed, Bipartite: g.Bipartite(), Weighted: g.Weights != nil,
+	})
 	s.whole = g
 	return s, err
 }

@@ -19,7 +19,8 @@ const (
 	Local     Kind = "local"     // Run on each shard
 	Reduction Kind = "reduction" // the same, and then every shard gets the total of the array Sums
 	Sweep     Kind = "sweep"     // Visit every block, in an order that does not vary
-	Training  Kind = "training"  // Run on a whole graph; package shard does it for many shards
+	Outgoing  Kind = "outgoing"  // Survey each shard, with all the blocks that leave it
+	Training  Kind = "training"  // Run on each shard; package shard then trains many shards together
 )
 
 // Stage is one step of a fit. It may use only the arrays that it names, which are those of
@@ -30,7 +31,7 @@ type Stage struct {
 	Reads, Writes []string
 	Frees         []string // the arrays that neither a later stage nor the model needs
 	Sums          string   // of a Reduction
-	Undirected    bool     // whether a Sweep is over the edges without their direction
+	Undirected    bool     // whether its blocks are of the edges without their direction
 
 	// While names an array. Adjacent stages that name the same one form a loop, which goes round
 	// for as long as all of its values are above zero.
@@ -39,6 +40,8 @@ type Stage struct {
 	Run func(ctx context.Context, s *Shard) error `json:"-"`
 	// Visit may write to either shard, and they may be one.
 	Visit func(ctx context.Context, from, to *Shard, block *graph.Graph) error `json:"-"`
+	// Survey sees whole rows: a vertex's edges are its rows of all the blocks together.
+	Survey func(ctx context.Context, s *Shard, blocks []*graph.Graph) error `json:"-"`
 
 	savedAt int // a checkpoint with so many passes of smoothing holds the result; 0 if none does
 }
@@ -116,12 +119,15 @@ func (s *Shard) runStage(ctx context.Context, stage Stage, arrays map[string]Arr
 			return err
 		}
 	}
-	if stage.Kind != Sweep {
+	if stage.Run != nil {
 		return stage.Run(ctx, s)
 	}
 	g, err := s.edges(ctx, stage.Undirected)
 	if err != nil {
 		return err
+	}
+	if stage.Kind == Outgoing {
+		return stage.Survey(ctx, s, []*graph.Graph{g})
 	}
 	return stage.Visit(ctx, s, s, g)
 }
