@@ -198,7 +198,7 @@ class Workload:
         yield Case(
             "most_similar",
             python=partial(model.most_similar, asked, 10),
-            c=self.c("linevec_most_similar", vectors, *vectors.shape, 0, 1, b"", *search),
+            c=self.c("linevec_most_similar", vectors, *vectors.shape, 0, None, 1, b"", *search),
             cli=self.cli("similar", saved, *asked),
             obvious=lambda: obvious.top(vectors[find(asked)] @ vectors.T, 11),
         )

@@ -59,14 +59,11 @@ func graphView(in *C.linevec_graph) (*graph.Graph, error) {
 	}
 	targets, err1 := view[int32]("targets", in.targets, offsets[in.vertices])
 	weights, err2 := optional[float32]("weights", in.weights, offsets[in.vertices])
-	g := &graph.Graph{Offsets: offsets, Targets: targets, Weights: weights, Directed: in.directed != 0, Types: sidesArg(in.left, in.vertices)}
-	return g, errors.Join(err1, err2)
-}
-
-// sidesArg is the types of a graph whose source side has left of its vertices.
-func sidesArg(left, vertices C.int64_t) graph.Types {
-	if left == 0 {
-		return nil
+	types, err3 := typesArg(in.type_count, in.types)
+	relations, err4 := relationsArg(in.relation_count, in.relations, in.vertices)
+	if err := errors.Join(err1, err2, err3, err4); err != nil {
+		return nil, err
 	}
-	return graph.Sides(int(left), int(vertices-left))
+	g := &graph.Graph{Offsets: offsets, Targets: targets, Weights: weights, Directed: in.directed != 0, Types: types, Relations: relations}
+	return g, g.CheckSchema()
 }

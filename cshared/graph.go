@@ -17,29 +17,26 @@ import (
 
 //export linevec_graph_from_edges
 func linevec_graph_from_edges(call *C.linevec_call, count C.int64_t, source, target *C.int32_t, weight *C.double,
-	vertices, directed, left C.int64_t, fault *C.int64_t, out *C.linevec_result) C.linevec_status {
+	vertices, directed, sourceCount C.int64_t, fault *C.int64_t, out *C.linevec_result) C.linevec_status {
 	return produce(call, out, func(ctx context.Context) (parts, error) {
 		sources, err1 := view[int32]("source", source, int64(count))
 		targets, err2 := view[int32]("target", target, int64(count))
 		weights, err3 := optional[float64]("weight", weight, int64(count))
-		ends, err4 := optional[int64]("fault", fault, 2)
-		if err := errors.Join(err1, err2, err3, err4); err != nil {
+		if err := errors.Join(err1, err2, err3); err != nil {
 			return nil, err
 		}
 		if directed < C.LINEVEC_UNDIRECTED || directed > C.LINEVEC_DIRECTED_IF_ASYMMETRIC {
 			return nil, fmt.Errorf("directed must be 0, 1 or 2, got %d", directed)
 		}
-		g, err := graph.FromColumns(ctx, int(vertices), sidesArg(left, vertices), sources, targets, weights, directed != C.LINEVEC_UNDIRECTED)
+		var types graph.Types
+		if sourceCount != 0 {
+			types = graph.Sides(int(sourceCount), int(vertices-sourceCount))
+		}
+		g, err := graph.FromColumns(ctx, int(vertices), types, sources, targets, weights, directed != C.LINEVEC_UNDIRECTED)
 		if err == nil && directed == C.LINEVEC_DIRECTED_IF_ASYMMETRIC {
 			err = g.DetectSymmetry(ctx)
 		}
-		if bad, ok := errors.AsType[*graph.EdgeError](err); ok && ends != nil {
-			ends[0], ends[1], err = int64(bad.Source), int64(bad.Target), bad.Err
-		}
-		if err != nil {
-			return nil, err
-		}
-		return graphParts(g), nil
+		return built(g, err, fault)
 	})
 }
 

@@ -60,7 +60,7 @@ enum {
   LINEVEC_OFFSETS = 0,  /* int64_t: linevec_graph.offsets */
   LINEVEC_TARGETS = 1,  /* int32_t: linevec_graph.targets */
   LINEVEC_WEIGHTS = 2,  /* float: linevec_graph.weights; empty when all are 1 */
-  LINEVEC_SHAPE = 3,    /* int64_t[2]: linevec_graph.directed and .left */
+  LINEVEC_SHAPE = 3,    /* int64_t[2]: linevec_graph.directed, and a bipartite graph's sources or 0 */
   LINEVEC_INT_IDS = 4,  /* int64_t: each vertex's id, when the ids are integers */
   LINEVEC_ID_TEXT = 5,  /* char: otherwise the ids as UTF-8, end to end */
   LINEVEC_ID_ENDS = 6,  /* int64_t: where each id ends in LINEVEC_ID_TEXT */
@@ -87,15 +87,47 @@ linevec_status linevec_check_memory(linevec_call *call, LINEVEC_CONST char *what
 
 /* ---- Graphs ---- */
 
+enum {
+  LINEVEC_ENTITIES = 0,   /* vertices that were given */
+  LINEVEC_CATEGORIES = 1, /* the values of an attribute */
+  LINEVEC_BINS = 2        /* the ranges of a numeric attribute, from linevec_bin */
+};
+
+/* A kind of vertex. The types of a graph are ranges of its rows, one after another. */
+typedef struct {
+  const char *name; /* UTF-8, and distinct */
+  int64_t vertices;
+  int64_t kind;
+} linevec_type;
+
+/* A kind of edge. Its edges are the graph's entries between its two types. Only where several
+ * relations join the same types does each have arrays of its own, laid out as the graph's are. */
+typedef struct {
+  const char *name;
+  int64_t source, target; /* indexes of types */
+  int64_t directed;
+  double share;           /* of training, against the other relations'; 0 for the default */
+  const int64_t *offsets; /* or NULL */
+  const int32_t *targets;
+  const float *weights;
+} linevec_relation;
+
 /* An adjacency matrix in compressed sparse row form. An undirected graph stores each edge in
- * both directions, and a self-loop once. */
+ * both directions, and a self-loop once.
+ *
+ * A plain graph lists no types and no relations. A bipartite one lists two types, "source" and
+ * "target". With relations, the matrix is their sum, and is directed if any of them is. */
 typedef struct {
   int64_t vertices;
   const int64_t *offsets; /* vertices + 1; vertex v has entries offsets[v] to offsets[v + 1] */
   const int32_t *targets; /* ascending and distinct within a vertex */
   const float *weights;   /* positive and finite, or NULL when all are 1 */
   int64_t directed;
-  int64_t left; /* of a bipartite graph: the vertices below it are the source side; otherwise 0 */
+  int64_t type_count;
+  const linevec_type *types;
+  int64_t relation_count;
+  const linevec_relation *relations;
+  int64_t relation; /* the index of the one that scores and recommendations are about */
 } linevec_graph;
 
 /* ---- Building graphs ---- */
@@ -107,9 +139,9 @@ enum {
 };
 
 /* Builds a graph from `edges` edges between vertices numbered from 0. Repeats add their weights,
- * and an edge of weight zero is left out. `weight` may be NULL, for all 1. `left` is
- * linevec_graph.left: unless it is 0, every source is below it and no target is. The result has
- * OFFSETS, TARGETS, WEIGHTS and SHAPE.
+ * and an edge of weight zero is left out. `weight` may be NULL, for all 1. Unless `sources` is 0
+ * the graph is bipartite: every source is below it and no target is. The result has OFFSETS,
+ * TARGETS, WEIGHTS and SHAPE.
  *
  * `fault` is NULL, or has room for two. If a weight is refused, it receives the edge's source and
  * target, and the message leaves them for the caller to name. */
@@ -117,8 +149,43 @@ linevec_status linevec_graph_from_edges(linevec_call *call, int64_t edges,
                                         LINEVEC_CONST int32_t *source,
                                         LINEVEC_CONST int32_t *target,
                                         LINEVEC_CONST double *weight, int64_t vertices,
-                                        int64_t directed, int64_t left, int64_t *fault,
+                                        int64_t directed, int64_t sources, int64_t *fault,
                                         linevec_result *result);
+
+/* The edges of one relation. Their ends are rows of the graph, within the relation's types. */
+typedef struct {
+  int64_t edges;
+  const int32_t *source, *target;
+  const double *weight; /* or NULL, for all 1 */
+} linevec_table;
+
+/* The own arrays of relation r are the parts OFFSETS, TARGETS and WEIGHTS, each plus (r + 1) times
+ * this. They are empty unless another relation joins the same types. */
+enum { LINEVEC_RELATION_PARTS = 256 };
+
+/* linevec_graph_from_edges for several relations, with a table for each. The result has the
+ * relations' own parts too. */
+linevec_status linevec_graph_from_relations(linevec_call *call, int64_t type_count,
+                                            LINEVEC_CONST linevec_type *types,
+                                            int64_t relation_count,
+                                            LINEVEC_CONST linevec_relation *relations,
+                                            LINEVEC_CONST linevec_table *tables, int64_t *fault,
+                                            linevec_result *result);
+
+/* Adds the edges of `more` to those of `graph`. `more` is numbered as the result is: its types and
+ * relations start with those of `graph`, and each type with its vertices in `graph`. The result
+ * and `fault` are as for linevec_graph_from_relations. */
+linevec_status linevec_graph_union(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
+                                   LINEVEC_CONST linevec_graph *more, int64_t *fault,
+                                   linevec_result *result);
+
+enum { LINEVEC_MAX_BINS = 10 };
+
+/* Writes the bin of each of `count` values of a numeric attribute to `out`, or -1 for NaN. `lows`
+ * has room for LINEVEC_MAX_BINS, and holds the least value of each of the `*bins` bins. If `*bins`
+ * is 0, both are first found from the values' quantiles. */
+linevec_status linevec_bin(linevec_call *call, int64_t count, LINEVEC_CONST double *values,
+                           int64_t *bins, double *lows, int32_t *out);
 
 /* Replaces numbers below `bound` in two columns, or in one if `target` is NULL, by their rank in
  * order of first appearance, row by row. `order` has room for `bound`, and receives the old number
@@ -285,11 +352,12 @@ linevec_status linevec_describe(linevec_call *call);
  * and the lowest row first among equals. A place that no vertex could fill has row -1 and score
  * -INFINITY. A query's result depends on neither the other queries nor the number of threads. */
 
-/* Searches any `vertices` by `dim` matrix for each query's other rows of greatest cosine. The rows
- * below `left` are searched apart from the rest. Non-zero `unit` promises that each row has length
- * 1 or 0, which saves measuring them. `kernel` is as in linevec_options. */
+/* Searches any `vertices` by `dim` matrix for each query's other rows of greatest cosine. Each of
+ * the `types`, if there are any, is searched apart from the rest. Non-zero `unit` promises that each
+ * row has length 1 or 0, which saves measuring them. `kernel` is as in linevec_options. */
 linevec_status linevec_most_similar(linevec_call *call, LINEVEC_CONST float *vectors,
-                                    int64_t vertices, int64_t dim, int64_t left, int64_t unit,
+                                    int64_t vertices, int64_t dim, int64_t type_count,
+                                    LINEVEC_CONST linevec_type *types, int64_t unit,
                                     LINEVEC_CONST char *kernel, int64_t count,
                                     LINEVEC_CONST int32_t *queries, int64_t k, int32_t *rows,
                                     float *scores);
@@ -311,8 +379,8 @@ typedef struct {
 } linevec_exclusions;
 
 /* Searches for each query's targets of highest linevec_score_edges. It never offers the query
- * itself, a vertex with no edge, or one on the query's own side of a bipartite graph. `exclude`
- * may be NULL, for zeros. */
+ * itself, a vertex with no edge, or one that is not of the relation's other type. `exclude` may be
+ * NULL, for zeros. */
 linevec_status linevec_recommend(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
                                  LINEVEC_CONST linevec_model *model,
                                  LINEVEC_CONST linevec_exclusions *exclude, int64_t count,

@@ -14,9 +14,9 @@ import (
 	"linevec/golib/search"
 )
 
-// fittedArgs views a model and its graph in constant time.
+// fittedArgs views a model, and the relation of its graph that a call is about, in constant time.
 func fittedArgs(in *C.linevec_graph, model *C.linevec_model) (*graph.Graph, *line.Model, error) {
-	g, err1 := graphView(in)
+	g, err1 := askedArg(in)
 	m, err2 := modelArg(model)
 	return g, m, errors.Join(err1, err2)
 }
@@ -39,16 +39,17 @@ func searchArgs(count C.int64_t, queries *C.int32_t, k C.int64_t, rows *C.int32_
 }
 
 //export linevec_most_similar
-func linevec_most_similar(call *C.linevec_call, vectors *C.float, vertices, dim, left, unit C.int64_t, name *C.char,
+func linevec_most_similar(call *C.linevec_call, vectors *C.float, vertices, dim, typeCount C.int64_t, typeList *C.linevec_type, unit C.int64_t, name *C.char,
 	count C.int64_t, queries *C.int32_t, k C.int64_t, rows *C.int32_t, scores *C.float) C.linevec_status {
 	return run(call, func(ctx context.Context) error {
 		matrix, err1 := matrixArg[float32]("vectors", vectors, vertices, dim)
 		asked, out, err2 := searchArgs(count, queries, k, rows, scores)
 		routines, err3 := kernel.Pick(C.GoString(name))
-		if err := errors.Join(err1, err2, err3); err != nil {
+		types, err4 := typesArg(typeCount, typeList)
+		if err := errors.Join(err1, err2, err3, err4); err != nil {
 			return err
 		}
-		return search.Vectors{Data: matrix, Dim: int(dim), Types: sidesArg(left, vertices), Unit: unit != 0}.Similar(ctx, routines, asked, out)
+		return search.Vectors{Data: matrix, Dim: int(dim), Types: types, Unit: unit != 0}.Similar(ctx, routines, asked, out)
 	})
 }
 
@@ -103,8 +104,9 @@ func linevec_recommend(call *C.linevec_call, in *C.linevec_graph, model *C.linev
 func linevec_embed_new(call *C.linevec_call, in *C.linevec_graph, model *C.linevec_model, edges C.int64_t,
 	added, known *C.int32_t, weight *C.double, inward *C.uint8_t, count C.int64_t, out *C.float) C.linevec_status {
 	return run(call, func(ctx context.Context) error {
-		g, m, err := fittedArgs(in, model)
-		if err != nil {
+		g, err1 := graphView(in)
+		m, err2 := modelArg(model)
+		if err := errors.Join(err1, err2); err != nil {
 			return err
 		}
 		var links line.Links

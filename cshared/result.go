@@ -21,17 +21,26 @@ import (
 type parts map[C.int64_t][]byte
 
 func graphParts(g *graph.Graph) parts {
-	_, target := g.Ends()
-	shape := []int64{0, int64(target.Lo)}
+	shape := make([]int64, 2)
 	if g.Directed {
 		shape[0] = 1
 	}
-	return parts{
-		C.LINEVEC_OFFSETS: mem.Bytes(g.Offsets),
-		C.LINEVEC_TARGETS: mem.Bytes(g.Targets),
-		C.LINEVEC_WEIGHTS: mem.Bytes(g.Weights),
-		C.LINEVEC_SHAPE:   mem.Bytes(shape),
+	if len(g.Types) == 2 && g.Relations == nil {
+		shape[1] = int64(g.Types[0].Len())
 	}
+	p := parts{C.LINEVEC_SHAPE: mem.Bytes(shape)}
+	add := func(first C.int64_t, g *graph.Graph) {
+		p[first+C.LINEVEC_OFFSETS] = mem.Bytes(g.Offsets)
+		p[first+C.LINEVEC_TARGETS] = mem.Bytes(g.Targets)
+		p[first+C.LINEVEC_WEIGHTS] = mem.Bytes(g.Weights)
+	}
+	add(0, g)
+	for i, r := range g.Relations {
+		if r.Edges != nil {
+			add(C.int64_t(i+1)*C.LINEVEC_RELATION_PARTS, r.Edges)
+		}
+	}
+	return p
 }
 
 // result is what a handle stands for.

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,6 +56,21 @@ func (g *Graph) EndsOf(r Relation) (source, target Type) {
 		return Type{Hi: g.Len()}, Type{Hi: g.Len()}
 	}
 	return g.Types[r.Source], g.Types[r.Target]
+}
+
+// Only returns a view of g for questions about relation i, which is then its one relation. Its
+// rows hold no other relation's edges between those two types, but may hold edges to other types.
+func (g *Graph) Only(i int) (*Graph, error) {
+	if count := max(len(g.Relations), 1); i < 0 || i >= count {
+		return nil, fmt.Errorf("the graph has the relations 0 to %d, got %d", count-1, i)
+	}
+	if len(g.Relations) < 2 {
+		return g, nil
+	}
+	r := g.Relations[i]
+	view := *cmp.Or(r.Edges, g)
+	view.Types, view.Relations, view.Directed = g.Types, []Relation{r}, r.Directed
+	return &view, nil
 }
 
 // Between is Row for the edges of r alone.

@@ -23,8 +23,8 @@ type scorer struct {
 	from, to []train.Matrix
 }
 
-// scorer prepares for edges that leave v. On a directed bipartite graph none leaves the target
-// side, so from there the edges that arrive are read backwards.
+// scorer prepares for edges that leave v. In a directed relation none leaves the target
+// type, so from there the edges that arrive are read backwards.
 func (m *Model) scorer(g *graph.Graph, v int) scorer {
 	s := scorer{Model: m}
 	for _, h := range m.halves() {
@@ -36,7 +36,10 @@ func (m *Model) scorer(g *graph.Graph, v int) scorer {
 	return s
 }
 
-func backwards(g *graph.Graph, v int) bool { return g.Directed && g.Types.Of(v) > 0 }
+func backwards(g *graph.Graph, v int) bool {
+	source, _ := g.Ends()
+	return g.Directed && !source.Has(v)
+}
 
 // join returns v's columns as one row, which is pieced together in scratch if need be.
 func join(scratch []float32, parts []train.Matrix, v int) *float32 {
@@ -80,7 +83,7 @@ func (m *Model) ready(g *graph.Graph) (*kernel.Kernel, error) {
 	if g.Len() != m.Len() {
 		return nil, fmt.Errorf("the graph must have the model's %d vertices, got %d", m.Len(), g.Len())
 	}
-	if err := g.Types.Check(g.Len()); err != nil {
+	if err := g.CheckSchema(); err != nil {
 		return nil, err
 	}
 	return kernel.Pick(m.Kernel)
@@ -131,7 +134,8 @@ type Exclusions struct {
 }
 
 // Recommend finds for each query the targets with the highest Score. It never offers the query
-// itself, a vertex with no edge, or one on the query's own side of a bipartite graph.
+// itself, a vertex with no edge, or one that is not of the type at the relation's other end. Of a
+// graph with several relations, g is Only one.
 func (m *Model) Recommend(ctx context.Context, g *graph.Graph, queries []int32, exclude Exclusions, out search.Results) error {
 	k, err := m.ready(g)
 	if err != nil {
@@ -144,7 +148,10 @@ func (m *Model) Recommend(ctx context.Context, g *graph.Graph, queries []int32, 
 		return errors.New("excluded vertices must ascend, and excluded edges be a graph of the model's vertices")
 	}
 	source, target := g.Ends()
-	for _, own := range g.Types.Over(m.Len()) {
+	if len(g.Relations) > 1 || slices.ContainsFunc(queries, func(v int32) bool { return !source.Has(int(v)) && !target.Has(int(v)) }) {
+		return errors.New("recommending needs one relation, and queries of the types that it joins")
+	}
+	for _, own := range slices.Compact([]graph.Type{source, target}) {
 		offered := source
 		if own == source {
 			offered = target

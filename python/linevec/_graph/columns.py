@@ -4,6 +4,7 @@ import contextlib
 import decimal
 import numbers
 import os
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -57,7 +58,7 @@ def id_column(data: Any, name: str, text: bool = False) -> Column:
 
     With `text`, strings come as Arrow's, which Go numbers without an object for each.
     """
-    data = _unwrap(data, name)
+    data = unwrap(data, name)
     if isinstance(data, list):
         column = Column(plain_ids(data))
     elif isinstance(data, np.ndarray):
@@ -92,7 +93,7 @@ def plain_ids(items: list[Any]) -> NDArray[Any]:
 
 def weight_column(data: Any, name: str) -> NDArray[np.float64]:
     """Read a column of numbers, with NaN for a missing one."""
-    data = _unwrap(data, name)
+    data = unwrap(data, name)
     if isinstance(data, np.ma.MaskedArray):
         data = np.where(data.mask, np.nan, data.data)
     array = plain_ids(data) if isinstance(data, list) else np.asarray(data)
@@ -119,6 +120,12 @@ def frame_columns(frame: Any) -> list[tuple[Any, Any]] | None:
     return list(frame.items()) if hasattr(frame, "columns") else None
 
 
+def is_numeric(column: Any) -> bool:
+    """Whether a frame's column has a type of numbers."""
+    kind = str(column.dtype if hasattr(column, "dtype") else column.type)
+    return bool(re.match(r"u?int\d|(half)?float|double|decimal", kind, re.IGNORECASE))
+
+
 def check_lengths(**sizes: int) -> None:
     if len(set(sizes.values())) > 1:
         raise ValueError(f"the columns must have the same length, got {sizes}")
@@ -129,7 +136,7 @@ def packed(array: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
     return np.require(array, dtype, ["C", "A"])
 
 
-def _unwrap(data: Any, name: str) -> Any:
+def unwrap(data: Any, name: str) -> Any:
     """A column as a list, a NumPy or Arrow array, or a pandas array that is neither."""
     if isinstance(data, list):
         return data

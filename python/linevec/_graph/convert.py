@@ -1,6 +1,7 @@
 """From columns and networkx graphs to a graph's arrays and ids."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -116,20 +117,31 @@ def _rows_in(ids: Ids, column: Column, side: str) -> NDArray[Any]:
 def build(
     sources: NDArray[Any],
     targets: NDArray[Any],
-    weights: NDArray[np.float64] | None,
+    weights: NDArray[Any] | None,
     ids: Ids,
     directed: int,
     n_jobs: int | None,
 ) -> GraphData:
     """The plain or bipartite graph with those edges between rows."""
     ends = [packed(end, np.int32) for end in (sources, targets)]
+    wide = None if weights is None else packed(weights, np.float64)
+    arguments = len(sources), *ends, wide, len(ids), directed, ids.bounds[-2]
+    with naming_faults(ids) as fault:
+        parts = _native.produce("linevec_graph_from_edges", *arguments, fault, n_jobs=n_jobs)
+    return GraphData.from_parts(parts, ids)
+
+
+@contextlib.contextmanager
+def naming_faults(ids: Ids) -> Iterator[NDArray[np.int64]]:
+    """Give a builder its `fault`, and name by its ids an edge that it refuses."""
     fault = np.full(2, -1, np.int64)
-    arguments = len(sources), *ends, weights, len(ids), directed, ids.span("target").start, fault
     try:
-        parts = _native.produce("linevec_graph_from_edges", *arguments, n_jobs=n_jobs)
+        yield fault
     except ValueError as error:
         if fault[0] < 0:
             raise
         a, b = ids.values[fault].tolist()
-        raise ValueError(f"edge ({a!r:.200}, {b!r:.200}): {error}") from None
-    return GraphData.from_parts(parts, ids)
+        kinds = (
+            "" if ids.types in ((), SIDES) else " of the types {} and {}".format(*ids.sides[fault])
+        )
+        raise ValueError(f"edge ({a!r:.200}, {b!r:.200}){kinds}: {error}") from None

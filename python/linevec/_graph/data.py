@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import pickle
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -16,7 +16,10 @@ from .._native import abi
 from .columns import packed
 from .id_arrays import stored
 from .id_list import read_only
-from .ids import SIDES, Ids, choices
+from .ids import SIDES, Ids, c_array, offer
+
+Edges = tuple[NDArray[Any], NDArray[Any], NDArray[Any] | None]  # source rows, target rows, weights
+_CSR = "offsets", "targets", "weights"
 
 
 class Relation(NamedTuple):
@@ -55,13 +58,28 @@ class GraphData:
         return GraphData, tuple(getattr(self, field.name) for field in dataclasses.fields(self))
 
     @classmethod
-    def from_parts(cls, parts: Mapping[str, NDArray[Any]], ids: Ids | None = None) -> GraphData:
+    def from_parts(
+        cls,
+        parts: Mapping[Any, NDArray[Any]],
+        ids: Ids | None = None,
+        relations: Sequence[Relation] = (),
+    ) -> GraphData:
         """The graph in a result of `_native.produce`, which holds the ids unless they are given."""
         directed, sources = parts["shape"].tolist()
         ids = Ids.from_parts(parts, sources) if ids is None else ids
-        weights = parts["weights"] if len(parts["weights"]) else None
+
+        def arrays(*keys: Any) -> tuple[Any, Any, Any]:
+            offsets, targets, weights = map(parts.__getitem__, keys)
+            return offsets, targets, weights if len(weights) else None
+
+        filled = [
+            r._replace(edges=cls(*arrays(*((k, name) for name in _CSR)), r.directed, ids))
+            if len(parts.get((k, "offsets"), ()))
+            else r._replace(edges=None)
+            for k, r in enumerate(relations)
+        ]
         layout = parts["layout"].tobytes().decode(errors="replace")
-        return cls(parts["offsets"], parts["targets"], weights, bool(directed), ids, layout)
+        return cls(*arrays(*_CSR), bool(directed), ids, layout, tuple(filled))
 
     @property
     def all_relations(self) -> tuple[Relation, ...]:
@@ -77,43 +95,68 @@ class GraphData:
         """The relation with that name or key, or the only one that `side` has, attributes aside."""
         found = self.all_relations
         if which is not None:
-            found = tuple(r for r in self.relations if which in (r.name, r.key))
+            found = tuple(r for r in self.relations if which in (r.name, r.key, ":".join(r.key)))
             if not found:
-                known = f"one of {self._listed(self.relations)}" if self.relations else "None"
-                raise ValueError(f"unknown relation {which!r}: for this graph it must be {known}")
+                advice = (
+                    ["pass ", *self._offer(self.relations)] if self.relations else ["it names none"]
+                )
+                raise _native.OptionError(f"the graph has no relation {which!r}: ", *advice)
         if side is not None:
             self.ids.index(side)
-            found, named = tuple(r for r in found if side in (r.source, r.target)), found
+        if side is not None and self.relations:
+            found = tuple(r for r in found if side in (r.source, r.target))
             if not found:
-                keys = choices(r.key for r in named)
-                raise ValueError(f"the relation {keys} does not join the type {side!r}")
-        found = tuple(r for r in found if r.target not in self.ids.attributes) or found
+                raise ValueError(f"the relation {which!r} does not join the type {side!r}")
         if len(found) > 1:
-            raise ValueError(
-                f"several relations could be meant: pass relation={self._listed(found)}"
+            found = tuple(r for r in found if r.target not in self.ids.attributes) or found
+        if len(found) > 1:
+            raise _native.OptionError(
+                "several relations could be meant: pass ", *self._offer(found)
             )
         return found[0]
 
-    def _listed(self, relations: tuple[Relation, ...]) -> str:
+    def _offer(self, relations: tuple[Relation, ...]) -> list[Any]:
         names = [r.name for r in self.relations]
-        return choices(r.name if names.count(r.name) == 1 else r.key for r in relations)
+        return offer(
+            "relation", (r.name if names.count(r.name) == 1 else ":".join(r.key) for r in relations)
+        )
 
-    def c(self) -> abi.Graph:
-        """A linevec_graph, which keeps the arrays alive."""
-        arrays = self.offsets, self.targets, self.weights
-        return abi.Graph(len(self.ids), *arrays, self.directed, self.ids.left)
+    def edges(self, relation: Relation) -> Edges:
+        """The rows at the ends of a relation's edges, and their weights. Each edge comes once."""
+        own = relation.edges or self
+        rows, far = self.ids.span(relation.source), self.ids.span(relation.target)
+        starts = own.offsets[rows.start : rows.stop + 1]
+        source = np.arange(rows.start, rows.stop, dtype=np.int32).repeat(np.diff(starts))
+        target = own.targets[starts[0] : starts[-1]]
+        kept = (target >= far.start) & (target < far.stop)
+        if rows == far and not relation.directed:
+            kept &= source <= target
+        weights = None if own.weights is None else own.weights[starts[0] : starts[-1]][kept]
+        return source[kept], target[kept], weights
+
+    def c(self, relation: Relation | None = None) -> abi.Graph:
+        """A linevec_graph, which keeps the arrays alive, for a call about that relation."""
+        ids, asked = self.ids, self.all_relations.index(relation) if relation else 0
+        schema = len(ids.types), ids.c_types, len(self.relations), self._c_relations, asked
+        return abi.Graph(len(ids), self.offsets, self.targets, self.weights, self.directed, *schema)
+
+    @cached_property
+    def _c_relations(self) -> Any:
+        return c_relations(self.relations, self.ids)
 
     def derive(self, function: str, *args: int, **how: Any) -> GraphData:
         """The graph that a function of linevec.h makes of this one, over the same vertices."""
         parts = _native.produce(function, self.c(), *args, unit="vertices", **how)
-        return dataclasses.replace(self.from_parts(parts, self.ids), relations=self.relations)
+        return self.from_parts(parts, self.ids, self.relations)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """The graph and its ids as numeric arrays, for a file."""
+        if self.relations:
+            raise NotImplementedError("a graph with relations cannot be saved yet")
         return self._structure() | self.ids.to_arrays()
 
     def _structure(self) -> dict[str, NDArray[Any]]:
-        shape = np.array([self.directed, self.ids.left], np.int64)
+        shape = np.array([self.directed, self.ids.bounds[-2]], np.int64)
         arrays: dict[str, NDArray[Any]]
         arrays = {"shape": shape, "offsets": self.offsets, "targets": self.targets}
         return arrays if self.weights is None else arrays | {"weights": self.weights}
@@ -136,6 +179,11 @@ class GraphData:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of the edges, weights and ids, the same in every process."""
+        if self.relations:
+            parts = [(*r[:-1], r.edges and r.edges.fingerprint) for r in self.relations]
+            schema = ascii([parts, self.ids.types, self.ids.bounds, self.ids.attributes])
+            whole = dataclasses.replace(self, relations=()).fingerprint
+            return digest({whole: np.frombuffer(schema.encode(), np.uint8)})
         with contextlib.suppress(TypeError):
             return digest(self.to_arrays())
         ids = self.ids.values.tolist()
@@ -146,7 +194,9 @@ class GraphData:
         return digest(self._structure() | {"ids": np.frombuffer(text, np.uint8)})
 
     def count_edges(self) -> int:
-        """Distinct edges, an undirected one counted once."""
+        """Distinct edges, an undirected one counted once, and once in each relation that has it."""
+        if len(self.relations) > 1:
+            return sum(len(self.edges(relation)[0]) for relation in self.relations)
         entries = len(self.targets)
         return entries if self.directed else (entries + self._count_self_loops()) // 2
 
@@ -181,6 +231,16 @@ class GraphData:
                 f"only weights below 1e-30. Those below {least:.2g} were raised to it, and now tie",
                 stacklevel=4,
             )
+
+
+def c_relations(relations: Sequence[Relation], ids: Ids) -> Any:
+    """An array of linevec_relation."""
+    structs = []
+    for r in relations:
+        own = [getattr(r.edges, name) for name in _CSR] if r.edges else []
+        ends = ids.index(r.source), ids.index(r.target)
+        structs.append(abi.Relation(r.name.encode(), *ends, r.directed, r.share, *own))
+    return c_array(abi.Relation, structs)
 
 
 def digest(arrays: Mapping[str, NDArray[Any]]) -> str:

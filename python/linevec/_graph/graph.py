@@ -1,7 +1,7 @@
 """Graph: an immutable sparse graph and the ids of its vertices."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +14,9 @@ from .._native import store as _store
 from .._native.atomic import StrPath
 from .data import GraphData, digest
 lazy from . import convert, matrices
+lazy from .attributes import with_attributes
 lazy from .read import read_edges, read_text
+lazy from .relations import from_relations
 
 _VERSION = 1
 
@@ -22,7 +24,8 @@ _VERSION = 1
 class Graph:
     """A graph with non-negative weights, directed or not. It never changes once built.
 
-    Make one with `read`, `from_edges`, `from_adjacency`, `from_networkx`, `from_text` or `load`.
+    Make one with `read`, `from_edges`, `from_relations`, `from_adjacency`, `from_networkx`,
+    `from_text` or `load`.
     Repeated edges add their weights, and in an undirected graph `a b` repeats `b a`. An edge of
     weight zero is left out, but its vertices stay.
 
@@ -154,6 +157,44 @@ class Graph:
         return _built(cls, data)
 
     @classmethod
+    def from_relations(
+        cls,
+        relations: Mapping[tuple[str, str, str], Any],
+        shares: Mapping[Any, float] | None = None,
+        directed: Iterable[Any] = (),
+        *,
+        n_jobs: int | None = None,
+    ) -> Graph:
+        """Build one graph from several tables. Each type of vertex has its own ids.
+
+        Parameters
+        ----------
+        relations : dict from (source type, relation, target type) to a table
+            A table is a data frame whose first two columns are the ends, a tuple (sources, targets)
+            or (sources, targets, weights), a sparse matrix, the path of a file, or a Graph. A
+            frame's weights are found as `read` finds a file's.
+        shares : dict from a relation's name or key to a positive number, optional
+            Each relation's share of training, whatever its size and weights. Those not listed
+            have 1.
+        directed : names or keys of relations, optional
+            Those whose direction counts.
+        n_jobs : int, optional
+            Threads; every usable core by default.
+
+        Examples
+        --------
+        >>> graph = Graph.from_relations(
+        ...     {
+        ...         ("user", "plays", "artist"): ([1, 1, 2], [1, 7, 7]),
+        ...         ("artist", "tagged", "tag"): ([7], ["jazz"]),
+        ...     }
+        ... )
+        >>> graph.nodes.tolist(), graph.sides.tolist()
+        ([1, 2, 1, 7, 'jazz'], ['user', 'user', 'artist', 'artist', 'tag'])
+        """
+        return _built(cls, from_relations(unwrapped(relations), shares, directed, n_jobs))
+
+    @classmethod
     def from_adjacency(
         cls, matrix: Any, nodes: Any = None, *, bipartite: bool = False, n_jobs: int | None = None
     ) -> Graph:
@@ -206,6 +247,35 @@ class Graph:
         """Write the graph, atomically. Ids must be strings, numbers, bytes or tuples of those."""
         arrays = self._data.to_arrays()
         _store.write(path, "graph", _VERSION, {"fingerprint": digest(arrays)}, arrays)
+
+    def with_attributes(
+        self, table: Any, ids: Any = None, side: str | None = None, *, n_jobs: int | None = None
+    ) -> Graph:
+        """A new graph in which each value of an attribute is a vertex, linked to those with it.
+
+        Parameters
+        ----------
+        table : data frame or SciPy sparse matrix of shape (n_rows, n_attributes)
+            Each column of a frame becomes a type and a relation of its name. It holds categories,
+            lists of them, or numbers or times, which are binned by quantile. A missing value adds
+            nothing. A matrix holds weights that are not negative, such as TF-IDF, and its columns
+            become the type "attributes".
+        ids : column of length n_rows, or the name of one of the frame's, optional
+            Each row's id. One that the graph lacks becomes a new vertex. By default they are a
+            pandas frame's index if it has been set, and otherwise the vertices of `side` in order.
+        side : str, optional
+            The type that has the attributes. Needed if the graph has several.
+        n_jobs : int, optional
+            Threads; every usable core by default.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> people = pd.DataFrame({"name": ["ann", "bo"], "city": ["Oslo", "Oslo"]})
+        >>> Graph.from_edges(["ann"], ["bo"]).with_attributes(people, "name").sides.tolist()
+        ['node', 'node', 'city']
+        """
+        return _built(type(self), with_attributes(self._data, table, ids, side, n_jobs))
 
     def densify(
         self, min_neighbors: int, *, n_jobs: int | None = None, verbose: bool | str = "auto"
@@ -324,6 +394,13 @@ def graph_of(data: GraphData, cls: type[Graph] = Graph) -> Graph:
     graph = cls.__new__(cls)
     vars(graph)["_data"] = data
     return graph
+
+
+def unwrapped(tables: Any) -> Any:
+    """A dict of tables, with each Graph among them replaced by what it holds."""
+    if not isinstance(tables, Mapping):
+        return tables
+    return {key: data_of(t) if isinstance(t, Graph) else t for key, t in tables.items()}
 
 
 def _built(cls: type[Graph], data: GraphData) -> Graph:

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import _native
+from .._native import abi
 from .columns import id_column
 from .id_arrays import pack, unpack
 from .id_arrays import stored as stored
@@ -114,13 +116,29 @@ class Ids:
                 return both.item(0), a, b
         return None
 
+    @cached_property
+    def c_types(self) -> Any:
+        """The types, as an array of linevec_type."""
+        kinds = [self.attributes.get(name, abi.ENTITIES) for name in self.types]
+        fields = zip(map(str.encode, self.types), map(len, self.lists), kinds, strict=False)
+        return c_array(abi.Type, list(itertools.starmap(abi.Type, fields)))
+
+    def only_entity(self) -> str | None:
+        """The type that is meant when none is named, if the graph leaves no choice."""
+        if len(self.entities) > 1:
+            raise _native.OptionError(
+                "the graph has several types: pass ", *offer("side", self.entities)
+            )
+        return self.entities[0] if self.entities else None
+
     def index(self, side: str | None) -> int:
         """A type's place in `lists`."""
         if side in self.types:
             return self.types.index(side)
         if (side is None and len(self.lists) == 1) or (not self.types and side in (*SIDES, NODE)):
             return 0
-        raise ValueError(f"side must be {choices(self.types or SIDES)}, got {side!r}")
+        known = choices(self.types or SIDES)
+        raise _native.OptionError(_native.Mention.of("side"), f" must be {known}, got {side!r}")
 
     def of(self, side: str | None) -> IdList:
         return self.lists[self.index(side)]
@@ -175,12 +193,8 @@ class Ids:
         """`find` for an array of int64 or objects."""
         if side is None and len(self.lists) > 1:
             if self.shared:
-                raise ValueError(
-                    "the id {!r:.200} is on both sides {!r} and {!r} of this graph: ".format(
-                        *self.shared
-                    )
-                    + f"pass side={choices(self.entities)}"
-                )
+                cause = "the id {!r:.200} is on both sides {!r} and {!r}".format(*self.shared)
+                raise _native.OptionError(f"{cause}: pass ", *offer("side", self.entities))
             return np.asarray(np.max([self.look_up(ids, name) for name in self.entities], axis=0))
         at = self.index(side)
         rows = self.lists[at].find(ids)
@@ -220,3 +234,19 @@ def choices(names: Iterable[object]) -> str:
     """For a message: 'a', 'b' or 'c'."""
     *rest, last = map(repr, names)
     return f"{', '.join(rest)} or {last}" if rest else last
+
+
+def offer(option: str, values: Iterable[Any]) -> list[Any]:
+    """For an OptionError: side="a" or side="b"."""
+    pieces: list[Any] = []
+    for value in values:
+        text = f'"{value}"' if isinstance(value, str) else repr(value)
+        pieces += " or ", _native.Mention(f"{option}={text}", settings=[(option, value)])
+    return pieces[1:]
+
+
+def c_array(kind: Any, structs: list[Any]) -> Any:
+    """A C array of structures, which keeps alive what they point to."""
+    array = (kind * len(structs))(*structs)
+    array.structs = structs
+    return array

@@ -80,6 +80,11 @@ def column_rows(frame: Any, ids: Ids) -> NDArray[np.int64] | None:
     return _checked(rows, labels, ids, "give the frame one column for each fitted vertex")
 
 
+def row_labels(frame: Any) -> Any:
+    """A pandas frame's index, unless it only counts the rows; otherwise None."""
+    return _labels(frame)[0]
+
+
 def _labels(frame: Any) -> list[Any]:
     """A frame's row labels and column labels, with None for those that its library made up."""
     if hasattr(frame, "axes"):

@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from .._graph.graph import Graph
+from .._graph.graph import Graph, data_of
 from .._native import abi
 from .model import Model, Vectors
 from .model_file import portable
 from .settings import Settings, layout, parameters
-from .similar import rows_of
 
 
 def train(graph: Graph, settings: Settings, previous: Model | None = None) -> Model:
@@ -23,7 +22,7 @@ def train(graph: Graph, settings: Settings, previous: Model | None = None) -> Mo
         rows = _earlier_rows(previous, graph, options)
         # The gentle defaults of a warm start would leave a mostly new graph untrained.
         options.warm = bool(np.mean(rows >= 0) >= 0.5)
-    _native.call("linevec_options_resolve", graph._c(), options)
+    _native.call("linevec_options_resolve", data_of(graph).c(), options)
     options.warm = previous is not None
     arrays = {name: _allocate(shape) for name, shape in layout(options, graph.n_nodes).items()}
     model = Model(
@@ -44,7 +43,7 @@ def train(graph: Graph, settings: Settings, previous: Model | None = None) -> Mo
     c.any_seed = not isinstance(settings.random_state, numbers.Integral)
     _native.call(
         "linevec_fit",
-        graph._c(),
+        data_of(graph).c(),
         c,
         n_jobs=settings.n_jobs,
         verbose=settings.verbose,
@@ -74,16 +73,21 @@ def _checkpoint(path: str | os.PathLike[str] | None) -> bytes | None:
 def _earlier_rows(previous: Model, graph: Graph, options: abi.Options) -> NDArray[np.int64]:
     """Each vertex's row in the model that a warm start continues, or -1."""
     before, now = parameters(previous.options), parameters(options)
-    before["bipartite"], now["bipartite"] = previous.graph.bipartite, graph.bipartite
+    ids = data_of(graph).ids
+    if not (data_of(graph).relations or data_of(previous.graph).relations):
+        before["bipartite"], now["bipartite"] = previous.graph.bipartite, graph.bipartite
     for name in "n_components", "order", "bipartite":
-        if before[name] != now[name]:
+        if before.get(name) != now.get(name):
             raise ValueError(
                 f"a warm start cannot change {name}, which was {before[name]!r} and is now "
                 f"{now[name]!r}: set warm_start=False to start afresh"
             )
-    rows = rows_of(graph._ids, previous.ids)
+    rows = ids.rows_among(previous.ids)
     if rows.max() < 0:
-        reason = previous.ids.explain(graph.nodes.item(0), "source")
+        side = ids.sides[0] if ids.types else "source"
+        reason = f"it had no type {side!r}"
+        if not previous.ids.types or side in previous.ids.types:
+            reason = previous.ids.explain(graph.nodes.item(0), side if previous.ids.types else None)
         raise ValueError(
             f"a warm start needs some of the earlier fit's ids, but has none ({reason}): set "
             "warm_start=False to start afresh"

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._graph.arrivals import Arrivals
 from .._graph.graph import Graph, data_of
 from .._graph.ids import Ids
 from .._native import abi
@@ -56,26 +57,34 @@ class Model:
         return _similar.most_similar(self.ids, self.embedding, ids, k, side, n_jobs, unit)
 
     def score_edges(
-        self, source: Any, target: Any, side: str | None = None, n_jobs: int | None = None
+        self,
+        source: Any,
+        target: Any,
+        side: str | None = None,
+        n_jobs: int | None = None,
+        relation: Any = None,
     ) -> Vectors:
-        side = _similar.asking_side(self.ids, side)
-        ends = self.ids.rows(source, side), self.ids.rows(target, _similar.other_side(side))
+        data = data_of(self.graph)
+        asked = _similar.ask(data, source, side, relation)
+        ends = asked.rows, self.ids.rows(target, asked.other)
         if ends[0].ndim and ends[1].ndim and len(ends[0]) != len(ends[1]):
             raise ValueError(
                 f"source and target must have the same length, or one be a single id, got "
                 f"{len(ends[0]):,} and {len(ends[1]):,}"
             )
         rows = [end.astype(np.int32).ravel() for end in np.broadcast_arrays(*ends)]
-        same = (rows[0] < self.ids.left) == (rows[1] < self.ids.left)
-        if self.ids.left and same.any():
-            a, b = (self.ids.values.item(end[same.argmax()]) for end in rows)
+        first, last = map(self.ids.index, asked.relation.key[::2])
+        wrong = self.ids.type_of(ends[1]) != np.where(asked.forward, last, first)
+        if wrong.any():
+            a, b = (self.ids.values.item(end[wrong.argmax()]) for end in rows)
             raise ValueError(
-                f"an edge of a bipartite graph joins its two sides, but {a!r:.200} and {b!r:.200} "
-                "are on one: compare their vectors instead"
+                f"{a!r:.200} and {b!r:.200} are on one side, or not on the sides "
+                f"{asked.relation.source!r} and {asked.relation.target!r} that an edge joins: "
+                "compare their vectors instead"
             )
         scores = np.empty(ends[0].shape or ends[1].shape, np.float32)
         call = _similar.caller(16 * scores.size * self.options.dim)
-        arguments = data_of(self.graph).c(), self.c(), scores.size, *rows, scores
+        arguments = data.c(asked.relation), self.c(), scores.size, *rows, scores
         call("linevec_score_edges", *arguments, n_jobs=n_jobs)
         return scores[()]
 
@@ -86,18 +95,12 @@ class Model:
         exclude: Any = None,
         side: str | None = None,
         n_jobs: int | None = None,
+        relation: Any = None,
     ) -> Ranked:
-        return _similar.recommend(self, ids, k, exclude, side, n_jobs)
+        return _similar.recommend(self, ids, k, exclude, side, relation, n_jobs)
 
-    def embed_new(
-        self,
-        source: Any,
-        target: Any,
-        weight: Any = None,
-        side: str | None = None,
-        n_jobs: int | None = None,
-    ) -> tuple[NDArray[Any], Vectors]:
-        return _extend.embed_new(self, source, target, weight, side, n_jobs)
+    def embed_new(self, new: Arrivals, n_jobs: int | None = None) -> Vectors:
+        return _extend.embed(self, new, "new vertices", n_jobs)
 
     def transform(self, rows: Any, n_jobs: int | None = None) -> Vectors:
         return _extend.transform(self, rows, n_jobs)

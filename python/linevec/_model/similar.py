@@ -3,7 +3,7 @@
 import numbers
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from .. import _native
 from .._graph.columns import id_column
 from .._graph.convert import build
+from .._graph.data import GraphData, Relation
 from .._graph.graph import Graph, data_of
 from .._graph.id_list import other_spelling
 from .._graph.ids import Ids
@@ -46,40 +47,66 @@ def most_similar(
     if vectors.ndim != 2 or len(vectors) != len(ids):
         raise ValueError(f"vectors must have a row for each of {len(ids)} ids, got {vectors.shape}")
     rows = ids.rows(queries, side)
-    sides = np.where(rows < ids.left, ids.left, len(ids) - ids.left)
-    head = "linevec_most_similar", vectors, *vectors.shape, ids.left, unit, forced_kernel()
-    most = sides.max() if rows.size else len(ids)
+    types = len(ids.types), ids.c_types
+    head = "linevec_most_similar", vectors, *vectors.shape, *types, unit, forced_kernel()
+    most = np.diff(ids.bounds)[ids.type_of(rows)].max() if rows.size else len(ids)
     return _search(head, ids, rows, k, most - 1, vectors.size, n_jobs)
 
 
 def recommend(
-    model: Model, queries: Any, k: int, exclude: Any, side: str | None, n_jobs: int | None
+    model: Model,
+    queries: Any,
+    k: int,
+    exclude: Any,
+    side: str | None,
+    relation: Any,
+    n_jobs: int | None,
 ) -> Ranked:
-    ids = model.ids
-    side = asking_side(ids, side)
+    data, ids = data_of(model.graph), model.ids
+    asked = ask(data, queries, side, relation)
+    source, target = ids.span(asked.relation.source), ids.span(asked.relation.target)
+    most = len(source) - 1
+    if source != target:
+        forward = (
+            asked.forward if asked.rows.size else np.array(asked.side != asked.relation.target)
+        )
+        most = max(len(target) * forward.any(), len(source) * (not forward.all()))
+    exclusions = _exclusions(data, exclude, asked, n_jobs)
+    head = "linevec_recommend", data.c(asked.relation), model.c(), exclusions
+    return _search(head, ids, asked.rows, k, most, model.embedding.size, n_jobs)
+
+
+class Asked(NamedTuple):
+    """Vertices that a call asks about, and the relation that it asks about."""
+
+    rows: NDArray[np.int64]
+    forward: NDArray[np.bool_]  # whether each is of the relation's source type
+    relation: Relation
+    side: str | None  # of the vertices; None if their ids tell
+    other: str | None  # the type at the relation's other end, likewise
+
+
+def ask(data: GraphData, queries: Any, side: str | None, which: Any) -> Asked:
+    """Settle what `side=` and `relation=` leave open, or raise an error that lists the choices."""
+    ids = data.ids
+    if side is None and which is None and len(data.relations) > 1 and not ids.shared:
+        types = np.unique(ids.type_of(ids.rows(queries)))
+        side = ids.types[types[0]] if len(types) == 1 else None
+    relation = data.relation(which, side)
+    # Edges run from the source type, so where ids are ambiguous that is the one meant.
+    if side is None and (ids.shared or relation.target in ids.attributes):
+        side = relation.source
     rows = ids.rows(queries, side)
-    most = len(ids) - 1
-    if ids.left:
-        from_left = side != "target" and bool((rows < ids.left).all())
-        from_right = side != "source" and bool((rows >= ids.left).all())
-        most = max(ids.left * (not from_left), (len(ids) - ids.left) * (not from_right))
-    exclusions = _exclusions(model.graph, exclude, side, n_jobs)
-    head = "linevec_recommend", data_of(model.graph).c(), model.c(), exclusions
-    return _search(head, ids, rows, k, most, model.embedding.size, n_jobs)
-
-
-def asking_side(ids: Ids, side: str | None) -> str | None:
-    """Edges run from the source side, so where ids are ambiguous that is the one meant."""
-    return "source" if side is None and ids.shared else side
-
-
-def other_side(side: str | None) -> str | None:
-    return side and ("source" if side == "target" else "target")
-
-
-def rows_of(ids: Ids, among: Ids) -> NDArray[np.int64]:
-    """The row of each of `ids` among others, side by side, or -1."""
-    return ids.rows_among(among)
+    kinds = ids.type_of(rows)
+    forward = kinds == ids.index(relation.source)
+    if side is None and not (joined := forward | (kinds == ids.index(relation.target))).all():
+        row = rows.ravel()[joined.argmin()]
+        raise ValueError(
+            f"{ids.values.item(row)!r:.200} is of the type {ids.sides[row]!r}, which the relation "
+            f"{relation.key} does not join"
+        )
+    other = side and (relation.target if side == relation.source else relation.source)
+    return Asked(rows, forward, relation, side, other)
 
 
 def _search(
@@ -108,20 +135,20 @@ def _search(
     return ids.values[found], scores
 
 
-def _exclusions(graph: Graph, exclude: Any, side: str | None, n_jobs: int | None) -> abi.Exclusions:
+def _exclusions(data: GraphData, exclude: Any, asked: Asked, n_jobs: int | None) -> abi.Exclusions:
     if exclude is None or isinstance(exclude, (bool, np.bool_)):
         return abi.Exclusions(keep_known=exclude is not None and not exclude)
     if isinstance(exclude, Graph):
-        return abi.Exclusions(edges=_renumbered(exclude, graph, n_jobs))
+        return abi.Exclusions(edges=_renumbered(data_of(exclude), data, asked.relation, n_jobs))
     if isinstance(exclude, set) or (
-        isinstance(exclude, frozenset) and not data_of(graph).ids.is_single(exclude)
+        isinstance(exclude, frozenset) and not data.ids.is_single(exclude)
     ):
         exclude = list(exclude)
     if len(getattr(exclude, "shape", ())) > 1:
         raise TypeError(
             f"exclude must be ids, a Graph of edges, or False, got shape {exclude.shape}"
         )
-    rows = _known(data_of(graph).ids, exclude, other_side(side))
+    rows = _known(data.ids, exclude, asked.other)
     return abi.Exclusions(count=len(rows), vertices=rows)
 
 
@@ -136,18 +163,24 @@ def _known(ids: Ids, exclude: Any, side: str | None) -> NDArray[np.int32]:
     return np.unique(rows[rows >= 0]).astype(np.int32)
 
 
-def _renumbered(edges: Graph, graph: Graph, n_jobs: int | None) -> abi.Graph:
-    """The edges that join vertices of `graph`, in its numbering."""
-    ids = data_of(graph).ids
-    if ids.shared and not edges.bipartite:
+def _renumbered(
+    edges: GraphData, data: GraphData, relation: Relation, n_jobs: int | None
+) -> abi.Graph:
+    """The edges that join vertices of a relation in `data`, in its numbering."""
+    ids, own = data.ids, edges.relation(relation.key if edges.relations else None)
+    if relation.source != relation.target and ids.shared and not edges.ids.types:
         raise ValueError("exclude must be bipartite, as the model's graph is: pass bipartite=True")
-    rows = data_of(edges).ids.rows_among(ids)
-    _known(ids, edges.nodes[:1], "source")
-    ends = np.stack(
-        [np.repeat(rows, np.diff(data_of(edges).offsets)), rows[data_of(edges).targets]]
+    ends = []
+    given = zip(edges.edges(own), own.key[::2], relation.key[::2], strict=False)
+    for rows, theirs, ours in given:
+        values, side = edges.ids.of(theirs).values, ours if edges.ids.types or ids.shared else None
+        _known(ids, values[:1], side)
+        ends.append(ids.look_up(values, side)[rows - edges.ids.span(theirs).start])
+    # A loop on vertex 0 changes nothing.
+    source, target = np.where(np.minimum(*ends) < 0, 0, ends)
+    directed = (
+        own.directed
+        and relation.directed
+        and ids.span(relation.source) == ids.span(relation.target)
     )
-    # A loop on vertex 0, which changes nothing, keeps the graph from being empty.
-    source, target = np.where(ends.min(axis=0) < 0, 0, ends)
-    directed = edges.directed and graph.directed and not graph.bipartite
-    plain = Ids(range(len(ids)))
-    return build(source, target, None, plain, directed, n_jobs).c()
+    return build(source, target, None, Ids(range(len(ids))), directed, n_jobs).c()

@@ -22,9 +22,14 @@ ID_TEXT = 5
 ID_ENDS = 6
 VECTORS = 7
 LAYOUT = 8
+ENTITIES = 0
+CATEGORIES = 1
+BINS = 2
 UNDIRECTED = 0
 DIRECTED = 1
 DIRECTED_IF_ASYMMETRIC = 2
+RELATION_PARTS = 256
+MAX_BINS = 10
 ANY_FORMAT = 0
 EDGELIST = 1
 ADJLIST = 2
@@ -74,6 +79,27 @@ class Call(Struct):
     )
 
 
+class Type(Struct):
+    _fields_ = (
+        ("name", buffer("uint8")),
+        ("vertices", ctypes.c_int64),
+        ("kind", ctypes.c_int64),
+    )
+
+
+class Relation(Struct):
+    _fields_ = (
+        ("name", buffer("uint8")),
+        ("source", ctypes.c_int64),
+        ("target", ctypes.c_int64),
+        ("directed", ctypes.c_int64),
+        ("share", ctypes.c_double),
+        ("offsets", buffer("int64")),
+        ("targets", buffer("int32")),
+        ("weights", buffer("float32")),
+    )
+
+
 class Graph(Struct):
     _fields_ = (
         ("vertices", ctypes.c_int64),
@@ -81,7 +107,20 @@ class Graph(Struct):
         ("targets", buffer("int32")),
         ("weights", buffer("float32")),
         ("directed", ctypes.c_int64),
-        ("left", ctypes.c_int64),
+        ("type_count", ctypes.c_int64),
+        ("types", ctypes.POINTER(Type)),
+        ("relation_count", ctypes.c_int64),
+        ("relations", ctypes.POINTER(Relation)),
+        ("relation", ctypes.c_int64),
+    )
+
+
+class Table(Struct):
+    _fields_ = (
+        ("edges", ctypes.c_int64),
+        ("source", buffer("int32")),
+        ("target", buffer("int32")),
+        ("weight", buffer("float64")),
     )
 
 
@@ -200,9 +239,34 @@ PROTOTYPES: dict[str, list[Any]] = {
         buffer("float64"),  # weight
         ctypes.c_int64,  # vertices
         ctypes.c_int64,  # directed
-        ctypes.c_int64,  # left
+        ctypes.c_int64,  # sources
         buffer("int64"),  # fault
         buffer("int64"),  # result
+    ],
+    "linevec_graph_from_relations": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # type_count
+        ctypes.POINTER(Type),  # types
+        ctypes.c_int64,  # relation_count
+        ctypes.POINTER(Relation),  # relations
+        ctypes.POINTER(Table),  # tables
+        buffer("int64"),  # fault
+        buffer("int64"),  # result
+    ],
+    "linevec_graph_union": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Graph),  # graph
+        ctypes.POINTER(Graph),  # more
+        buffer("int64"),  # fault
+        buffer("int64"),  # result
+    ],
+    "linevec_bin": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # count
+        buffer("float64"),  # values
+        buffer("int64"),  # bins
+        buffer("float64"),  # lows
+        buffer("int32"),  # out
     ],
     "linevec_renumber": [
         ctypes.POINTER(Call),  # call
@@ -301,7 +365,8 @@ PROTOTYPES: dict[str, list[Any]] = {
         buffer("float32"),  # vectors
         ctypes.c_int64,  # vertices
         ctypes.c_int64,  # dim
-        ctypes.c_int64,  # left
+        ctypes.c_int64,  # type_count
+        ctypes.POINTER(Type),  # types
         ctypes.c_int64,  # unit
         buffer("uint8"),  # kernel
         ctypes.c_int64,  # count

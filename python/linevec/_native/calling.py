@@ -1,6 +1,7 @@
 """The one way into the Go library: calling, interrupting and error mapping."""
 
 import ctypes
+import itertools
 import operator
 import threading
 from typing import Any
@@ -91,14 +92,21 @@ def _start(thread: threading.Thread) -> None:
         raise MemoryError("a thread could not be started: raise ulimit -v or -u") from error
 
 
-def produce(name: str, *args: object, **how: Any) -> dict[str, NDArray[Any]]:
-    """`call` a function whose last parameter is a result, and move its parts into NumPy."""
+def produce(name: str, *args: object, relations: int = 0, **how: Any) -> dict[Any, NDArray[Any]]:
+    """`call` a function whose last parameter is a result, and move its parts into NumPy.
+
+    The own arrays of a graph's first so many `relations` are under keys such as (0, "offsets").
+    """
+    wanted: dict[Any, tuple[int, str]] = dict(abi.PARTS)
+    for k, key in itertools.product(range(relations), ("offsets", "targets", "weights")):
+        part, dtype = abi.PARTS[key]
+        wanted[k, key] = (k + 1) * abi.RELATION_PARTS + part, dtype
     handle = np.zeros(1, np.int64)
     try:
         call(name, *args, handle, **how)
-        parts: dict[str, NDArray[Any]] = {}
+        parts: dict[Any, NDArray[Any]] = {}
         size = np.zeros(1, np.int64)
-        for key, (part, dtype) in abi.PARTS.items():
+        for key, (part, dtype) in wanted.items():
             call_quick("linevec_result_size", handle[0], part, size)
             parts[key] = np.empty(size[0] // np.dtype(dtype).itemsize, dtype)
             if size[0]:

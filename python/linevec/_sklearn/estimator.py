@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 lazy import pandas as pd
 
+from .._graph.arrivals import arrivals
 from .._graph.convert import is_networkx
-from .._graph.graph import Graph, as_graph
-from .._graph.ids import Ids
+from .._graph.graph import Graph, as_graph, data_of, unwrapped
+from .._graph.matrices import column_rows
 from .._model import vectors as _vectors
 from .._model.fit import train
 from .._model.model import Model, Vectors
@@ -148,14 +149,23 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
                 f"transform takes rows of edge weights, got a {type(X).__name__}: use embed_new "
                 "for a list of new edges, and vectors or embedding_ for the fitted vertices"
             )
-        order = _column_order(X, model.ids)
-        if order is not None and not hasattr(self, "feature_names_in_"):
-            X = np.asarray(X)
-        X = validate_data(self, X, reset=False, accept_sparse="csr", ensure_non_negative=True)
-        return model.transform(X if order is None else X[:, order], self.n_jobs)
+        rows = column_rows(X, model.ids)
+        if rows is not None:  # the labels are the ids, so there are no names left to check
+            X = check_array(X, ensure_non_negative=True)[:, np.argsort(rows)]
+        else:
+            X = validate_data(self, X, reset=False, accept_sparse="csr", ensure_non_negative=True)
+        return model.transform(X, self.n_jobs)
 
     def embed_new(
-        self, source: Any, target: Any, weight: Any = None, side: str | None = None
+        self,
+        source: Any = None,
+        target: Any = None,
+        weight: Any = None,
+        side: str | None = None,
+        *,
+        relation: Any = None,
+        attributes: Any = None,
+        ids: Any = None,
     ) -> tuple[NDArray[Any], Vectors]:
         """Embed vertices that arrived after the fit, from their edges to fitted ones (eq. 10).
 
@@ -166,9 +176,15 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         Parameters
         ----------
         source, target, weight : columns of equal length
-            A new id may be in either column. On a bipartite graph its column is its side.
-        side : "source" or "target", optional
-            On a bipartite graph, the one side to embed. Otherwise sources come before targets.
+            A new id may be in either column, which gives its type. For edges of several
+            relations, `source` is instead a dict as for `Graph.from_relations`.
+        side : str, optional
+            The one type to embed. Otherwise the types come in the order of `nodes_`.
+        relation : str or (source type, relation, target type), optional
+            The relation of the columns, if the graph has several.
+        attributes, ids : optional
+            The new vertices' attributes, as for `Graph.with_attributes`, with or without edges.
+            Rows that have no ids are all new, and are numbered from 0.
 
         Returns
         -------
@@ -177,19 +193,22 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         vectors : float32 array of shape (n_new, n_components)
             In the same space as `embedding_`.
         """
-        return self._fitted().embed_new(source, target, weight, side, self.n_jobs)
+        model, edges = self._fitted(), (unwrapped(source), target, weight)
+        new = arrivals(data_of(model.graph), edges, relation, side, attributes, ids, self.n_jobs)
+        return new.ids, model.embed_new(new, self.n_jobs)
 
     def vectors(self, ids: Any, side: str | None = None) -> Vectors:
         """The rows of one id or of several.
 
-        `side` is "source" or "target", for a bipartite graph whose sides have ids in common.
+        `side` names their type, and is needed if two types have an id in common. Those of a
+        bipartite graph are "source" and "target".
         """
         return self._fitted().vectors(ids, side)
 
     def most_similar(self, ids: Any, k: int = 10, side: str | None = None) -> Ranked:
         """The k other vertices of greatest cosine, by exact search.
 
-        On a bipartite graph they are from the query's own side.
+        They are of the query's own type.
 
         Returns
         -------
@@ -199,32 +218,42 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         """
         return self._fitted().most_similar(ids, k, side, self.n_jobs)
 
-    def score_edges(self, source: Any, target: Any, side: str | None = None) -> Vectors:
+    def score_edges(
+        self, source: Any, target: Any, side: str | None = None, *, relation: Any = None
+    ) -> Vectors:
         """How likely each edge is: an estimate of ln p(target | source), up to a constant.
 
         This is the trained product of the two ends, averaged over the orders and times 1.5 at a
         depth above 1, plus 0.75·ln(the target's degree), which negative sampling takes out.
-        Either argument may be one id. On a bipartite graph, `side="target"` says that `source`
-        is on the target side.
+        Either argument may be one id. `side` and `relation` are as for `recommend`, with
+        `source` in the place of its `ids`.
         """
-        return self._fitted().score_edges(source, target, side, self.n_jobs)
+        return self._fitted().score_edges(source, target, side, self.n_jobs, relation)
 
     def recommend(
-        self, ids: Any, k: int = 10, exclude: Any = None, side: str | None = None
+        self,
+        ids: Any,
+        k: int = 10,
+        exclude: Any = None,
+        side: str | None = None,
+        *,
+        relation: Any = None,
     ) -> Ranked:
         """The k new neighbours of highest `score_edges`, by exact search.
 
-        A vertex is never offered itself, and on a bipartite graph only the other side.
+        A vertex is never offered itself, and only the type at the relation's other end.
 
         Parameters
         ----------
         ids : one id, or a column of them
         k : int, default 10
         exclude : ids, Graph or False, optional
-            The edges of the fitted graph are left out, and also these ids or this graph's edges.
+            The relation's fitted edges are left out, and also these ids or this graph's edges.
             False leaves out no edge.
-        side : "source" or "target", optional
-            The side of `ids` on a bipartite graph. "source" is assumed if the sides share ids.
+        side : str, optional
+            The type of `ids`. If types share ids, the relation's source type is assumed.
+        relation : str or (source type, relation, target type), optional
+            The kind of edge to recommend. Needed if that type has several, attributes aside.
 
         Returns
         -------
@@ -232,7 +261,7 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
             Best first. A row with too few candidates ends in None and -inf; for one id it is
             shorter instead. k is cut to the number of vertices that could be offered.
         """
-        return self._fitted().recommend(ids, k, exclude, side, self.n_jobs)
+        return self._fitted().recommend(ids, k, exclude, side, self.n_jobs, relation)
 
     def to_frame(self) -> pd.DataFrame:
         """The embedding as a pandas frame, indexed by id."""
@@ -300,12 +329,3 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         tags.input_tags.pairwise = tags.input_tags.sparse = tags.input_tags.positive_only = True
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
-
-
-def _column_order(X: Any, ids: Ids) -> NDArray[np.intp] | None:
-    """Where each vertex's column is, if X is a frame whose labels are the ids."""
-    if ids.left or len(getattr(X, "columns", ())) != len(ids):
-        return None
-    rows = ids.find(X.columns)
-    order = np.argsort(rows)
-    return order if np.array_equal(rows[order], np.arange(len(ids))) else None
