@@ -1,16 +1,25 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, ndcg_score, roc_auc_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import normalize
 
 import linevec
 from linevec import Graph
-from linevec.evaluate import link_prediction, node_classification, split_edges, word_analogies
-from linevec.evaluate._inputs import generator
+from linevec._graph.graph import data_of
+from linevec.evaluate import (
+    link_prediction,
+    new_edges,
+    node_classification,
+    score_rankings,
+    split_by_time,
+    split_edges,
+    word_analogies,
+)
 
 KINDS = {"undirected": {}, "directed": {"directed": True}, "bipartite": {"bipartite": True}}
 
@@ -32,14 +41,17 @@ def test_classification_matches_scikit_learns_own_parts():
         (range(300), vectors), *np.nonzero(truth), train_shares=0.5, n_repeats=1
     )
 
-    train, test = np.split(generator(0).permutation(300), 2)
-    x = normalize(vectors)
-    model = OneVsRestClassifier(LogisticRegression(solver="liblinear")).fit(x[train], truth[train])
+    train, test = np.split(np.random.default_rng(0).permutation(300), 2)
+    x = np.c_[normalize(vectors), np.ones(300)]
+    each = LogisticRegression(solver="newton-cholesky", fit_intercept=False, tol=1e-8)
+    model = OneVsRestClassifier(each).fit(x[train], truth[train])
     rank = (-model.decision_function(x[test])).argsort().argsort()
     chosen = rank < truth[test].sum(axis=1, keepdims=True)
     for average in ("micro", "macro"):
         expected = f1_score(truth[test], chosen, average=average)
         assert table.loc[0.5, f"{average}_f1"] == pytest.approx(expected)
+    given = node_classification((range(300), vectors), *np.nonzero(truth), train_nodes=train)
+    pd.testing.assert_frame_equal(given, table)
 
 
 def test_classification_takes_labels_in_any_shape_and_order():
@@ -70,6 +82,7 @@ def test_a_label_unseen_in_training_is_never_predicted():
         ({"train_shares": 10}, ValueError, "below 1, got 10"),
         ({"train_shares": []}, ValueError, r"got \[\]"),
         ({"train_shares": 0.1}, ValueError, "fewer than 2"),
+        ({"train_nodes": range(4)}, ValueError, "leave 1 to test"),
         ({"n_repeats": 0}, ValueError, "at least 1, got 0"),
         ({"labels": [0, 1]}, ValueError, "2 labels for 4 nodes"),
         ({"labels": [0] * 4}, ValueError, "distinct labels, got 1"),
@@ -96,7 +109,10 @@ def test_split_parts_add_up_to_the_graph(kind):
     assert train.n_edges + len(test) == graph.n_edges
     assert len(test) / graph.n_edges == pytest.approx(0.2, abs=0.03)
 
-    u, v = graph._ids.rows(test.source, "source"), graph._ids.rows(test.target, "target")
+    u, v = (
+        data_of(graph).ids.rows(test.source, "source"),
+        data_of(graph).ids.rows(test.target, "target"),
+    )
     dense = train.adjacency.toarray()
     assert not dense[u, v].any()
     assert not dense[v, u].any()
@@ -122,24 +138,122 @@ def test_a_star_cannot_be_split():
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_precision_matches_a_plain_loop(kind):
+def test_ranking_measures_match_a_plain_loop(kind):
     train, test = split_edges(clustered(kind), 0.2)
-    n, left = train.n_nodes, train._ids.left
+    n, left = train.n_nodes, data_of(train).ids.span("target").start
     vectors = np.eye(10)[train.nodes % 10] + np.random.default_rng(0).normal(0, 0.1, (n, 10))
-    table = link_prediction((train.nodes, vectors), train, test, k=5)
+    table = link_prediction((train.nodes, vectors), train, test, k=[1, 5])
     assert table.loc["cosine", ["auc", "auc_matched"]].min() > 0.95
     assert table.loc["popularity", "auc_matched"] < 0.55
 
     known, held = train.adjacency.toarray() > 0, np.zeros((n, n), bool)
-    held[train._ids.rows(test.source, "source"), train._ids.rows(test.target, "target")] = True
+    held[
+        data_of(train).ids.rows(test.source, "source"),
+        data_of(train).ids.rows(test.target, "target"),
+    ] = True
     held |= held.T & (kind == "undirected")
     unit = normalize(vectors)
     for name, scores in ("cosine", unit @ unit.T), ("popularity", [known.sum(axis=0)] * n):
-        hits = []
-        for u in np.flatnonzero(held.any(axis=1)):
+        asked = np.flatnonzero(held.any(axis=1))
+        hits, merit = [], np.zeros((len(asked), n))
+        for at, u in enumerate(asked):
             ranking = np.argsort(-scores[u], kind="stable")
-            hits += [held[u, v] for v in ranking if v >= left and v != u and not known[u, v]][:5]
-        assert table.loc[name, "precision@5"] == pytest.approx(np.mean(hits))
+            top = [v for v in ranking if v >= left and v != u and not known[u, v]][:5]
+            hits.append(held[u, top])
+            merit[at, top] = [5, 4, 3, 2, 1]
+        for k in 1, 5:
+            found = np.array(hits)[:, :k].sum(axis=1)
+            expected = {
+                f"precision@{k}": found.mean() / k,
+                f"recall@{k}": np.mean(found / held[asked].sum(axis=1)),
+                f"ndcg@{k}": ndcg_score(held[asked], merit, k=k),
+            }
+            assert table.loc[name, list(expected)].to_dict() == pytest.approx(expected)
+
+
+def test_auc_matches_scikit_learn_over_every_non_edge():
+    train, test = split_edges(clustered("undirected"), 0.2)
+    vectors = np.random.default_rng(0).integers(-1, 2, (200, 10)) + np.eye(10)[train.nodes % 10]
+    rows, held = data_of(train).ids.rows, np.zeros((200, 200), bool)
+    held[rows(test.source), rows(test.target)] = True
+    open_ = np.triu(train.adjacency.toarray() == 0, 1)
+    degree, unit = np.diff(train.adjacency.indptr), normalize(vectors)
+    table = link_prediction((train.nodes[::-1], vectors[::-1]), train, test)
+    for name, scores in ("cosine", unit @ unit.T), ("popularity", np.outer(degree, degree)):
+        expected = roc_auc_score(held[open_], scores[open_])
+        assert table.loc[name, "auc"] == pytest.approx(expected, abs=0.004)
+
+
+def test_rankings_of_any_method_score_as_the_models_own():
+    train, test = split_edges(clustered("bipartite"), 0.2)
+    model = linevec.LINE(16, n_edge_samples=50_000, random_state=0).fit(train)
+    own = link_prediction(model, train, test, k=[3, 10]).loc["model"]
+    users = train.nodes[: data_of(train).ids.span("source").stop][::-1]
+    table = score_rankings(test, users, model.recommend(users, 10, side="source")[0], k=[3, 10])
+    for (measure, k), value in table.unstack().items():
+        assert value == pytest.approx(own[f"{measure}@{k}"])
+
+
+def test_rankings_gain_nothing_from_repeats_or_gaps():
+    test = {"source": ["a", "a", "a", "b"], "target": [1, 1, 2, 2]}
+    table = score_rankings(test, ["b", "a"], [[None, 9, 2], [1, 1, 1]], k=3)
+    ndcg = (1 / 2 + 1 / (1 + 1 / np.log2(3))) / 2
+    assert table.loc[3].tolist() == pytest.approx([1 / 3, 3 / 4, ndcg])
+    for ids, offered, message in [
+        (["a"], [[1]], "'b' of test is not in ids"),
+        (["a", "a"], [[1], [2]], "'a' twice"),
+        (["a", "b"], [1, 2], "a row for each"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            score_rankings(test, ids, offered)
+
+
+LOG = pd.DataFrame(
+    [(1, 3, 5), (1, 2, 0), (2, 3, 1), (3, 4, 2), (2, 1, 3), (3, 1, 3), (1, 9, 4), (4, 4, 4)],
+    columns=["source", "target", "day"],
+)
+DAYS = pd.Timestamp("2026-05-01") + pd.to_timedelta(LOG.day, "D")
+
+
+@pytest.mark.parametrize(
+    ("time", "cut"),
+    [
+        (LOG.day, {"at": 3}),
+        (LOG.day, {"test_share": 0.5}),  # the two rows of day 3 stay together
+        (LOG.day + 2**60, {"at": 2**60 + 3}),
+        (DAYS, {"at": "2026-05-04"}),
+        (DAYS.dt.tz_localize("Asia/Tokyo"), {"at": "2026-05-03T15:00Z"}),
+        (DAYS.dt.date.tolist(), {"test_share": 0.6}),
+        (pa.array(DAYS.astype(str)), {"at": DAYS[4]}),
+    ],
+)
+def test_a_split_by_time_tests_only_new_edges_between_known_vertices(time, cut):
+    train, test = split_by_time(LOG.source, LOG.target, time, LOG.day + 1, **cut)
+    assert (train.nodes.tolist(), train.adjacency.sum()) == ([1, 2, 3, 4], 2 * (1 + 2 + 3))
+    assert test.to_numpy().tolist() == [[1, 3, 4 + 6]]
+
+
+def test_new_edges_follow_direction_and_sides():
+    later = LOG.source, LOG.target
+    directed = new_edges(Graph.from_edges([1, 2, 3], [2, 3, 4], directed=True), *later)
+    assert directed[["source", "target"]].to_numpy().tolist() == [[1, 3], [2, 1], [3, 1]]
+    sided = new_edges(Graph.from_edges([1, 4], [4, 1], bipartite=True), *later)
+    assert sided[["source", "target"]].to_numpy().tolist() == [[4, 4]]
+
+
+@pytest.mark.parametrize(
+    ("time", "at", "message"),
+    [
+        (LOG.day, 0, "leaves one side empty"),
+        (LOG.day, "2026-05-04", "same kind as the times"),
+        (LOG.day[:3], None, "3 times for 8 rows"),
+        (LOG.day.where(LOG.day != 1), None, "missing at position 2"),
+        (["5/4/2026"] * 8, None, "got '5/4/2026'"),
+    ],
+)
+def test_a_split_by_time_refuses(time, at, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        split_by_time(LOG.source, LOG.target, time, at=at)
 
 
 @pytest.mark.parametrize("kind", KINDS)

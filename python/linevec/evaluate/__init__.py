@@ -6,6 +6,15 @@ An `embedding` is a fitted `LINE`, or a pair (ids, vectors) such as `read_vector
 from ._analogies import word_analogies
 from ._classes import node_classification
 from ._links import link_prediction
-from ._split import split_edges
+from ._rankings import score_rankings
+from ._split import new_edges, split_by_time, split_edges
 
-__all__ = ["link_prediction", "node_classification", "split_edges", "word_analogies"]
+__all__ = [
+    "link_prediction",
+    "new_edges",
+    "node_classification",
+    "score_rankings",
+    "split_by_time",
+    "split_edges",
+    "word_analogies",
+]

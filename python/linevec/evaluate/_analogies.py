@@ -10,11 +10,11 @@ from scipy.sparse import csr_array
 from .._native.atomic import StrPath
 from .._native.checks import check_count
 from ._inputs import as_embedding
-from ._rank import top_rows
+from ._rank import best_allowed, nearest
 
 
 def word_analogies(
-    embedding: Any, questions: StrPath, *, max_words: int | None = None
+    embedding: Any, questions: StrPath, *, max_words: int | None = None, n_jobs: int | None = None
 ) -> pd.DataFrame:
     """Score the answers to a file of analogies, in the format of word2vec's questions-words.txt.
 
@@ -28,12 +28,24 @@ def word_analogies(
         UTF-8 text with four words a line. A line `: name` opens a section.
     max_words : int, optional
         Use only this many of the embedding's first words. All by default.
+    n_jobs : int, optional
+        Threads; every usable core by default.
 
     Returns
     -------
     DataFrame
         A row for each section, then "total": its `questions`, those `answered` because all four
         words have vectors, those `correct`, and the `accuracy` among the answered.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from linevec import evaluate
+    >>> _ = Path("questions.txt").write_text("man woman king queen")
+    >>> words = ["man", "woman", "king", "queen", "apple"]
+    >>> vectors = [[1, 0, 0], [0, 1, 0], [1, 0, 1], [0, 1, 1], [-1, -1, 0]]
+    >>> evaluate.word_analogies((words, vectors), "questions.txt")["accuracy"].tolist()
+    [1.0, 1.0]
     """
     if max_words is not None:
         check_count("max_words", max_words)
@@ -52,7 +64,8 @@ def word_analogies(
     a, b, c = (unit[first_row[quads[:, at]]] for at in range(3))
     rows_of_word = csr_array((np.ones(len(unit), bool), (word_of_row, np.arange(len(unit)))))
     given = rows_of_word[quads[:, 0]] + rows_of_word[quads[:, 1]] + rows_of_word[quads[:, 2]]
-    best = top_rows(b - a + c, unit, given, 1)[:, 0]
+    aims = b - a + c
+    best = best_allowed(lambda some, k: nearest(unit, aims[some], k, n_jobs)[0], given, 1)[:, 0]
     correct = np.zeros_like(answered)
     correct[answered] = (best >= 0) & (word_of_row[best] == quads[:, 3])
 

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from sklearn.linear_model import LogisticRegression
 from sklearn.utils import gen_batches
 from sklearn.utils.parallel import Parallel, delayed
+from threadpoolctl import threadpool_limits
 
-from .._native.checks import check_count
-from .._native.threads import thread_count
+from .._native import check_count, is_integer, thread_count
 from ._inputs import as_embedding, check_share, generator, labelled_rows
+from ._logistic import MARGINS_AT_ONCE, fit_planes
 
 _MAX_LABELS = 10_000
 
@@ -25,6 +25,7 @@ def node_classification(
     *,
     train_shares: float | Sequence[float] = (0.1, 0.5, 0.9),
     n_repeats: int = 5,
+    train_nodes: Any = None,
     side: str | None = None,
     n_jobs: int | None = None,
     random_state: Any = 0,
@@ -42,8 +43,11 @@ def node_classification(
     train_shares : float or sequence of floats, default (0.1, 0.5, 0.9)
     n_repeats : int, default 5
         Random splits at each share.
-    side : "source" or "target", optional
-        The side of `nodes` in a bipartite graph.
+    train_nodes : column of ids, optional
+        For one split of your own in place of the random ones: train on these, and test on the
+        other labelled nodes.
+    side : str, optional
+        The type of `nodes`, in a graph with several.
     n_jobs : int, optional
         Threads; every usable core by default. The result does not depend on it.
     random_state : int, RandomState or None, default 0
@@ -53,6 +57,16 @@ def node_classification(
     DataFrame
         A row for each `train_share`: the mean `micro_f1` and `macro_f1`, and their standard
         deviations over the splits, `micro_f1_std` and `macro_f1_std`.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from linevec import LINE, evaluate
+    >>> model = LINE(16, random_state=0).fit(nx.ring_of_cliques(4, 20))
+    >>> clique = model.nodes_ // 20
+    >>> table = evaluate.node_classification(model, model.nodes_, clique, train_shares=0.5)
+    >>> bool(table.loc[0.5, "micro_f1"] > 0.9)
+    True
     """
     check_count("n_repeats", n_repeats)
     shares = np.ravel(train_shares).tolist()
@@ -66,22 +80,32 @@ def node_classification(
         raise ValueError(f"there must be 2 to {_MAX_LABELS:,} distinct labels, got {len(names):,}")
     x, y = found.unit(rows.to_numpy()), csr_array((np.ones(len(node), bool), (node, label)))
 
-    cuts = [int(share * len(x)) for share in shares]
-    if min(cuts) < 2:
-        raise ValueError(
-            f"a share of {min(shares)} of the {len(x):,} labelled nodes leaves fewer than 2 to "
-            "train on: raise train_shares"
-        )
-    rng = generator(random_state)
-    scores = np.empty((len(cuts), n_repeats, 2))
-    with Parallel(thread_count(n_jobs) or -1, require="sharedmem") as parallel:
-        for repeat in range(n_repeats):
-            order = rng.permutation(len(x))
-            for at, cut in enumerate(cuts):
-                train, test = order[:cut], order[cut:]
-                x_train, y_train = x[train].astype(float), y[train].tocsc()
-                planes = parallel(delayed(_plane)(x_train, y_train, j) for j in range(len(names)))
-                scores[at, repeat] = _f1(x[test], y[test], np.array(planes))
+    if train_nodes is None:
+        cuts = [int(share * len(x)) for share in shares]
+        if min(cuts) < 2:
+            raise ValueError(
+                f"a share of {min(shares)} of the {len(x):,} labelled nodes leaves fewer than 2 to "
+                "train on: raise train_shares"
+            )
+        drawn = generator(random_state).integers(2**31)
+        seed = int(random_state if is_integer(random_state) else drawn)
+        orders = [np.random.default_rng([at, seed]).permutation(len(x)) for at in range(n_repeats)]
+        splits = [np.split(order, [cut]) for cut in cuts for order in orders]
+    else:
+        chosen = rows.isin(np.ravel(found.ids.rows(train_nodes, side)))
+        if not 2 <= chosen.sum() < len(x):
+            raise ValueError(
+                f"train_nodes must have at least 2 of the {len(x):,} labelled nodes, and leave 1 "
+                f"to test, but has {chosen.sum():,}"
+            )
+        shares, splits = [chosen.mean()], [[np.flatnonzero(chosen), np.flatnonzero(~chosen)]]
+
+    def score(train: NDArray[Any], test: NDArray[Any]) -> tuple[float, float]:
+        return _f1(x[test], y[test], fit_planes(x[train], y[train]))
+
+    with threadpool_limits(1, "blas"):  # each split has a thread
+        parallel = Parallel(thread_count(n_jobs) or -1, require="sharedmem")
+        scores = np.reshape(parallel(delayed(score)(*at) for at in splits), (len(shares), -1, 2))
     return pd.DataFrame(
         np.hstack([scores.mean(axis=1), scores.std(axis=1)]),
         index=pd.Index(shares, name="train_share"),
@@ -89,23 +113,14 @@ def node_classification(
     )
 
 
-def _plane(x: NDArray[Any], y: Any, label: int) -> NDArray[Any]:
-    """The coefficients and, last, the intercept of one label against the rest."""
-    has = y[:, [label]].toarray().ravel()
-    if has.all() or not has.any():
-        return np.append(np.zeros(x.shape[1]), np.inf if has.any() else -np.inf)
-    model = LogisticRegression(solver="liblinear", random_state=0).fit(x, has)
-    return np.append(model.coef_, model.intercept_)
-
-
 def _f1(x: NDArray[Any], y: csr_array, planes: NDArray[Any]) -> tuple[float, float]:
     """Micro-F1 and Macro-F1, the latter over the labels that are true or predicted somewhere."""
-    right, either = np.zeros((2, len(planes)))
-    for batch in gen_batches(len(x), 2**22 // len(planes)):
+    right, either = np.zeros((2, y.shape[1]))
+    for batch in gen_batches(len(x), MARGINS_AT_ONCE // y.shape[1]):
         truth = y[batch].toarray()
-        ranking = np.argsort(-(x[batch] @ planes[:, :-1].T + planes[:, -1]), axis=1)
+        ranking = np.argsort(-(x[batch] @ planes[:-1] + planes[-1]), axis=1)
         chosen = np.empty_like(truth)
-        np.put_along_axis(chosen, ranking, np.arange(len(planes)) < truth.sum(axis=1)[:, None], 1)
+        np.put_along_axis(chosen, ranking, np.arange(y.shape[1]) < truth.sum(axis=1)[:, None], 1)
         right += 2 * (chosen & truth).sum(axis=0)
         either += chosen.sum(axis=0) + truth.sum(axis=0)
     return right.sum() / either.sum(), (right[either > 0] / either[either > 0]).mean()

@@ -1,7 +1,7 @@
 """The arguments that the measures and the plots share."""
 
 import numbers
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,10 +10,11 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from .._graph.columns import id_column
+from .._graph.convert import edge_columns
+from .._graph.data import GraphData
+from .._graph.graph import Graph, data_of
 from .._graph.ids import Ids
-
-if TYPE_CHECKING:
-    from .._model.model import Model
+from .._model.model import Model
 
 
 class Embedding(NamedTuple):
@@ -68,6 +69,24 @@ def labelled_rows(ids: Ids, nodes: Any, labels: Any, side: str | None) -> pd.Ser
         raise ValueError("no node has a label")
     pairs = pd.DataFrame({"row": ids.rows(nodes[column.index], side), "label": column.array})
     return pairs.drop_duplicates().set_index("row")["label"]
+
+
+def check_train(train: Any) -> GraphData:
+    if not isinstance(train, Graph):
+        raise TypeError(f"train must be a Graph, as from split_edges, got {type(train).__name__}")
+    return data_of(train)
+
+
+def check_test(test: Any) -> list[NDArray[Any]]:
+    """The ids of the sources, and of the targets."""
+    try:
+        columns = test["source"], test["target"]
+    except KeyError, TypeError, IndexError:
+        raise TypeError("test must be a frame with columns source and target") from None
+    ends = [column.expand() for column in edge_columns(*columns, None)[0].values()]
+    if not len(ends[0]):
+        raise ValueError("test has no edges")
+    return ends
 
 
 def generator(random_state: Any) -> np.random.Generator:

@@ -1,24 +1,25 @@
 """Link prediction: do held-out edges outscore pairs that are not edges?"""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
-from sklearn.metrics import roc_auc_score
 from sklearn.utils import gen_batches
 
-from .._graph.graph import Graph
-from .._native.checks import check_count
-from ._inputs import Embedding, as_embedding, generator
-from ._rank import top_rows
+from .._graph.data import GraphData
+from .._graph.graph import Graph, data_of
+from .._model.model import Model
+from .._native import check_count
+from . import _edges
+from ._inputs import Embedding, as_embedding, check_test, check_train, generator
+from ._rank import Rows, best_allowed, nearest
+from ._rankings import check_cuts, score_hits
 
-if TYPE_CHECKING:
-    from .._model.model import Model
-
-_Rows = NDArray[np.int64]
-_NON_EDGES = 50_000  # the fewest pairs drawn, so that the draw adds little noise to a small test
+# As many pairs are drawn as there are test edges, within these bounds. At the lower one the draw
+# moves an AUC by about 0.001.
+_NON_EDGES = 50_000, 200_000
 
 
 def link_prediction(
@@ -26,7 +27,8 @@ def link_prediction(
     train: Graph,
     test: Any,
     *,
-    k: int = 10,
+    k: int | Sequence[int] = 10,
+    relation: Any = None,
     max_queries: int = 2000,
     n_jobs: int | None = None,
     random_state: Any = 0,
@@ -39,13 +41,16 @@ def link_prediction(
         Trained on `train` alone. A LINE that has seen test edges is refused.
     train : Graph
     test : DataFrame with columns `source` and `target`
-        As `split_edges` returns them.
-    k : int, default 10
+        As `split_edges`, `split_by_time` and `new_edges` return them.
+    k : int or sequence of ints, default 10
+        The lengths of the lists to score.
+    relation : str, optional
+        In a graph of several relations, the one that `test` belongs to.
     max_queries : int, default 2000
-        Precision is averaged over the vertices with a test edge (its source, if the graph is
-        directed or bipartite), or over a random sample of this many.
+        Lists are scored for the vertices with a test edge (its source, if the graph is directed
+        or bipartite), or for a random sample of this many.
     n_jobs : int, optional
-        Threads for the model's searches; every usable core by default.
+        Threads for the searches; every usable core by default.
     random_state : int, RandomState or None, default 0
 
     Returns
@@ -54,24 +59,37 @@ def link_prediction(
         Rows "model" (a LINE's `score_edges` and `recommend`), "cosine" and "popularity" (numbers
         of neighbours). `auc` sets the test edges against uniformly random non-edges, and
         `auc_matched` against non-edges between the test edges' own ends, where degree is little
-        help. `precision@k` is the share of a vertex's top k new neighbours that are test edges.
+        help. `precision@k`, `recall@k` and `ndcg@k` score each vertex's top k new neighbours.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from linevec import LINE, evaluate
+    >>> train, test = evaluate.split_edges(nx.ring_of_cliques(8, 6))
+    >>> table = evaluate.link_prediction(LINE(16, random_state=0).fit(train), train, test, k=5)
+    >>> table.columns.tolist()
+    ['auc', 'auc_matched', 'precision@5', 'recall@5', 'ndcg@5']
+    >>> bool(table.loc["model", "auc"] > table.loc["popularity", "auc"])
+    True
     """
-    check_count("k", k)
+    cuts = check_cuts(k)
     check_count("max_queries", max_queries)
-    if not isinstance(train, Graph):
-        raise TypeError(f"train must be a Graph, as from split_edges, got {type(train).__name__}")
+    task = _Task(check_train(train), test, relation)
     found = as_embedding(embedding)
-    task = _Task(train, test)
-    _refuse_leak(train, test, "train")
+    task.refuse_leak("train")
     methods: dict[str, _ByModel | _ByCosine | _ByPopularity] = {}
     if found.model is not None:
-        _refuse_leak(found.model.graph, test, "the graph that the model was fitted on")
-        methods["model"] = _ByModel(task, found.model, n_jobs)
-    methods |= {"cosine": _ByCosine(task, found), "popularity": _ByPopularity(task)}
+        if found.model.graph is not train:
+            fitted = _Task(data_of(found.model.graph), test, relation)
+            fitted.refuse_leak("the graph that the model was fitted on")
+        methods["model"] = _ByModel(task, found.model, relation, n_jobs)
+    methods |= {"cosine": _ByCosine(task, found, n_jobs), "popularity": _ByPopularity(task)}
 
     rng = generator(random_state)
     against = {"auc": task.random_non_edges(rng), "auc_matched": task.matched_non_edges(rng)}
-    queries = np.sort(rng.permutation(task.queries)[:max_queries])
+    queries = np.sort(rng.permutation(np.flatnonzero(np.diff(task.held.indptr)))[:max_queries])
+    wanted, n = task.held[queries], task.n
+    wanted_keys = _edges.sources_of(wanted) * np.int64(n) + wanted.indices
     table: dict[str, dict[str, float]] = {}
     for name, method in methods.items():
         true = method.score(task.source, task.target)
@@ -79,124 +97,121 @@ def link_prediction(
             column: _auc(true, method.score(*pairs)) if len(pairs[0]) else np.nan
             for column, pairs in against.items()
         }
-        top = method.top(queries, min(k, train.n_nodes))
-        asker, place = np.nonzero(top >= 0)
-        hits = _has(task.held, queries[asker], top[asker, place]).sum()
-        table[name][f"precision@{k}"] = hits / (k * len(queries))
+        top = method.top(queries, min(max(cuts), n))
+        hits = (top >= 0) & np.isin(np.arange(len(top))[:, None] * n + top, wanted_keys)
+        scores = score_hits(hits, np.diff(wanted.indptr), cuts).unstack()
+        table[name] |= {f"{measure}@{cut}": value for (measure, cut), value in scores.items()}
     return pd.DataFrame.from_dict(table, orient="index").rename_axis("score")
 
 
 class _Task:
     """A split, in rows of the training graph."""
 
-    def __init__(self, train: Graph, test: Any) -> None:
-        self.ids, self.n = train._ids, train.n_nodes
-        self.source = self.ids.rows(test["source"], "source")
-        self.target = self.ids.rows(test["target"], "target")
-        if not len(self.source):
-            raise ValueError("test has no edges")
-        self.symmetric = not (train.directed or train.bipartite)
-        self.known = train.adjacency.astype(bool)
-        held = self._matrix(self.source, self.target)
-        self.held = held + held.T if self.symmetric else held
-        self.queries = np.flatnonzero(np.diff(self.held.indptr))
+    def __init__(self, data: GraphData, test: Any, which: Any) -> None:
+        self.ids, self.n, self.relation = data.ids, len(data.ids), data.relation(which)
+        sides = self.relation.source, self.relation.target
+        self.source, self.target = map(self.ids.rows, check_test(test), sides, strict=True)
+        self.sources, self.targets = map(self.ids.span, sides)
+        self.symmetric = _edges.is_symmetric(data, self.relation)
+        self.known = _edges.edges_of(data, self.relation)
+        self.listed = _edges.pairs(self.source, self.target, self.n)
+        self.held = self.listed + self.listed.T if self.symmetric else self.listed
 
-    def _matrix(self, source: _Rows, target: _Rows) -> csr_array:
-        return csr_array((np.ones(len(source), bool), (source, target)), shape=(self.n, self.n))
+    def refuse_leak(self, name: str) -> None:
+        if leaked := self.listed.multiply(self.known).nnz:
+            raise ValueError(
+                f"{leaked:,} of the {self.listed.nnz:,} test edges are in {name}, which would "
+                "inflate the scores: call split_edges first, and fit on the graph that it returns"
+            )
 
-    def banned(self, queries: _Rows) -> csr_array:
-        """For each query, the vertices not to suggest: its neighbours and itself."""
-        return (self.known + self._matrix(queries, queries))[queries]
+    def best_new(self, search: Any, queries: Rows, k: int) -> Rows:
+        """`best_allowed` among the targets, leaving out each query's neighbours and itself."""
+        banned = self.known[queries] + _edges.pairs(queries, queries, self.n)[queries]
+        top = best_allowed(search, banned[:, self.targets.start : self.targets.stop], k)
+        return np.where(top >= 0, top + self.targets.start, -1)
 
-    def random_non_edges(self, rng: np.random.Generator) -> tuple[_Rows, _Rows]:
-        size, left = max(len(self.source), _NON_EDGES), self.ids.left
-        return self._absent(rng.integers(0, left or self.n, size), rng.integers(left, self.n, size))
+    def random_non_edges(self, rng: np.random.Generator) -> tuple[Rows, Rows]:
+        size, spans = np.clip(len(self.source), *_NON_EDGES), (self.sources, self.targets)
+        return self._absent(*(rng.integers(span.start, span.stop, size) for span in spans))
 
-    def matched_non_edges(self, rng: np.random.Generator) -> tuple[_Rows, _Rows]:
-        size, ends = max(len(self.source), _NON_EDGES), [self.source, self.target]
+    def matched_non_edges(self, rng: np.random.Generator) -> tuple[Rows, Rows]:
+        size, ends = np.clip(len(self.source), *_NON_EDGES), [self.source, self.target]
         if self.symmetric:
             ends = [np.concatenate(ends)] * 2
         return self._absent(rng.choice(ends[0], size), rng.choice(ends[1], size))
 
-    def _absent(self, source: _Rows, target: _Rows) -> tuple[_Rows, _Rows]:
-        edge = _has(self.known, source, target) | _has(self.held, source, target)
-        absent = ~edge & (source != target)
-        return source[absent], target[absent]
+    def _absent(self, source: Rows, target: Rows) -> tuple[Rows, Rows]:
+        """Those of the pairs that are neither edges nor loops, each as often as it was drawn."""
+        drawn = _edges.pairs(source, target, self.n, (source != target).astype(np.int32))
+        left = (drawn - drawn.multiply(self.known) - drawn.multiply(self.held)).tocoo()
+        return left.row.repeat(left.data), left.col.repeat(left.data)
 
 
 class _ByModel:
-    def __init__(self, task: _Task, model: Model, n_jobs: int | None) -> None:
-        self._ids, self._model, self._n_jobs = task.ids, model, n_jobs
+    def __init__(self, task: _Task, model: Model, relation: Any, n_jobs: int | None) -> None:
+        self._task, self._model = task, model
+        self._how: dict[str, Any] = {"side": task.relation.source, "n_jobs": n_jobs}
+        if relation is not None:
+            self._how["relation"] = relation
 
-    def score(self, source: _Rows, target: _Rows) -> NDArray[Any]:
-        nodes = self._ids.values
-        return self._model.score_edges(nodes[source], nodes[target], "source", self._n_jobs)
+    def score(self, source: Rows, target: Rows) -> NDArray[Any]:
+        nodes = self._task.ids.values
+        return self._model.score_edges(nodes[source], nodes[target], **self._how)
 
-    def top(self, queries: _Rows, k: int) -> _Rows:
-        asking = self._ids.values[queries]
-        ids, scores = self._model.recommend(asking, k, side="source", n_jobs=self._n_jobs)
-        rows = self._ids.find(ids.ravel(), "target").reshape(ids.shape)
-        return np.where(np.isfinite(scores), rows, -1)
+    def top(self, queries: Rows, k: int) -> Rows:
+        ids = self._task.ids
+        offered, scores = self._model.recommend(ids.values[queries], k, **self._how)
+        rows, filled = np.full(offered.shape, -1), np.isfinite(scores)
+        rows[filled] = ids.find(offered[filled], self._task.relation.target)
+        return rows
 
 
 class _ByCosine:
-    def __init__(self, task: _Task, found: Embedding) -> None:
-        self._task = task
-        nodes, left = task.ids.values, task.ids.left
-        if np.array_equal(found.ids.values, nodes):  # plain ids have no sides, but keep the order
-            self._unit = found.unit(slice(None))
-        else:
-            sides = found.ids.rows(nodes[:left], "source"), found.ids.rows(nodes[left:], "target")
-            self._unit = found.unit(np.concatenate(sides))
+    def __init__(self, task: _Task, found: Embedding, n_jobs: int | None) -> None:
+        self._task, self._n_jobs, ids = task, n_jobs, task.ids
+        if found.ids is ids or np.array_equal(found.ids.values, ids.values):
+            self._unit = found.unit(slice(None))  # plain ids have no types, but keep the order
+            return
+        self._unit = np.zeros((task.n, found.vectors.shape[1]), np.float32)
+        for side in {task.relation.source, task.relation.target}:
+            rows = found.ids.rows(ids.of(side).values, side if found.ids.types else None)
+            self._unit[ids.span(side)] = found.unit(rows)
 
-    def score(self, source: _Rows, target: _Rows) -> NDArray[Any]:
-        pairs = ((source[batch], target[batch]) for batch in gen_batches(len(source), 4096))
-        return np.concatenate([(self._unit[u] * self._unit[v]).sum(axis=1) for u, v in pairs])
+    def score(self, source: Rows, target: Rows) -> NDArray[Any]:
+        rows = self._unit.take
+        pairs = ((source[batch], target[batch]) for batch in gen_batches(len(source), 512))
+        return np.concatenate([np.vecdot(rows(u, axis=0), rows(v, axis=0)) for u, v in pairs])
 
-    def top(self, queries: _Rows, k: int) -> _Rows:
-        left = self._task.ids.left
-        banned = self._task.banned(queries)[:, left:]
-        top = top_rows(self._unit[queries], self._unit[left:], banned, k)
-        return np.where(top >= 0, top + left, -1)
+    def top(self, queries: Rows, k: int) -> Rows:
+        targets = self._unit[self._task.targets.start : self._task.targets.stop]
+
+        def search(some: Rows, count: int) -> Rows:
+            return nearest(targets, self._unit[queries[some]], count, self._n_jobs)[0]
+
+        return self._task.best_new(search, queries, k)
 
 
 class _ByPopularity:
     def __init__(self, task: _Task) -> None:
         self._task = task
         self._out = np.diff(task.known.indptr).astype(float)
-        self._in = np.bincount(task.known.indices, minlength=task.n).astype(float)
+        self._in = self._out if task.symmetric else np.bincount(task.known.indices, None, task.n)
 
-    def score(self, source: _Rows, target: _Rows) -> NDArray[Any]:
+    def score(self, source: Rows, target: Rows) -> NDArray[Any]:
         return np.asarray(self._out[source] * self._in[target])
 
-    def top(self, queries: _Rows, k: int) -> _Rows:
-        left = self._task.ids.left
-        enough = k + 1 + int(self._out[queries].max())
-        best = left + np.argsort(-self._in[left:], kind="stable")[:enough]
-        merit = -np.arange(len(best), dtype=float)[:, None]
-        top = top_rows(np.ones((len(queries), 1)), merit, self._task.banned(queries)[:, best], k)
-        return np.where(top >= 0, best[top], -1)
+    def top(self, queries: Rows, k: int) -> Rows:
+        targets = self._task.targets
+        ranking = np.argsort(-self._in[targets.start : targets.stop], kind="stable")
 
+        def search(some: Rows, count: int) -> Rows:
+            return np.tile(ranking[:count], (len(some), 1))
 
-def _has(matrix: csr_array, source: _Rows, target: _Rows) -> NDArray[np.bool_]:
-    """Whether each pair is an entry. SciPy's own look-up may scan a hub's whole row for each."""
-    entries, n = matrix.tocoo(), np.int64(matrix.shape[1])
-    keys = np.sort(np.append(entries.row.astype(np.int64) * n + entries.col, n * n), kind="stable")
-    wanted = source * n + target
-    return np.asarray(keys[np.searchsorted(keys, wanted)] == wanted)
-
-
-def _refuse_leak(graph: Graph, test: Any, name: str) -> None:
-    source = graph._ids.rows(test["source"], "source")
-    target = graph._ids.rows(test["target"], "target")
-    leaked = _has(graph.adjacency, source, target).sum()
-    if leaked:
-        raise ValueError(
-            f"{leaked:,} of the {len(source):,} test edges are in {name}, which would inflate the "
-            "scores: call split_edges first, and fit on the graph that it returns"
-        )
+        return self._task.best_new(search, queries, k)
 
 
 def _auc(true: NDArray[Any], false: NDArray[Any]) -> float:
-    scores = np.nan_to_num(np.concatenate([true, false]), nan=-1e30, neginf=-1e30)
-    return float(roc_auc_score(np.arange(len(scores)) < len(true), scores))
+    """The chance that a true pair outscores a false one, a tie counting half."""
+    true, false = (np.sort(np.where(np.isnan(each), -np.inf, each)) for each in (true, false))
+    beaten = np.searchsorted(true, false, "left") + np.searchsorted(true, false, "right")
+    return float(1 - beaten.mean() / (2 * len(true)))
