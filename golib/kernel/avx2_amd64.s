@@ -6,92 +6,78 @@
 // func avx2Shared1(f *frame)
 TEXT ·avx2Shared1(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
-	MOVQ frame_next(AX), R14
-	MOVQ $0, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE done2
-loop1:
-	MOVQ 0(R14)(DX*8), SI
-	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
-	ADDQ $1, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop1
-done2:
-	MOVQ $0, CX
-	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
-	MOVQ frame_cursor(AX), CX
-	MOVQ 0(R14)(CX*1), R9
-	ADDQ frame_stride(AX), CX
-	MOVQ CX, frame_cursor(AX)
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done4
-loop3:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done7
-loop6:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched5
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen8
-	ADDQ $1, DX
-chosen8:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done10
-loop9:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop9
-done10:
-	CMPQ R8, frame_reach(AX)
-	JGE done12
-loop11:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop11
-done12:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop6
-done7:
-fetched5:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 16(R14)(BX*1), DI
-	MOVQ 24(R14)(BX*1), R8
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed13
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(BX*1), R14
-aimed13:
+	JGE done2
+loop1:
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
+	MOVL 8(R14)(BX*1), DI
+	IMULQ frame_uStride(AX), DI
+	ADDQ frame_u(AX), DI
+	MOVL 12(R14)(BX*1), R8
+	IMULQ frame_cStride(AX), R8
+	ADDQ frame_c(AX), R8
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
+	CMPQ CX, frame_fours(AX)
+	JGE done4
+loop3:
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 0(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 0(DI)(CX*1), Y13
+	VMOVUPS 0(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y2
+	VMOVUPS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y3
+	VMOVUPS 32(DX)(CX*1), Y12
+	VMOVUPS 32(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 32(DI)(CX*1), Y13
+	VMOVUPS 32(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y2
+	VMOVUPS 32(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y3
+	VMOVUPS 64(DX)(CX*1), Y12
+	VMOVUPS 64(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 64(DI)(CX*1), Y13
+	VMOVUPS 64(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y2
+	VMOVUPS 64(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y3
+	VMOVUPS 96(DX)(CX*1), Y12
+	VMOVUPS 96(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 96(DI)(CX*1), Y13
+	VMOVUPS 96(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y2
+	VMOVUPS 96(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y3
+	ADDQ $128, CX
+	CMPQ CX, frame_fours(AX)
+	JLT loop3
+done4:
 	CMPQ CX, frame_whole(AX)
-	JGE done15
-loop14:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JGE done6
+loop5:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -103,13 +89,12 @@ loop14:
 	VFMADD231PS Y14, Y13, Y3
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop14
-done15:
+	JLT loop5
+done6:
 	CMPQ CX, frame_width(AX)
-	JGE row16
+	JGE row7
 	TESTQ $16, frame_width(AX)
-	JEQ skip17
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip8
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -120,10 +105,9 @@ done15:
 	VFMADD231PS Y14, Y12, Y1
 	VFMADD231PS Y14, Y13, Y3
 	ADDQ $16, CX
-skip17:
+skip8:
 	TESTQ $8, frame_width(AX)
-	JEQ skip18
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip9
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -134,10 +118,9 @@ skip17:
 	VFMADD231PS Y14, Y12, Y1
 	VFMADD231PS Y14, Y13, Y3
 	ADDQ $8, CX
-skip18:
+skip9:
 	TESTQ $4, frame_width(AX)
-	JEQ skip19
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip10
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -148,49 +131,93 @@ skip18:
 	VFMADD231PS Y14, Y12, Y1
 	VFMADD231PS Y14, Y13, Y3
 	ADDQ $4, CX
-skip19:
-row16:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y1, Y1, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y1, Y1, Y13
-	VHADDPS Y13, Y13, Y13
+skip10:
+row7:
+	VSHUFPS $0x88, Y1, Y0, Y14
+	VSHUFPS $0xdd, Y1, Y0, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y1, Y1, Y14
+	VSHUFPS $0xdd, Y1, Y1, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y1, Y1, Y14
+	VSHUFPS $0xdd, Y1, Y1, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, frame_scores(AX)(BX*2)
-	VHADDPS Y3, Y2, Y12
-	VHADDPS Y3, Y3, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y3, Y3, Y13
-	VHADDPS Y13, Y13, Y13
+	VMOVUPS Y12, frame_scores(AX)(BX*4)
+	VSHUFPS $0x88, Y3, Y2, Y14
+	VSHUFPS $0xdd, Y3, Y2, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y3, Y3, Y14
+	VSHUFPS $0xdd, Y3, Y3, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y3, Y3, Y14
+	VSHUFPS $0xdd, Y3, Y3, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
-	ADDQ $32, BX
+	VMOVUPS Y12, (frame_scores+32)(AX)(BX*4)
+	ADDQ $16, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop3
-done4:
+	JLT loop1
+done2:
 	CMPQ BX, frame_end(AX)
-	JGE done21
-loop20:
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed22
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(BX*1), R14
-aimed22:
+	JGE done12
+loop11:
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ $0, CX
+	CMPQ CX, frame_fours(AX)
+	JGE done14
+loop13:
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 0(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 32(DX)(CX*1), Y12
+	VMOVUPS 32(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 32(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 64(DX)(CX*1), Y12
+	VMOVUPS 64(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 64(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 96(DX)(CX*1), Y12
+	VMOVUPS 96(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 96(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	ADDQ $128, CX
+	CMPQ CX, frame_fours(AX)
+	JLT loop13
+done14:
 	CMPQ CX, frame_whole(AX)
-	JGE done24
-loop23:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JGE done16
+loop15:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -198,604 +225,574 @@ loop23:
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop23
-done24:
+	JLT loop15
+done16:
 	CMPQ CX, frame_width(AX)
-	JGE row25
+	JGE row17
 	TESTQ $16, frame_width(AX)
-	JEQ skip26
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip18
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVUPS 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $16, CX
-skip26:
+skip18:
 	TESTQ $8, frame_width(AX)
-	JEQ skip27
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip19
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVSD 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $8, CX
-skip27:
+skip19:
 	TESTQ $4, frame_width(AX)
-	JEQ skip28
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip20
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVSS 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $4, CX
-skip28:
-row25:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y1, Y1, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y1, Y1, Y13
-	VHADDPS Y13, Y13, Y13
+skip20:
+row17:
+	VSHUFPS $0x88, Y1, Y0, Y14
+	VSHUFPS $0xdd, Y1, Y0, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y1, Y1, Y14
+	VSHUFPS $0xdd, Y1, Y1, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y1, Y1, Y14
+	VSHUFPS $0xdd, Y1, Y1, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, frame_scores(AX)(BX*2)
-	ADDQ $16, BX
+	VMOVUPS Y12, frame_scores(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop20
-done21:
+	JLT loop11
+done12:
+	VXORPS X3, X3, X3
+	VMOVUPS Y3, frame_scores(AX)(BX*4)
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
-	VBROADCASTSS (frame_constants+8)(AX), Y2
-	VBROADCASTSS (frame_constants+12)(AX), Y6
-	VBROADCASTSS (frame_constants+16)(AX), Y7
-	VBROADCASTSS (frame_constants+20)(AX), Y8
-	VBROADCASTSS (frame_constants+24)(AX), Y9
+	VBROADCASTSS (frame_constants+8)(AX), Y6
+	VBROADCASTSS (frame_constants+12)(AX), Y7
+	VBROADCASTSS (frame_constants+16)(AX), Y8
+	VMOVAPS Y0, Y2
 	VBROADCASTSS frame_pull(AX), Y4
 	VBROADCASTSS frame_push(AX), Y5
-	VMOVUPS frame_labels(AX), Y10
-	VSUBPS Y10, Y2, Y3
-	VMULPS Y5, Y3, Y12
-	VFMADD231PS Y4, Y10, Y12
+	VMOVUPS frame_slopes(AX), Y9
+	VMOVUPS frame_shifts(AX), Y11
+	VMOVUPS frame_labels(AX), Y3
+	VMULPS Y4, Y3, Y13
+	VSUBPS Y0, Y3, Y3
+	VFMADD231PS Y5, Y3, Y13
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done30
-loop29:
-	VMOVUPS frame_scores(AX)(BX*2), Y3
+	JGE done22
+loop21:
+	VMOVUPS frame_scores(AX)(BX*4), Y4
+	VMOVAPS Y11, Y3
+	VFMADD231PS Y9, Y4, Y3
+	VMINPS Y3, Y2, Y2
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
-	VMOVAPS Y8, Y4
-	VFMADD231PS Y3, Y9, Y4
-	VMOVAPS Y7, Y5
+	VMOVAPS Y7, Y4
+	VFMADD231PS Y3, Y8, Y4
+	VMOVAPS Y6, Y5
 	VFMADD231PS Y3, Y4, Y5
-	VMOVAPS Y6, Y4
+	VMOVAPS Y0, Y4
 	VFMADD231PS Y3, Y5, Y4
-	VMOVAPS Y2, Y5
+	VMOVAPS Y0, Y5
 	VFMADD231PS Y3, Y4, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
-	VADDPS Y2, Y5, Y5
-	VDIVPS Y5, Y2, Y5
-	VSUBPS Y5, Y10, Y5
-	VMULPS Y12, Y5, Y5
-	VMOVUPS Y5, frame_gradients(AX)(BX*2)
-	ADDQ $16, BX
+	VADDPS Y0, Y5, Y5
+	VDIVPS Y5, Y13, Y5
+	VMOVUPS Y5, frame_gradients(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop29
-done30:
+	JLT loop21
+done22:
+	VBROADCASTSS frame_alarm(AX), Y4
+	MOVQ $1, R14
+	VCMPPS $1, Y4, Y2, Y2
+	VTESTPS Y2, Y2
+	JNE alarm23
 	MOVQ $0, CX
-	CMPQ CX, frame_doubles(AX)
-	JGE done32
-loop31:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done35
-loop34:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched33
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen36
-	ADDQ $1, DX
-chosen36:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done38
-loop37:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop37
-done38:
-	CMPQ R8, frame_reach(AX)
-	JGE done40
-loop39:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop39
-done40:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop34
-done35:
-fetched33:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
+	CMPQ CX, frame_twos(AX)
+	JGE done25
+loop24:
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
-	MOVQ frame_pairs(AX), R14
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done27
+loop26:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVUPS 0(DX), Y2
+	VMOVUPS 32(DX), Y3
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y4
+	VFMADD231PS Y2, Y4, Y0
+	VFMADD231PS Y3, Y4, Y1
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop26
+done27:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y2
+	VADDPS Y2, Y0, Y0
+	VMOVUPS Y0, 0(SI)
+	VMOVAPS Y2, Y0
+	VMOVUPS 32(SI), Y2
+	VADDPS Y2, Y1, Y1
+	VMOVUPS Y1, 32(SI)
+	VMOVAPS Y2, Y1
+	TESTQ $1, frame_decays(AX)
+	JEQ unset28
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done31
+loop30:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y4
+	VMULPS Y0, Y4, Y2
+	VMULPS Y1, Y4, Y3
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y4
+	VMOVUPS 0(DX), Y14
+	VMOVUPS 0(SI), Y15
+	VFMADD231PS Y15, Y4, Y2
+	VFMADD231PS Y14, Y13, Y2
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y4, Y15
+	VMOVUPS Y15, 0(SI)
+	VMOVUPS Y2, 0(DX)
+	VMOVUPS 32(DX), Y14
+	VMOVUPS 32(SI), Y15
+	VFMADD231PS Y15, Y4, Y3
+	VFMADD231PS Y14, Y13, Y3
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y4, Y15
+	VMOVUPS Y15, 32(SI)
+	VMOVUPS Y3, 32(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop30
+done31:
+	JMP either29
+unset28:
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done33
+loop32:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y4
+	VMULPS Y0, Y4, Y2
+	VMULPS Y1, Y4, Y3
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y4
+	VMOVUPS 0(DX), Y14
+	VMOVUPS 0(SI), Y15
+	VFMADD231PS Y15, Y4, Y2
+	VADDPS Y14, Y2, Y2
+	VFMADD231PS Y14, Y4, Y15
+	VMOVUPS Y15, 0(SI)
+	VMOVUPS Y2, 0(DX)
+	VMOVUPS 32(DX), Y14
+	VMOVUPS 32(SI), Y15
+	VFMADD231PS Y15, Y4, Y3
+	VADDPS Y14, Y3, Y3
+	VFMADD231PS Y14, Y4, Y15
+	VMOVUPS Y15, 32(SI)
+	VMOVUPS Y3, 32(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop32
+done33:
+either29:
+	ADDQ $64, CX
+	CMPQ CX, frame_twos(AX)
+	JLT loop24
+done25:
+	CMPQ CX, frame_width(AX)
+	JGE row34
+	TESTQ $32, frame_width(AX)
+	JEQ skip35
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
+	VXORPS X0, X0, X0
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done37
+loop36:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVUPS 0(DX), Y1
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y2
+	VFMADD231PS Y1, Y2, Y0
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop36
+done37:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y1
+	VADDPS Y1, Y0, Y0
+	VMOVUPS Y0, 0(SI)
+	VMOVAPS Y1, Y0
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done39
+loop38:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y2
+	VMULPS Y0, Y2, Y1
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y2
+	VMOVUPS 0(DX), Y14
+	VMOVUPS 0(SI), Y15
+	VFMADD231PS Y15, Y2, Y1
+	VFMADD231PS Y14, Y13, Y1
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y2, Y15
+	VMOVUPS Y15, 0(SI)
+	VMOVUPS Y1, 0(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop38
+done39:
+	ADDQ $32, CX
+skip35:
+	TESTQ $16, frame_width(AX)
+	JEQ skip40
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
+	VXORPS X0, X0, X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
 	JGE done42
 loop41:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 32(DX)(CX*1), Y13
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VFMADD231PS Y13, Y14, Y1
-	ADDQ $16, BX
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVUPS 0(DX), X1
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y2
+	VFMADD231PS Y1, Y2, Y0
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
 	JLT loop41
 done42:
-	MOVQ frame_out(AX), R14
-	VMOVUPS 0(R9)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVUPS Y12, 0(R9)(CX*1)
-	VMOVUPS 32(R9)(CX*1), Y12
-	VMOVUPS Y12, 32(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVUPS Y12, 32(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	ADDQ $64, CX
-	CMPQ CX, frame_doubles(AX)
-	JLT loop31
-done32:
-	CMPQ CX, frame_whole(AX)
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), X1
+	VADDPS Y1, Y0, Y0
+	VMOVUPS X0, 0(SI)
+	VMOVAPS Y1, Y0
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
 	JGE done44
 loop43:
-	VXORPS X0, X0, X0
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y2
+	VMULPS Y0, Y2, Y1
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y2
+	VMOVUPS 0(DX), X14
+	VMOVUPS 0(SI), X15
+	VFMADD231PS Y15, Y2, Y1
+	VFMADD231PS Y14, Y13, Y1
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y2, Y15
+	VMOVUPS X15, 0(SI)
+	VMOVUPS X1, 0(DX)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JGE done46
-loop45:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVUPS 0(DX)(CX*1), Y12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop45
-done46:
-	MOVQ frame_out(AX), R14
-	VMOVUPS 0(R9)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVUPS Y12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
 	JLT loop43
 done44:
-	CMPQ CX, frame_width(AX)
-	JGE row47
-	TESTQ $16, frame_width(AX)
-	JEQ skip48
-	VXORPS X0, X0, X0
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done50
-loop49:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVUPS 0(DX)(CX*1), X12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop49
-done50:
-	MOVQ frame_out(AX), R14
-	VMOVUPS 0(R9)(CX*1), X12
-	VMOVUPS X12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVUPS X12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
 	ADDQ $16, CX
-skip48:
+skip40:
 	TESTQ $8, frame_width(AX)
-	JEQ skip51
+	JEQ skip45
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
 	VXORPS X0, X0, X0
-	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done53
-loop52:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVSD 0(DX)(CX*1), X12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	ADDQ $16, BX
+	JGE done47
+loop46:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVSD 0(DX), X1
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y2
+	VFMADD231PS Y1, Y2, Y0
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop52
-done53:
-	MOVQ frame_out(AX), R14
-	VMOVSD 0(R9)(CX*1), X12
-	VMOVSD X12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVSD X12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
+	JLT loop46
+done47:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSD 0(SI), X1
+	VADDPS Y1, Y0, Y0
+	VMOVSD X0, 0(SI)
+	VMOVAPS Y1, Y0
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done49
+loop48:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y2
+	VMULPS Y0, Y2, Y1
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y2
+	VMOVSD 0(DX), X14
+	VMOVSD 0(SI), X15
+	VFMADD231PS Y15, Y2, Y1
+	VFMADD231PS Y14, Y13, Y1
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y2, Y15
+	VMOVSD X15, 0(SI)
+	VMOVSD X1, 0(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop48
+done49:
 	ADDQ $8, CX
-skip51:
+skip45:
 	TESTQ $4, frame_width(AX)
-	JEQ skip54
+	JEQ skip50
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
 	VXORPS X0, X0, X0
-	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done56
-loop55:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVSS 0(DX)(CX*1), X12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	ADDQ $16, BX
+	JGE done52
+loop51:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVSS 0(DX), X1
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y2
+	VFMADD231PS Y1, Y2, Y0
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop55
-done56:
-	MOVQ frame_out(AX), R14
-	VMOVSS 0(R9)(CX*1), X12
-	VMOVSS X12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVSS X12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	ADDQ $4, CX
-skip54:
-row47:
-	MOVQ frame_out(AX), R9
+	JLT loop51
+done52:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSS 0(SI), X1
+	VADDPS Y1, Y0, Y0
+	VMOVSS X0, 0(SI)
+	VMOVAPS Y1, Y0
+	VBROADCASTSS frame_keep(AX), Y13
 	MOVQ $0, BX
-	CMPQ BX, frame_last(AX)
-	JGE done58
-loop57:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done61
-loop60:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched59
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen62
-	ADDQ $1, DX
-chosen62:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done64
-loop63:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop63
-done64:
-	CMPQ R8, frame_reach(AX)
-	JGE done66
-loop65:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop65
-done66:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop60
-done61:
-fetched59:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 16(R14)(BX*1), DI
-	MOVQ 24(R14)(BX*1), R8
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed67
-	MOVQ frame_next(AX), R14
-	MOVQ 16(R14)(BX*1), R14
-aimed67:
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
-	VBROADCASTSS (frame_gradients+32)(AX)(BX*2), Y2
-	VBROADCASTSS (frame_gradients+36)(AX)(BX*2), Y3
-	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done69
-loop68:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y3, Y13
-	VMOVUPS 0(DX)(CX*1), Y14
-	VMOVUPS 0(SI)(CX*1), Y15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS Y15, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	VMOVUPS 0(DI)(CX*1), Y14
-	VMOVUPS 0(R8)(CX*1), Y15
-	VFMADD231PS Y15, Y2, Y13
-	VFMADD231PS Y14, Y2, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVUPS Y15, 0(R8)(CX*1)
-	VMOVUPS Y14, 0(DI)(CX*1)
-	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop68
-done69:
-	CMPQ CX, frame_width(AX)
-	JGE row70
-	TESTQ $16, frame_width(AX)
-	JEQ skip71
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y3, Y13
-	VMOVUPS 0(DX)(CX*1), X14
-	VMOVUPS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS X15, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	VMOVUPS 0(DI)(CX*1), X14
-	VMOVUPS 0(R8)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y13
-	VFMADD231PS Y14, Y2, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVUPS X15, 0(R8)(CX*1)
-	VMOVUPS X14, 0(DI)(CX*1)
-	ADDQ $16, CX
-skip71:
-	TESTQ $8, frame_width(AX)
-	JEQ skip72
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y3, Y13
-	VMOVSD 0(DX)(CX*1), X14
-	VMOVSD 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSD X15, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	VMOVSD 0(DI)(CX*1), X14
-	VMOVSD 0(R8)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y13
-	VFMADD231PS Y14, Y2, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVSD X15, 0(R8)(CX*1)
-	VMOVSD X14, 0(DI)(CX*1)
-	ADDQ $8, CX
-skip72:
-	TESTQ $4, frame_width(AX)
-	JEQ skip73
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y3, Y13
-	VMOVSS 0(DX)(CX*1), X14
-	VMOVSS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSS X15, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	VMOVSS 0(DI)(CX*1), X14
-	VMOVSS 0(R8)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y13
-	VFMADD231PS Y14, Y2, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVSS X15, 0(R8)(CX*1)
-	VMOVSS X14, 0(DI)(CX*1)
-	ADDQ $4, CX
-skip73:
-row70:
-	ADDQ $32, BX
-	CMPQ BX, frame_last(AX)
-	JLT loop57
-done58:
 	CMPQ BX, frame_end(AX)
-	JGE done75
-loop74:
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed76
-	MOVQ frame_next(AX), R14
-	MOVQ 16(R14)(BX*1), R14
-aimed76:
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
-	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done78
-loop77:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VMULPS Y15, Y1, Y12
-	VMOVUPS 0(DX)(CX*1), Y14
-	VMOVUPS 0(SI)(CX*1), Y15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS Y15, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop77
-done78:
-	CMPQ CX, frame_width(AX)
-	JGE row79
-	TESTQ $16, frame_width(AX)
-	JEQ skip80
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMOVUPS 0(DX)(CX*1), X14
-	VMOVUPS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS X15, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	ADDQ $16, CX
-skip80:
-	TESTQ $8, frame_width(AX)
-	JEQ skip81
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMOVSD 0(DX)(CX*1), X14
-	VMOVSD 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSD X15, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	ADDQ $8, CX
-skip81:
-	TESTQ $4, frame_width(AX)
-	JEQ skip82
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMOVSS 0(DX)(CX*1), X14
-	VMOVSS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSS X15, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	ADDQ $4, CX
-skip82:
-row79:
-	ADDQ $16, BX
+	JGE done54
+loop53:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y2
+	VMULPS Y0, Y2, Y1
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y2
+	VMOVSS 0(DX), X14
+	VMOVSS 0(SI), X15
+	VFMADD231PS Y15, Y2, Y1
+	VFMADD231PS Y14, Y13, Y1
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y2, Y15
+	VMOVSS X15, 0(SI)
+	VMOVSS X1, 0(DX)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop74
-done75:
+	JLT loop53
+done54:
+	ADDQ $4, CX
+skip50:
+row34:
+	MOVQ $0, R14
+alarm23:
+	MOVQ R14, frame_alarmed(AX)
 	VZEROUPPER
 	RET
 
 // func avx2Shared2(f *frame)
 TEXT ·avx2Shared2(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
-	MOVQ frame_next(AX), R14
-	MOVQ $0, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE done84
-loop83:
-	MOVQ 0(R14)(DX*8), SI
-	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
-	ADDQ $1, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop83
-done84:
-	MOVQ $0, CX
-	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
-	MOVQ frame_cursor(AX), CX
-	MOVQ 0(R14)(CX*1), R9
-	MOVQ 8(R14)(CX*1), R10
-	ADDQ frame_stride(AX), CX
-	MOVQ CX, frame_cursor(AX)
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
+	MOVL 4(R14), R10
+	IMULQ frame_cStride(AX), R10
+	ADDQ frame_c(AX), R10
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done86
-loop85:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done89
-loop88:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched87
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen90
-	ADDQ $1, DX
-chosen90:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done92
-loop91:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop91
-done92:
-	CMPQ R8, frame_reach(AX)
-	JGE done94
-loop93:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop93
-done94:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop88
-done89:
-fetched87:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 16(R14)(BX*1), DI
-	MOVQ 24(R14)(BX*1), R8
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed95
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(BX*1), R14
-aimed95:
+	JGE done56
+loop55:
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
+	MOVL 8(R14)(BX*1), DI
+	IMULQ frame_uStride(AX), DI
+	ADDQ frame_u(AX), DI
+	MOVL 12(R14)(BX*1), R8
+	IMULQ frame_cStride(AX), R8
+	ADDQ frame_c(AX), R8
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -803,10 +800,64 @@ aimed95:
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
+	CMPQ CX, frame_fours(AX)
+	JGE done58
+loop57:
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 0(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 0(DI)(CX*1), Y13
+	VMOVUPS 0(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y3
+	VMOVUPS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y4
+	VMOVUPS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y5
+	VMOVUPS 32(DX)(CX*1), Y12
+	VMOVUPS 32(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 32(DI)(CX*1), Y13
+	VMOVUPS 32(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y3
+	VMOVUPS 32(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y4
+	VMOVUPS 32(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y5
+	VMOVUPS 64(DX)(CX*1), Y12
+	VMOVUPS 64(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 64(DI)(CX*1), Y13
+	VMOVUPS 64(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y3
+	VMOVUPS 64(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y4
+	VMOVUPS 64(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y5
+	VMOVUPS 96(DX)(CX*1), Y12
+	VMOVUPS 96(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 96(DI)(CX*1), Y13
+	VMOVUPS 96(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y3
+	VMOVUPS 96(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y4
+	VMOVUPS 96(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y5
+	ADDQ $128, CX
+	CMPQ CX, frame_fours(AX)
+	JLT loop57
+done58:
 	CMPQ CX, frame_whole(AX)
-	JGE done97
-loop96:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JGE done60
+loop59:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -821,13 +872,12 @@ loop96:
 	VFMADD231PS Y14, Y13, Y5
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop96
-done97:
+	JLT loop59
+done60:
 	CMPQ CX, frame_width(AX)
-	JGE row98
+	JGE row61
 	TESTQ $16, frame_width(AX)
-	JEQ skip99
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip62
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -841,10 +891,9 @@ done97:
 	VFMADD231PS Y14, Y12, Y2
 	VFMADD231PS Y14, Y13, Y5
 	ADDQ $16, CX
-skip99:
+skip62:
 	TESTQ $8, frame_width(AX)
-	JEQ skip100
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip63
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -858,10 +907,9 @@ skip99:
 	VFMADD231PS Y14, Y12, Y2
 	VFMADD231PS Y14, Y13, Y5
 	ADDQ $8, CX
-skip100:
+skip63:
 	TESTQ $4, frame_width(AX)
-	JEQ skip101
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip64
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -875,50 +923,102 @@ skip100:
 	VFMADD231PS Y14, Y12, Y2
 	VFMADD231PS Y14, Y13, Y5
 	ADDQ $4, CX
-skip101:
-row98:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y2, Y2, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y2, Y2, Y13
-	VHADDPS Y13, Y13, Y13
+skip64:
+row61:
+	VSHUFPS $0x88, Y1, Y0, Y14
+	VSHUFPS $0xdd, Y1, Y0, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y2, Y2, Y14
+	VSHUFPS $0xdd, Y2, Y2, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y2, Y2, Y14
+	VSHUFPS $0xdd, Y2, Y2, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, frame_scores(AX)(BX*2)
-	VHADDPS Y4, Y3, Y12
-	VHADDPS Y5, Y5, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y5, Y5, Y13
-	VHADDPS Y13, Y13, Y13
+	VMOVUPS Y12, frame_scores(AX)(BX*4)
+	VSHUFPS $0x88, Y4, Y3, Y14
+	VSHUFPS $0xdd, Y4, Y3, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y5, Y5, Y14
+	VSHUFPS $0xdd, Y5, Y5, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y5, Y5, Y14
+	VSHUFPS $0xdd, Y5, Y5, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
-	ADDQ $32, BX
+	VMOVUPS Y12, (frame_scores+32)(AX)(BX*4)
+	ADDQ $16, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop85
-done86:
+	JLT loop55
+done56:
 	CMPQ BX, frame_end(AX)
-	JGE done103
-loop102:
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed104
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(BX*1), R14
-aimed104:
+	JGE done66
+loop65:
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	MOVQ $0, CX
+	CMPQ CX, frame_fours(AX)
+	JGE done68
+loop67:
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 0(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 32(DX)(CX*1), Y12
+	VMOVUPS 32(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 32(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 32(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 64(DX)(CX*1), Y12
+	VMOVUPS 64(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 64(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 64(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 96(DX)(CX*1), Y12
+	VMOVUPS 96(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 96(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 96(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	ADDQ $128, CX
+	CMPQ CX, frame_fours(AX)
+	JLT loop67
+done68:
 	CMPQ CX, frame_whole(AX)
-	JGE done106
-loop105:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JGE done70
+loop69:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -928,13 +1028,12 @@ loop105:
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop105
-done106:
+	JLT loop69
+done70:
 	CMPQ CX, frame_width(AX)
-	JGE row107
+	JGE row71
 	TESTQ $16, frame_width(AX)
-	JEQ skip108
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip72
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -943,10 +1042,9 @@ done106:
 	VMOVUPS 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $16, CX
-skip108:
+skip72:
 	TESTQ $8, frame_width(AX)
-	JEQ skip109
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip73
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -955,10 +1053,9 @@ skip108:
 	VMOVSD 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $8, CX
-skip109:
+skip73:
 	TESTQ $4, frame_width(AX)
-	JEQ skip110
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip74
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -967,643 +1064,637 @@ skip109:
 	VMOVSS 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $4, CX
-skip110:
-row107:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y2, Y2, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y2, Y2, Y13
-	VHADDPS Y13, Y13, Y13
+skip74:
+row71:
+	VSHUFPS $0x88, Y1, Y0, Y14
+	VSHUFPS $0xdd, Y1, Y0, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y2, Y2, Y14
+	VSHUFPS $0xdd, Y2, Y2, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y2, Y2, Y14
+	VSHUFPS $0xdd, Y2, Y2, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, frame_scores(AX)(BX*2)
-	ADDQ $16, BX
+	VMOVUPS Y12, frame_scores(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop102
-done103:
+	JLT loop65
+done66:
+	VXORPS X3, X3, X3
+	VMOVUPS Y3, frame_scores(AX)(BX*4)
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
-	VBROADCASTSS (frame_constants+8)(AX), Y2
-	VBROADCASTSS (frame_constants+12)(AX), Y6
-	VBROADCASTSS (frame_constants+16)(AX), Y7
-	VBROADCASTSS (frame_constants+20)(AX), Y8
-	VBROADCASTSS (frame_constants+24)(AX), Y9
+	VBROADCASTSS (frame_constants+8)(AX), Y6
+	VBROADCASTSS (frame_constants+12)(AX), Y7
+	VBROADCASTSS (frame_constants+16)(AX), Y8
+	VMOVAPS Y0, Y2
 	VBROADCASTSS frame_pull(AX), Y4
 	VBROADCASTSS frame_push(AX), Y5
-	VMOVUPS frame_labels(AX), Y10
-	VSUBPS Y10, Y2, Y3
-	VMULPS Y5, Y3, Y12
-	VFMADD231PS Y4, Y10, Y12
+	VMOVUPS frame_slopes(AX), Y9
+	VMOVUPS frame_shifts(AX), Y11
+	VMOVUPS frame_labels(AX), Y3
+	VMULPS Y4, Y3, Y13
+	VSUBPS Y0, Y3, Y3
+	VFMADD231PS Y5, Y3, Y13
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done112
-loop111:
-	VMOVUPS frame_scores(AX)(BX*2), Y3
+	JGE done76
+loop75:
+	VMOVUPS frame_scores(AX)(BX*4), Y4
+	VMOVAPS Y11, Y3
+	VFMADD231PS Y9, Y4, Y3
+	VMINPS Y3, Y2, Y2
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
-	VMOVAPS Y8, Y4
-	VFMADD231PS Y3, Y9, Y4
-	VMOVAPS Y7, Y5
+	VMOVAPS Y7, Y4
+	VFMADD231PS Y3, Y8, Y4
+	VMOVAPS Y6, Y5
 	VFMADD231PS Y3, Y4, Y5
-	VMOVAPS Y6, Y4
+	VMOVAPS Y0, Y4
 	VFMADD231PS Y3, Y5, Y4
-	VMOVAPS Y2, Y5
+	VMOVAPS Y0, Y5
 	VFMADD231PS Y3, Y4, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
-	VADDPS Y2, Y5, Y5
-	VDIVPS Y5, Y2, Y5
-	VSUBPS Y5, Y10, Y5
-	VMULPS Y12, Y5, Y5
-	VMOVUPS Y5, frame_gradients(AX)(BX*2)
-	ADDQ $16, BX
+	VADDPS Y0, Y5, Y5
+	VDIVPS Y5, Y13, Y5
+	VMOVUPS Y5, frame_gradients(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop111
-done112:
+	JLT loop75
+done76:
+	VBROADCASTSS frame_alarm(AX), Y4
+	MOVQ $1, R14
+	VCMPPS $1, Y4, Y2, Y2
+	VTESTPS Y2, Y2
+	JNE alarm77
 	MOVQ $0, CX
-	CMPQ CX, frame_doubles(AX)
-	JGE done114
-loop113:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done117
-loop116:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched115
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen118
-	ADDQ $1, DX
-chosen118:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done120
-loop119:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop119
-done120:
-	CMPQ R8, frame_reach(AX)
-	JGE done122
-loop121:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop121
-done122:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop116
-done117:
-fetched115:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
+	CMPQ CX, frame_twos(AX)
+	JGE done79
+loop78:
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done124
-loop123:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 32(DX)(CX*1), Y13
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VFMADD231PS Y13, Y14, Y1
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y2
-	VFMADD231PS Y13, Y14, Y3
-	ADDQ $16, BX
+	JGE done81
+loop80:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVUPS 0(DX), Y4
+	VMOVUPS 32(DX), Y5
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y6
+	VFMADD231PS Y4, Y6, Y0
+	VFMADD231PS Y5, Y6, Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y6
+	VFMADD231PS Y4, Y6, Y2
+	VFMADD231PS Y5, Y6, Y3
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop123
-done124:
-	MOVQ frame_out(AX), R14
-	VMOVUPS 0(R9)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVUPS Y12, 0(R9)(CX*1)
-	VMOVUPS 32(R9)(CX*1), Y12
-	VMOVUPS Y12, 32(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVUPS Y12, 32(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R10)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y2, Y12, Y12
-	VMOVUPS Y12, 0(R10)(CX*1)
-	VMOVUPS 32(R10)(CX*1), Y12
-	VMOVUPS Y12, 32(R14)(CX*1)
-	VADDPS Y3, Y12, Y12
-	VMOVUPS Y12, 32(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
+	JLT loop80
+done81:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y4
+	VADDPS Y4, Y0, Y0
+	VMOVUPS Y0, 0(SI)
+	VMOVAPS Y4, Y0
+	VMOVUPS 32(SI), Y4
+	VADDPS Y4, Y1, Y1
+	VMOVUPS Y1, 32(SI)
+	VMOVAPS Y4, Y1
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y4
+	VADDPS Y4, Y2, Y2
+	VMOVUPS Y2, 0(SI)
+	VMOVAPS Y4, Y2
+	VMOVUPS 32(SI), Y4
+	VADDPS Y4, Y3, Y3
+	VMOVUPS Y3, 32(SI)
+	VMOVAPS Y4, Y3
+	TESTQ $1, frame_decays(AX)
+	JEQ unset82
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done85
+loop84:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y6
+	VMULPS Y0, Y6, Y4
+	VMULPS Y1, Y6, Y5
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y6
+	VFMADD231PS Y2, Y6, Y4
+	VFMADD231PS Y3, Y6, Y5
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y6
+	VMOVUPS 0(DX), Y14
+	VMOVUPS 0(SI), Y15
+	VFMADD231PS Y15, Y6, Y4
+	VFMADD231PS Y14, Y13, Y4
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y6, Y15
+	VMOVUPS Y15, 0(SI)
+	VMOVUPS Y4, 0(DX)
+	VMOVUPS 32(DX), Y14
+	VMOVUPS 32(SI), Y15
+	VFMADD231PS Y15, Y6, Y5
+	VFMADD231PS Y14, Y13, Y5
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y6, Y15
+	VMOVUPS Y15, 32(SI)
+	VMOVUPS Y5, 32(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop84
+done85:
+	JMP either83
+unset82:
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done87
+loop86:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y6
+	VMULPS Y0, Y6, Y4
+	VMULPS Y1, Y6, Y5
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y6
+	VFMADD231PS Y2, Y6, Y4
+	VFMADD231PS Y3, Y6, Y5
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y6
+	VMOVUPS 0(DX), Y14
+	VMOVUPS 0(SI), Y15
+	VFMADD231PS Y15, Y6, Y4
+	VADDPS Y14, Y4, Y4
+	VFMADD231PS Y14, Y6, Y15
+	VMOVUPS Y15, 0(SI)
+	VMOVUPS Y4, 0(DX)
+	VMOVUPS 32(DX), Y14
+	VMOVUPS 32(SI), Y15
+	VFMADD231PS Y15, Y6, Y5
+	VADDPS Y14, Y5, Y5
+	VFMADD231PS Y14, Y6, Y15
+	VMOVUPS Y15, 32(SI)
+	VMOVUPS Y5, 32(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop86
+done87:
+either83:
 	ADDQ $64, CX
-	CMPQ CX, frame_doubles(AX)
-	JLT loop113
-done114:
-	CMPQ CX, frame_whole(AX)
-	JGE done126
-loop125:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done128
-loop127:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVUPS 0(DX)(CX*1), Y12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y1
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop127
-done128:
-	MOVQ frame_out(AX), R14
-	VMOVUPS 0(R9)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVUPS Y12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R10)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVUPS Y12, 0(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
-	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop125
-done126:
+	CMPQ CX, frame_twos(AX)
+	JLT loop78
+done79:
 	CMPQ CX, frame_width(AX)
-	JGE row129
-	TESTQ $16, frame_width(AX)
-	JEQ skip130
+	JGE row88
+	TESTQ $32, frame_width(AX)
+	JEQ skip89
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
-	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done132
-loop131:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVUPS 0(DX)(CX*1), X12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y1
-	ADDQ $16, BX
+	JGE done91
+loop90:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVUPS 0(DX), Y2
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y3
+	VFMADD231PS Y2, Y3, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y3
+	VFMADD231PS Y2, Y3, Y1
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop131
-done132:
-	MOVQ frame_out(AX), R14
-	VMOVUPS 0(R9)(CX*1), X12
-	VMOVUPS X12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVUPS X12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R10)(CX*1), X12
-	VMOVUPS X12, 0(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVUPS X12, 0(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
-	ADDQ $16, CX
-skip130:
-	TESTQ $8, frame_width(AX)
-	JEQ skip133
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ frame_pairs(AX), R14
+	JLT loop90
+done91:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y2
+	VADDPS Y2, Y0, Y0
+	VMOVUPS Y0, 0(SI)
+	VMOVAPS Y2, Y0
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y2
+	VADDPS Y2, Y1, Y1
+	VMOVUPS Y1, 0(SI)
+	VMOVAPS Y2, Y1
+	VBROADCASTSS frame_keep(AX), Y13
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done135
-loop134:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVSD 0(DX)(CX*1), X12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y1
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop134
-done135:
-	MOVQ frame_out(AX), R14
-	VMOVSD 0(R9)(CX*1), X12
-	VMOVSD X12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVSD X12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSD 0(R10)(CX*1), X12
-	VMOVSD X12, 0(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVSD X12, 0(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
-	ADDQ $8, CX
-skip133:
-	TESTQ $4, frame_width(AX)
-	JEQ skip136
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done138
-loop137:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVSS 0(DX)(CX*1), X12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y1
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop137
-done138:
-	MOVQ frame_out(AX), R14
-	VMOVSS 0(R9)(CX*1), X12
-	VMOVSS X12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVSS X12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSS 0(R10)(CX*1), X12
-	VMOVSS X12, 0(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVSS X12, 0(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
-	ADDQ $4, CX
-skip136:
-row129:
-	MOVQ frame_out(AX), R9
-	MOVQ frame_out(AX), R10
-	ADDQ frame_kept(AX), R10
-	MOVQ $0, BX
-	CMPQ BX, frame_last(AX)
-	JGE done140
-loop139:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done143
-loop142:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched141
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen144
-	ADDQ $1, DX
-chosen144:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done146
-loop145:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop145
-done146:
-	CMPQ R8, frame_reach(AX)
-	JGE done148
-loop147:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop147
-done148:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop142
-done143:
-fetched141:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 16(R14)(BX*1), DI
-	MOVQ 24(R14)(BX*1), R8
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed149
-	MOVQ frame_next(AX), R14
-	MOVQ 16(R14)(BX*1), R14
-aimed149:
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
-	VBROADCASTSS (frame_gradients+32)(AX)(BX*2), Y3
-	VBROADCASTSS (frame_gradients+36)(AX)(BX*2), Y4
-	VBROADCASTSS (frame_gradients+40)(AX)(BX*2), Y5
-	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done151
-loop150:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y4, Y13
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y15, Y5, Y13
-	VMOVUPS 0(DX)(CX*1), Y14
-	VMOVUPS 0(SI)(CX*1), Y15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS Y15, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	VMOVUPS 0(DI)(CX*1), Y14
-	VMOVUPS 0(R8)(CX*1), Y15
-	VFMADD231PS Y15, Y3, Y13
+	JGE done93
+loop92:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y3
+	VMULPS Y0, Y3, Y2
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y3
+	VFMADD231PS Y1, Y3, Y2
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y3
+	VMOVUPS 0(DX), Y14
+	VMOVUPS 0(SI), Y15
+	VFMADD231PS Y15, Y3, Y2
+	VFMADD231PS Y14, Y13, Y2
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y3, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVUPS Y15, 0(R8)(CX*1)
-	VMOVUPS Y14, 0(DI)(CX*1)
+	VMOVUPS Y15, 0(SI)
+	VMOVUPS Y2, 0(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop92
+done93:
 	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop150
-done151:
-	CMPQ CX, frame_width(AX)
-	JGE row152
+skip89:
 	TESTQ $16, frame_width(AX)
-	JEQ skip153
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y4, Y13
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y15, Y5, Y13
-	VMOVUPS 0(DX)(CX*1), X14
-	VMOVUPS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS X15, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	VMOVUPS 0(DI)(CX*1), X14
-	VMOVUPS 0(R8)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y13
-	VFMADD231PS Y14, Y3, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVUPS X15, 0(R8)(CX*1)
-	VMOVUPS X14, 0(DI)(CX*1)
-	ADDQ $16, CX
-skip153:
-	TESTQ $8, frame_width(AX)
-	JEQ skip154
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y4, Y13
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y15, Y5, Y13
-	VMOVSD 0(DX)(CX*1), X14
-	VMOVSD 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSD X15, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	VMOVSD 0(DI)(CX*1), X14
-	VMOVSD 0(R8)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y13
-	VFMADD231PS Y14, Y3, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVSD X15, 0(R8)(CX*1)
-	VMOVSD X14, 0(DI)(CX*1)
-	ADDQ $8, CX
-skip154:
-	TESTQ $4, frame_width(AX)
-	JEQ skip155
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y4, Y13
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y15, Y5, Y13
-	VMOVSS 0(DX)(CX*1), X14
-	VMOVSS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSS X15, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	VMOVSS 0(DI)(CX*1), X14
-	VMOVSS 0(R8)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y13
-	VFMADD231PS Y14, Y3, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVSS X15, 0(R8)(CX*1)
-	VMOVSS X14, 0(DI)(CX*1)
-	ADDQ $4, CX
-skip155:
-row152:
-	ADDQ $32, BX
-	CMPQ BX, frame_last(AX)
-	JLT loop139
-done140:
+	JEQ skip94
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done157
-loop156:
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed158
-	MOVQ frame_next(AX), R14
-	MOVQ 16(R14)(BX*1), R14
-aimed158:
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
-	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done160
-loop159:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VMULPS Y15, Y1, Y12
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y15, Y2, Y12
-	VMOVUPS 0(DX)(CX*1), Y14
-	VMOVUPS 0(SI)(CX*1), Y15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS Y15, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop159
-done160:
-	CMPQ CX, frame_width(AX)
-	JGE row161
-	TESTQ $16, frame_width(AX)
-	JEQ skip162
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VMOVUPS 0(DX)(CX*1), X14
-	VMOVUPS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS X15, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	ADDQ $16, CX
-skip162:
-	TESTQ $8, frame_width(AX)
-	JEQ skip163
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VMOVSD 0(DX)(CX*1), X14
-	VMOVSD 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSD X15, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	ADDQ $8, CX
-skip163:
-	TESTQ $4, frame_width(AX)
-	JEQ skip164
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VMOVSS 0(DX)(CX*1), X14
-	VMOVSS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSS X15, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	ADDQ $4, CX
-skip164:
-row161:
-	ADDQ $16, BX
+	JGE done96
+loop95:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVUPS 0(DX), X2
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y3
+	VFMADD231PS Y2, Y3, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y3
+	VFMADD231PS Y2, Y3, Y1
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop156
-done157:
+	JLT loop95
+done96:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), X2
+	VADDPS Y2, Y0, Y0
+	VMOVUPS X0, 0(SI)
+	VMOVAPS Y2, Y0
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), X2
+	VADDPS Y2, Y1, Y1
+	VMOVUPS X1, 0(SI)
+	VMOVAPS Y2, Y1
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done98
+loop97:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y3
+	VMULPS Y0, Y3, Y2
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y3
+	VFMADD231PS Y1, Y3, Y2
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y3
+	VMOVUPS 0(DX), X14
+	VMOVUPS 0(SI), X15
+	VFMADD231PS Y15, Y3, Y2
+	VFMADD231PS Y14, Y13, Y2
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y3, Y15
+	VMOVUPS X15, 0(SI)
+	VMOVUPS X2, 0(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop97
+done98:
+	ADDQ $16, CX
+skip94:
+	TESTQ $8, frame_width(AX)
+	JEQ skip99
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done101
+loop100:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVSD 0(DX), X2
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y3
+	VFMADD231PS Y2, Y3, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y3
+	VFMADD231PS Y2, Y3, Y1
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop100
+done101:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSD 0(SI), X2
+	VADDPS Y2, Y0, Y0
+	VMOVSD X0, 0(SI)
+	VMOVAPS Y2, Y0
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSD 0(SI), X2
+	VADDPS Y2, Y1, Y1
+	VMOVSD X1, 0(SI)
+	VMOVAPS Y2, Y1
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done103
+loop102:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y3
+	VMULPS Y0, Y3, Y2
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y3
+	VFMADD231PS Y1, Y3, Y2
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y3
+	VMOVSD 0(DX), X14
+	VMOVSD 0(SI), X15
+	VFMADD231PS Y15, Y3, Y2
+	VFMADD231PS Y14, Y13, Y2
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y3, Y15
+	VMOVSD X15, 0(SI)
+	VMOVSD X2, 0(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop102
+done103:
+	ADDQ $8, CX
+skip99:
+	TESTQ $4, frame_width(AX)
+	JEQ skip104
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done106
+loop105:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVSS 0(DX), X2
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y3
+	VFMADD231PS Y2, Y3, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y3
+	VFMADD231PS Y2, Y3, Y1
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop105
+done106:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSS 0(SI), X2
+	VADDPS Y2, Y0, Y0
+	VMOVSS X0, 0(SI)
+	VMOVAPS Y2, Y0
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSS 0(SI), X2
+	VADDPS Y2, Y1, Y1
+	VMOVSS X1, 0(SI)
+	VMOVAPS Y2, Y1
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done108
+loop107:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y3
+	VMULPS Y0, Y3, Y2
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y3
+	VFMADD231PS Y1, Y3, Y2
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y3
+	VMOVSS 0(DX), X14
+	VMOVSS 0(SI), X15
+	VFMADD231PS Y15, Y3, Y2
+	VFMADD231PS Y14, Y13, Y2
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y3, Y15
+	VMOVSS X15, 0(SI)
+	VMOVSS X2, 0(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop107
+done108:
+	ADDQ $4, CX
+skip104:
+row88:
+	MOVQ $0, R14
+alarm77:
+	MOVQ R14, frame_alarmed(AX)
 	VZEROUPPER
 	RET
 
 // func avx2Shared3(f *frame)
 TEXT ·avx2Shared3(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
-	MOVQ frame_next(AX), R14
-	MOVQ $0, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE done166
-loop165:
-	MOVQ 0(R14)(DX*8), SI
-	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
-	ADDQ $1, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop165
-done166:
-	MOVQ $0, CX
-	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
-	MOVQ frame_cursor(AX), CX
-	MOVQ 0(R14)(CX*1), R9
-	MOVQ 8(R14)(CX*1), R10
-	MOVQ 16(R14)(CX*1), R11
-	ADDQ frame_stride(AX), CX
-	MOVQ CX, frame_cursor(AX)
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
+	MOVL 4(R14), R10
+	IMULQ frame_cStride(AX), R10
+	ADDQ frame_c(AX), R10
+	MOVL 8(R14), R11
+	IMULQ frame_cStride(AX), R11
+	ADDQ frame_c(AX), R11
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done168
-loop167:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done171
-loop170:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched169
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen172
-	ADDQ $1, DX
-chosen172:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done174
-loop173:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop173
-done174:
-	CMPQ R8, frame_reach(AX)
-	JGE done176
-loop175:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop175
-done176:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop170
-done171:
-fetched169:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 16(R14)(BX*1), DI
-	MOVQ 24(R14)(BX*1), R8
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed177
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(BX*1), R14
-aimed177:
+	JGE done110
+loop109:
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
+	MOVL 8(R14)(BX*1), DI
+	IMULQ frame_uStride(AX), DI
+	ADDQ frame_u(AX), DI
+	MOVL 12(R14)(BX*1), R8
+	IMULQ frame_cStride(AX), R8
+	ADDQ frame_c(AX), R8
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -1613,10 +1704,76 @@ aimed177:
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 	MOVQ $0, CX
+	CMPQ CX, frame_fours(AX)
+	JGE done112
+loop111:
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 0(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 0(DI)(CX*1), Y13
+	VMOVUPS 0(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y4
+	VMOVUPS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y5
+	VMOVUPS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y6
+	VMOVUPS 0(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VFMADD231PS Y14, Y13, Y7
+	VMOVUPS 32(DX)(CX*1), Y12
+	VMOVUPS 32(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 32(DI)(CX*1), Y13
+	VMOVUPS 32(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y4
+	VMOVUPS 32(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y5
+	VMOVUPS 32(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y6
+	VMOVUPS 32(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VFMADD231PS Y14, Y13, Y7
+	VMOVUPS 64(DX)(CX*1), Y12
+	VMOVUPS 64(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 64(DI)(CX*1), Y13
+	VMOVUPS 64(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y4
+	VMOVUPS 64(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y5
+	VMOVUPS 64(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y6
+	VMOVUPS 64(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VFMADD231PS Y14, Y13, Y7
+	VMOVUPS 96(DX)(CX*1), Y12
+	VMOVUPS 96(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 96(DI)(CX*1), Y13
+	VMOVUPS 96(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y4
+	VMOVUPS 96(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y5
+	VMOVUPS 96(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y6
+	VMOVUPS 96(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VFMADD231PS Y14, Y13, Y7
+	ADDQ $128, CX
+	CMPQ CX, frame_fours(AX)
+	JLT loop111
+done112:
 	CMPQ CX, frame_whole(AX)
-	JGE done179
-loop178:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JGE done114
+loop113:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -1634,13 +1791,12 @@ loop178:
 	VFMADD231PS Y14, Y13, Y7
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop178
-done179:
+	JLT loop113
+done114:
 	CMPQ CX, frame_width(AX)
-	JGE row180
+	JGE row115
 	TESTQ $16, frame_width(AX)
-	JEQ skip181
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip116
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1657,10 +1813,9 @@ done179:
 	VFMADD231PS Y14, Y12, Y3
 	VFMADD231PS Y14, Y13, Y7
 	ADDQ $16, CX
-skip181:
+skip116:
 	TESTQ $8, frame_width(AX)
-	JEQ skip182
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip117
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1677,10 +1832,9 @@ skip181:
 	VFMADD231PS Y14, Y12, Y3
 	VFMADD231PS Y14, Y13, Y7
 	ADDQ $8, CX
-skip182:
+skip117:
 	TESTQ $4, frame_width(AX)
-	JEQ skip183
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip118
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1697,51 +1851,111 @@ skip182:
 	VFMADD231PS Y14, Y12, Y3
 	VFMADD231PS Y14, Y13, Y7
 	ADDQ $4, CX
-skip183:
-row180:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y3, Y2, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y3, Y3, Y13
-	VHADDPS Y13, Y13, Y13
+skip118:
+row115:
+	VSHUFPS $0x88, Y1, Y0, Y14
+	VSHUFPS $0xdd, Y1, Y0, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y3, Y2, Y14
+	VSHUFPS $0xdd, Y3, Y2, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y3, Y3, Y14
+	VSHUFPS $0xdd, Y3, Y3, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, frame_scores(AX)(BX*2)
-	VHADDPS Y5, Y4, Y12
-	VHADDPS Y7, Y6, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y7, Y7, Y13
-	VHADDPS Y13, Y13, Y13
+	VMOVUPS Y12, frame_scores(AX)(BX*4)
+	VSHUFPS $0x88, Y5, Y4, Y14
+	VSHUFPS $0xdd, Y5, Y4, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y7, Y6, Y14
+	VSHUFPS $0xdd, Y7, Y6, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y7, Y7, Y14
+	VSHUFPS $0xdd, Y7, Y7, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
-	ADDQ $32, BX
+	VMOVUPS Y12, (frame_scores+32)(AX)(BX*4)
+	ADDQ $16, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop167
-done168:
+	JLT loop109
+done110:
 	CMPQ BX, frame_end(AX)
-	JGE done185
-loop184:
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed186
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(BX*1), R14
-aimed186:
+	JGE done120
+loop119:
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
+	CMPQ CX, frame_fours(AX)
+	JGE done122
+loop121:
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 0(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 0(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 32(DX)(CX*1), Y12
+	VMOVUPS 32(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 32(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 32(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 32(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 64(DX)(CX*1), Y12
+	VMOVUPS 64(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 64(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 64(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 64(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 96(DX)(CX*1), Y12
+	VMOVUPS 96(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 96(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 96(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 96(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	ADDQ $128, CX
+	CMPQ CX, frame_fours(AX)
+	JLT loop121
+done122:
 	CMPQ CX, frame_whole(AX)
-	JGE done188
-loop187:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JGE done124
+loop123:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -1753,13 +1967,12 @@ loop187:
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop187
-done188:
+	JLT loop123
+done124:
 	CMPQ CX, frame_width(AX)
-	JGE row189
+	JGE row125
 	TESTQ $16, frame_width(AX)
-	JEQ skip190
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip126
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1770,10 +1983,9 @@ done188:
 	VMOVUPS 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $16, CX
-skip190:
+skip126:
 	TESTQ $8, frame_width(AX)
-	JEQ skip191
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip127
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1784,10 +1996,9 @@ skip190:
 	VMOVSD 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $8, CX
-skip191:
+skip127:
 	TESTQ $4, frame_width(AX)
-	JEQ skip192
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip128
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -1798,716 +2009,730 @@ skip191:
 	VMOVSS 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $4, CX
-skip192:
-row189:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y3, Y2, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y3, Y3, Y13
-	VHADDPS Y13, Y13, Y13
+skip128:
+row125:
+	VSHUFPS $0x88, Y1, Y0, Y14
+	VSHUFPS $0xdd, Y1, Y0, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y3, Y2, Y14
+	VSHUFPS $0xdd, Y3, Y2, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y3, Y3, Y14
+	VSHUFPS $0xdd, Y3, Y3, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, frame_scores(AX)(BX*2)
-	ADDQ $16, BX
+	VMOVUPS Y12, frame_scores(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop184
-done185:
+	JLT loop119
+done120:
+	VXORPS X3, X3, X3
+	VMOVUPS Y3, frame_scores(AX)(BX*4)
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
-	VBROADCASTSS (frame_constants+8)(AX), Y2
-	VBROADCASTSS (frame_constants+12)(AX), Y6
-	VBROADCASTSS (frame_constants+16)(AX), Y7
-	VBROADCASTSS (frame_constants+20)(AX), Y8
-	VBROADCASTSS (frame_constants+24)(AX), Y9
+	VBROADCASTSS (frame_constants+8)(AX), Y6
+	VBROADCASTSS (frame_constants+12)(AX), Y7
+	VBROADCASTSS (frame_constants+16)(AX), Y8
+	VMOVAPS Y0, Y2
 	VBROADCASTSS frame_pull(AX), Y4
 	VBROADCASTSS frame_push(AX), Y5
-	VMOVUPS frame_labels(AX), Y10
-	VSUBPS Y10, Y2, Y3
-	VMULPS Y5, Y3, Y12
-	VFMADD231PS Y4, Y10, Y12
+	VMOVUPS frame_slopes(AX), Y9
+	VMOVUPS frame_shifts(AX), Y11
+	VMOVUPS frame_labels(AX), Y3
+	VMULPS Y4, Y3, Y13
+	VSUBPS Y0, Y3, Y3
+	VFMADD231PS Y5, Y3, Y13
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done194
-loop193:
-	VMOVUPS frame_scores(AX)(BX*2), Y3
+	JGE done130
+loop129:
+	VMOVUPS frame_scores(AX)(BX*4), Y4
+	VMOVAPS Y11, Y3
+	VFMADD231PS Y9, Y4, Y3
+	VMINPS Y3, Y2, Y2
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
-	VMOVAPS Y8, Y4
-	VFMADD231PS Y3, Y9, Y4
-	VMOVAPS Y7, Y5
+	VMOVAPS Y7, Y4
+	VFMADD231PS Y3, Y8, Y4
+	VMOVAPS Y6, Y5
 	VFMADD231PS Y3, Y4, Y5
-	VMOVAPS Y6, Y4
+	VMOVAPS Y0, Y4
 	VFMADD231PS Y3, Y5, Y4
-	VMOVAPS Y2, Y5
+	VMOVAPS Y0, Y5
 	VFMADD231PS Y3, Y4, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
-	VADDPS Y2, Y5, Y5
-	VDIVPS Y5, Y2, Y5
-	VSUBPS Y5, Y10, Y5
-	VMULPS Y12, Y5, Y5
-	VMOVUPS Y5, frame_gradients(AX)(BX*2)
-	ADDQ $16, BX
+	VADDPS Y0, Y5, Y5
+	VDIVPS Y5, Y13, Y5
+	VMOVUPS Y5, frame_gradients(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop193
-done194:
+	JLT loop129
+done130:
+	VBROADCASTSS frame_alarm(AX), Y4
+	MOVQ $1, R14
+	VCMPPS $1, Y4, Y2, Y2
+	VTESTPS Y2, Y2
+	JNE alarm131
 	MOVQ $0, CX
-	CMPQ CX, frame_doubles(AX)
-	JGE done196
-loop195:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done199
-loop198:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched197
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen200
-	ADDQ $1, DX
-chosen200:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done202
-loop201:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop201
-done202:
-	CMPQ R8, frame_reach(AX)
-	JGE done204
-loop203:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop203
-done204:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop198
-done199:
-fetched197:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
+	CMPQ CX, frame_twos(AX)
+	JGE done133
+loop132:
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
-	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done206
-loop205:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 32(DX)(CX*1), Y13
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VFMADD231PS Y13, Y14, Y1
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y2
-	VFMADD231PS Y13, Y14, Y3
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y4
-	VFMADD231PS Y13, Y14, Y5
-	ADDQ $16, BX
+	JGE done135
+loop134:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVUPS 0(DX), Y6
+	VMOVUPS 32(DX), Y7
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y8
+	VFMADD231PS Y6, Y8, Y0
+	VFMADD231PS Y7, Y8, Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y8
+	VFMADD231PS Y6, Y8, Y2
+	VFMADD231PS Y7, Y8, Y3
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y8
+	VFMADD231PS Y6, Y8, Y4
+	VFMADD231PS Y7, Y8, Y5
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop205
-done206:
-	MOVQ frame_out(AX), R14
-	VMOVUPS 0(R9)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVUPS Y12, 0(R9)(CX*1)
-	VMOVUPS 32(R9)(CX*1), Y12
-	VMOVUPS Y12, 32(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVUPS Y12, 32(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R10)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y2, Y12, Y12
-	VMOVUPS Y12, 0(R10)(CX*1)
-	VMOVUPS 32(R10)(CX*1), Y12
-	VMOVUPS Y12, 32(R14)(CX*1)
-	VADDPS Y3, Y12, Y12
-	VMOVUPS Y12, 32(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R11)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y4, Y12, Y12
-	VMOVUPS Y12, 0(R11)(CX*1)
-	VMOVUPS 32(R11)(CX*1), Y12
-	VMOVUPS Y12, 32(R14)(CX*1)
-	VADDPS Y5, Y12, Y12
-	VMOVUPS Y12, 32(R11)(CX*1)
-	ADDQ frame_kept(AX), R14
+	JLT loop134
+done135:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y6
+	VADDPS Y6, Y0, Y0
+	VMOVUPS Y0, 0(SI)
+	VMOVAPS Y6, Y0
+	VMOVUPS 32(SI), Y6
+	VADDPS Y6, Y1, Y1
+	VMOVUPS Y1, 32(SI)
+	VMOVAPS Y6, Y1
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y6
+	VADDPS Y6, Y2, Y2
+	VMOVUPS Y2, 0(SI)
+	VMOVAPS Y6, Y2
+	VMOVUPS 32(SI), Y6
+	VADDPS Y6, Y3, Y3
+	VMOVUPS Y3, 32(SI)
+	VMOVAPS Y6, Y3
+	MOVL 8(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 8(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y6
+	VADDPS Y6, Y4, Y4
+	VMOVUPS Y4, 0(SI)
+	VMOVAPS Y6, Y4
+	VMOVUPS 32(SI), Y6
+	VADDPS Y6, Y5, Y5
+	VMOVUPS Y5, 32(SI)
+	VMOVAPS Y6, Y5
+	TESTQ $1, frame_decays(AX)
+	JEQ unset136
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done139
+loop138:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y8
+	VMULPS Y0, Y8, Y6
+	VMULPS Y1, Y8, Y7
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y8
+	VFMADD231PS Y2, Y8, Y6
+	VFMADD231PS Y3, Y8, Y7
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y8
+	VFMADD231PS Y4, Y8, Y6
+	VFMADD231PS Y5, Y8, Y7
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y8
+	VMOVUPS 0(DX), Y14
+	VMOVUPS 0(SI), Y15
+	VFMADD231PS Y15, Y8, Y6
+	VFMADD231PS Y14, Y13, Y6
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y8, Y15
+	VMOVUPS Y15, 0(SI)
+	VMOVUPS Y6, 0(DX)
+	VMOVUPS 32(DX), Y14
+	VMOVUPS 32(SI), Y15
+	VFMADD231PS Y15, Y8, Y7
+	VFMADD231PS Y14, Y13, Y7
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y8, Y15
+	VMOVUPS Y15, 32(SI)
+	VMOVUPS Y7, 32(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop138
+done139:
+	JMP either137
+unset136:
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done141
+loop140:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y8
+	VMULPS Y0, Y8, Y6
+	VMULPS Y1, Y8, Y7
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y8
+	VFMADD231PS Y2, Y8, Y6
+	VFMADD231PS Y3, Y8, Y7
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y8
+	VFMADD231PS Y4, Y8, Y6
+	VFMADD231PS Y5, Y8, Y7
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y8
+	VMOVUPS 0(DX), Y14
+	VMOVUPS 0(SI), Y15
+	VFMADD231PS Y15, Y8, Y6
+	VADDPS Y14, Y6, Y6
+	VFMADD231PS Y14, Y8, Y15
+	VMOVUPS Y15, 0(SI)
+	VMOVUPS Y6, 0(DX)
+	VMOVUPS 32(DX), Y14
+	VMOVUPS 32(SI), Y15
+	VFMADD231PS Y15, Y8, Y7
+	VADDPS Y14, Y7, Y7
+	VFMADD231PS Y14, Y8, Y15
+	VMOVUPS Y15, 32(SI)
+	VMOVUPS Y7, 32(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop140
+done141:
+either137:
 	ADDQ $64, CX
-	CMPQ CX, frame_doubles(AX)
-	JLT loop195
-done196:
-	CMPQ CX, frame_whole(AX)
-	JGE done208
-loop207:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done210
-loop209:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVUPS 0(DX)(CX*1), Y12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y1
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y2
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop209
-done210:
-	MOVQ frame_out(AX), R14
-	VMOVUPS 0(R9)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVUPS Y12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R10)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVUPS Y12, 0(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R11)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y2, Y12, Y12
-	VMOVUPS Y12, 0(R11)(CX*1)
-	ADDQ frame_kept(AX), R14
-	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop207
-done208:
+	CMPQ CX, frame_twos(AX)
+	JLT loop132
+done133:
 	CMPQ CX, frame_width(AX)
-	JGE row211
-	TESTQ $16, frame_width(AX)
-	JEQ skip212
+	JGE row142
+	TESTQ $32, frame_width(AX)
+	JEQ skip143
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
-	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done214
-loop213:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVUPS 0(DX)(CX*1), X12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y1
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y2
-	ADDQ $16, BX
+	JGE done145
+loop144:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVUPS 0(DX), Y3
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y4
+	VFMADD231PS Y3, Y4, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y4
+	VFMADD231PS Y3, Y4, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y4
+	VFMADD231PS Y3, Y4, Y2
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop213
-done214:
-	MOVQ frame_out(AX), R14
-	VMOVUPS 0(R9)(CX*1), X12
-	VMOVUPS X12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVUPS X12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R10)(CX*1), X12
-	VMOVUPS X12, 0(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVUPS X12, 0(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R11)(CX*1), X12
-	VMOVUPS X12, 0(R14)(CX*1)
-	VADDPS Y2, Y12, Y12
-	VMOVUPS X12, 0(R11)(CX*1)
-	ADDQ frame_kept(AX), R14
-	ADDQ $16, CX
-skip212:
-	TESTQ $8, frame_width(AX)
-	JEQ skip215
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	MOVQ frame_pairs(AX), R14
+	JLT loop144
+done145:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y3
+	VADDPS Y3, Y0, Y0
+	VMOVUPS Y0, 0(SI)
+	VMOVAPS Y3, Y0
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y3
+	VADDPS Y3, Y1, Y1
+	VMOVUPS Y1, 0(SI)
+	VMOVAPS Y3, Y1
+	MOVL 8(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 8(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y3
+	VADDPS Y3, Y2, Y2
+	VMOVUPS Y2, 0(SI)
+	VMOVAPS Y3, Y2
+	VBROADCASTSS frame_keep(AX), Y13
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done217
-loop216:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVSD 0(DX)(CX*1), X12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y1
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y2
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop216
-done217:
-	MOVQ frame_out(AX), R14
-	VMOVSD 0(R9)(CX*1), X12
-	VMOVSD X12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVSD X12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSD 0(R10)(CX*1), X12
-	VMOVSD X12, 0(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVSD X12, 0(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSD 0(R11)(CX*1), X12
-	VMOVSD X12, 0(R14)(CX*1)
-	VADDPS Y2, Y12, Y12
-	VMOVSD X12, 0(R11)(CX*1)
-	ADDQ frame_kept(AX), R14
-	ADDQ $8, CX
-skip215:
-	TESTQ $4, frame_width(AX)
-	JEQ skip218
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done220
-loop219:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVSS 0(DX)(CX*1), X12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y1
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y2
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop219
-done220:
-	MOVQ frame_out(AX), R14
-	VMOVSS 0(R9)(CX*1), X12
-	VMOVSS X12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVSS X12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSS 0(R10)(CX*1), X12
-	VMOVSS X12, 0(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVSS X12, 0(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSS 0(R11)(CX*1), X12
-	VMOVSS X12, 0(R14)(CX*1)
-	VADDPS Y2, Y12, Y12
-	VMOVSS X12, 0(R11)(CX*1)
-	ADDQ frame_kept(AX), R14
-	ADDQ $4, CX
-skip218:
-row211:
-	MOVQ frame_out(AX), R9
-	MOVQ frame_out(AX), R10
-	ADDQ frame_kept(AX), R10
-	MOVQ frame_out(AX), R11
-	ADDQ frame_kept(AX), R11
-	ADDQ frame_kept(AX), R11
-	MOVQ $0, BX
-	CMPQ BX, frame_last(AX)
-	JGE done222
-loop221:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done225
-loop224:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched223
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen226
-	ADDQ $1, DX
-chosen226:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done228
-loop227:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop227
-done228:
-	CMPQ R8, frame_reach(AX)
-	JGE done230
-loop229:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop229
-done230:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop224
-done225:
-fetched223:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 16(R14)(BX*1), DI
-	MOVQ 24(R14)(BX*1), R8
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed231
-	MOVQ frame_next(AX), R14
-	MOVQ 16(R14)(BX*1), R14
-aimed231:
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y3
-	VBROADCASTSS (frame_gradients+32)(AX)(BX*2), Y4
-	VBROADCASTSS (frame_gradients+36)(AX)(BX*2), Y5
-	VBROADCASTSS (frame_gradients+40)(AX)(BX*2), Y6
-	VBROADCASTSS (frame_gradients+44)(AX)(BX*2), Y7
-	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done233
-loop232:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y5, Y13
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y15, Y6, Y13
-	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y15, Y7, Y13
-	VMOVUPS 0(DX)(CX*1), Y14
-	VMOVUPS 0(SI)(CX*1), Y15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS Y15, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	VMOVUPS 0(DI)(CX*1), Y14
-	VMOVUPS 0(R8)(CX*1), Y15
-	VFMADD231PS Y15, Y4, Y13
+	JGE done147
+loop146:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y4
+	VMULPS Y0, Y4, Y3
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y4
+	VFMADD231PS Y1, Y4, Y3
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y4
+	VFMADD231PS Y2, Y4, Y3
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y4
+	VMOVUPS 0(DX), Y14
+	VMOVUPS 0(SI), Y15
+	VFMADD231PS Y15, Y4, Y3
+	VFMADD231PS Y14, Y13, Y3
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y4, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVUPS Y15, 0(R8)(CX*1)
-	VMOVUPS Y14, 0(DI)(CX*1)
+	VMOVUPS Y15, 0(SI)
+	VMOVUPS Y3, 0(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop146
+done147:
 	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop232
-done233:
-	CMPQ CX, frame_width(AX)
-	JGE row234
+skip143:
 	TESTQ $16, frame_width(AX)
-	JEQ skip235
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y5, Y13
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y15, Y6, Y13
-	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y15, Y7, Y13
-	VMOVUPS 0(DX)(CX*1), X14
-	VMOVUPS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS X15, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	VMOVUPS 0(DI)(CX*1), X14
-	VMOVUPS 0(R8)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y13
-	VFMADD231PS Y14, Y4, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVUPS X15, 0(R8)(CX*1)
-	VMOVUPS X14, 0(DI)(CX*1)
-	ADDQ $16, CX
-skip235:
-	TESTQ $8, frame_width(AX)
-	JEQ skip236
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y5, Y13
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y15, Y6, Y13
-	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y15, Y7, Y13
-	VMOVSD 0(DX)(CX*1), X14
-	VMOVSD 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSD X15, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	VMOVSD 0(DI)(CX*1), X14
-	VMOVSD 0(R8)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y13
-	VFMADD231PS Y14, Y4, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVSD X15, 0(R8)(CX*1)
-	VMOVSD X14, 0(DI)(CX*1)
-	ADDQ $8, CX
-skip236:
-	TESTQ $4, frame_width(AX)
-	JEQ skip237
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y5, Y13
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y15, Y6, Y13
-	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y15, Y7, Y13
-	VMOVSS 0(DX)(CX*1), X14
-	VMOVSS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSS X15, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	VMOVSS 0(DI)(CX*1), X14
-	VMOVSS 0(R8)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y13
-	VFMADD231PS Y14, Y4, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVSS X15, 0(R8)(CX*1)
-	VMOVSS X14, 0(DI)(CX*1)
-	ADDQ $4, CX
-skip237:
-row234:
-	ADDQ $32, BX
-	CMPQ BX, frame_last(AX)
-	JLT loop221
-done222:
+	JEQ skip148
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done239
-loop238:
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed240
-	MOVQ frame_next(AX), R14
-	MOVQ 16(R14)(BX*1), R14
-aimed240:
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y3
-	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done242
-loop241:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VMULPS Y15, Y1, Y12
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y15, Y2, Y12
-	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Y15, Y3, Y12
-	VMOVUPS 0(DX)(CX*1), Y14
-	VMOVUPS 0(SI)(CX*1), Y15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS Y15, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop241
-done242:
-	CMPQ CX, frame_width(AX)
-	JGE row243
-	TESTQ $16, frame_width(AX)
-	JEQ skip244
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VMOVUPS 0(DX)(CX*1), X14
-	VMOVUPS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS X15, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	ADDQ $16, CX
-skip244:
-	TESTQ $8, frame_width(AX)
-	JEQ skip245
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VMOVSD 0(DX)(CX*1), X14
-	VMOVSD 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSD X15, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	ADDQ $8, CX
-skip245:
-	TESTQ $4, frame_width(AX)
-	JEQ skip246
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VMOVSS 0(DX)(CX*1), X14
-	VMOVSS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSS X15, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	ADDQ $4, CX
-skip246:
-row243:
-	ADDQ $16, BX
+	JGE done150
+loop149:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVUPS 0(DX), X3
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y4
+	VFMADD231PS Y3, Y4, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y4
+	VFMADD231PS Y3, Y4, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y4
+	VFMADD231PS Y3, Y4, Y2
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop238
-done239:
+	JLT loop149
+done150:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), X3
+	VADDPS Y3, Y0, Y0
+	VMOVUPS X0, 0(SI)
+	VMOVAPS Y3, Y0
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), X3
+	VADDPS Y3, Y1, Y1
+	VMOVUPS X1, 0(SI)
+	VMOVAPS Y3, Y1
+	MOVL 8(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 8(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), X3
+	VADDPS Y3, Y2, Y2
+	VMOVUPS X2, 0(SI)
+	VMOVAPS Y3, Y2
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done152
+loop151:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y4
+	VMULPS Y0, Y4, Y3
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y4
+	VFMADD231PS Y1, Y4, Y3
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y4
+	VFMADD231PS Y2, Y4, Y3
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y4
+	VMOVUPS 0(DX), X14
+	VMOVUPS 0(SI), X15
+	VFMADD231PS Y15, Y4, Y3
+	VFMADD231PS Y14, Y13, Y3
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y4, Y15
+	VMOVUPS X15, 0(SI)
+	VMOVUPS X3, 0(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop151
+done152:
+	ADDQ $16, CX
+skip148:
+	TESTQ $8, frame_width(AX)
+	JEQ skip153
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done155
+loop154:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVSD 0(DX), X3
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y4
+	VFMADD231PS Y3, Y4, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y4
+	VFMADD231PS Y3, Y4, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y4
+	VFMADD231PS Y3, Y4, Y2
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop154
+done155:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSD 0(SI), X3
+	VADDPS Y3, Y0, Y0
+	VMOVSD X0, 0(SI)
+	VMOVAPS Y3, Y0
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSD 0(SI), X3
+	VADDPS Y3, Y1, Y1
+	VMOVSD X1, 0(SI)
+	VMOVAPS Y3, Y1
+	MOVL 8(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 8(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSD 0(SI), X3
+	VADDPS Y3, Y2, Y2
+	VMOVSD X2, 0(SI)
+	VMOVAPS Y3, Y2
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done157
+loop156:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y4
+	VMULPS Y0, Y4, Y3
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y4
+	VFMADD231PS Y1, Y4, Y3
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y4
+	VFMADD231PS Y2, Y4, Y3
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y4
+	VMOVSD 0(DX), X14
+	VMOVSD 0(SI), X15
+	VFMADD231PS Y15, Y4, Y3
+	VFMADD231PS Y14, Y13, Y3
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y4, Y15
+	VMOVSD X15, 0(SI)
+	VMOVSD X3, 0(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop156
+done157:
+	ADDQ $8, CX
+skip153:
+	TESTQ $4, frame_width(AX)
+	JEQ skip158
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done160
+loop159:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVSS 0(DX), X3
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y4
+	VFMADD231PS Y3, Y4, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y4
+	VFMADD231PS Y3, Y4, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y4
+	VFMADD231PS Y3, Y4, Y2
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop159
+done160:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSS 0(SI), X3
+	VADDPS Y3, Y0, Y0
+	VMOVSS X0, 0(SI)
+	VMOVAPS Y3, Y0
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSS 0(SI), X3
+	VADDPS Y3, Y1, Y1
+	VMOVSS X1, 0(SI)
+	VMOVAPS Y3, Y1
+	MOVL 8(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 8(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSS 0(SI), X3
+	VADDPS Y3, Y2, Y2
+	VMOVSS X2, 0(SI)
+	VMOVAPS Y3, Y2
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done162
+loop161:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y4
+	VMULPS Y0, Y4, Y3
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y4
+	VFMADD231PS Y1, Y4, Y3
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y4
+	VFMADD231PS Y2, Y4, Y3
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y4
+	VMOVSS 0(DX), X14
+	VMOVSS 0(SI), X15
+	VFMADD231PS Y15, Y4, Y3
+	VFMADD231PS Y14, Y13, Y3
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y4, Y15
+	VMOVSS X15, 0(SI)
+	VMOVSS X3, 0(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop161
+done162:
+	ADDQ $4, CX
+skip158:
+row142:
+	MOVQ $0, R14
+alarm131:
+	MOVQ R14, frame_alarmed(AX)
 	VZEROUPPER
 	RET
 
 // func avx2Shared4(f *frame)
 TEXT ·avx2Shared4(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
-	MOVQ frame_next(AX), R14
-	MOVQ $0, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE done248
-loop247:
-	MOVQ 0(R14)(DX*8), SI
-	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
-	ADDQ $1, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop247
-done248:
-	MOVQ $0, CX
-	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
-	MOVQ frame_cursor(AX), CX
-	MOVQ 0(R14)(CX*1), R9
-	MOVQ 8(R14)(CX*1), R10
-	MOVQ 16(R14)(CX*1), R11
-	MOVQ 24(R14)(CX*1), R12
-	ADDQ frame_stride(AX), CX
-	MOVQ CX, frame_cursor(AX)
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
+	MOVL 4(R14), R10
+	IMULQ frame_cStride(AX), R10
+	ADDQ frame_c(AX), R10
+	MOVL 8(R14), R11
+	IMULQ frame_cStride(AX), R11
+	ADDQ frame_c(AX), R11
+	MOVL 12(R14), R12
+	IMULQ frame_cStride(AX), R12
+	ADDQ frame_c(AX), R12
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done250
-loop249:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done253
-loop252:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched251
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen254
-	ADDQ $1, DX
-chosen254:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done256
-loop255:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop255
-done256:
-	CMPQ R8, frame_reach(AX)
-	JGE done258
-loop257:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop257
-done258:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop252
-done253:
-fetched251:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 16(R14)(BX*1), DI
-	MOVQ 24(R14)(BX*1), R8
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed259
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(BX*1), R14
-aimed259:
+	JGE done164
+loop163:
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
+	MOVL 8(R14)(BX*1), DI
+	IMULQ frame_uStride(AX), DI
+	ADDQ frame_u(AX), DI
+	MOVL 12(R14)(BX*1), R8
+	IMULQ frame_cStride(AX), R8
+	ADDQ frame_c(AX), R8
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -2519,10 +2744,88 @@ aimed259:
 	VXORPS X8, X8, X8
 	VXORPS X9, X9, X9
 	MOVQ $0, CX
+	CMPQ CX, frame_fours(AX)
+	JGE done166
+loop165:
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 0(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 0(DI)(CX*1), Y13
+	VMOVUPS 0(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y5
+	VMOVUPS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y6
+	VMOVUPS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y7
+	VMOVUPS 0(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VFMADD231PS Y14, Y13, Y8
+	VMOVUPS 0(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VFMADD231PS Y14, Y13, Y9
+	VMOVUPS 32(DX)(CX*1), Y12
+	VMOVUPS 32(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 32(DI)(CX*1), Y13
+	VMOVUPS 32(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y5
+	VMOVUPS 32(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y6
+	VMOVUPS 32(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y7
+	VMOVUPS 32(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VFMADD231PS Y14, Y13, Y8
+	VMOVUPS 32(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VFMADD231PS Y14, Y13, Y9
+	VMOVUPS 64(DX)(CX*1), Y12
+	VMOVUPS 64(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 64(DI)(CX*1), Y13
+	VMOVUPS 64(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y5
+	VMOVUPS 64(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y6
+	VMOVUPS 64(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y7
+	VMOVUPS 64(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VFMADD231PS Y14, Y13, Y8
+	VMOVUPS 64(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VFMADD231PS Y14, Y13, Y9
+	VMOVUPS 96(DX)(CX*1), Y12
+	VMOVUPS 96(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 96(DI)(CX*1), Y13
+	VMOVUPS 96(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y5
+	VMOVUPS 96(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y6
+	VMOVUPS 96(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y7
+	VMOVUPS 96(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VFMADD231PS Y14, Y13, Y8
+	VMOVUPS 96(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VFMADD231PS Y14, Y13, Y9
+	ADDQ $128, CX
+	CMPQ CX, frame_fours(AX)
+	JLT loop165
+done166:
 	CMPQ CX, frame_whole(AX)
-	JGE done261
-loop260:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JGE done168
+loop167:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -2543,13 +2846,12 @@ loop260:
 	VFMADD231PS Y14, Y13, Y9
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop260
-done261:
+	JLT loop167
+done168:
 	CMPQ CX, frame_width(AX)
-	JGE row262
+	JGE row169
 	TESTQ $16, frame_width(AX)
-	JEQ skip263
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip170
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -2569,10 +2871,9 @@ done261:
 	VFMADD231PS Y14, Y12, Y4
 	VFMADD231PS Y14, Y13, Y9
 	ADDQ $16, CX
-skip263:
+skip170:
 	TESTQ $8, frame_width(AX)
-	JEQ skip264
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip171
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -2592,10 +2893,9 @@ skip263:
 	VFMADD231PS Y14, Y12, Y4
 	VFMADD231PS Y14, Y13, Y9
 	ADDQ $8, CX
-skip264:
+skip171:
 	TESTQ $4, frame_width(AX)
-	JEQ skip265
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip172
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -2615,52 +2915,120 @@ skip264:
 	VFMADD231PS Y14, Y12, Y4
 	VFMADD231PS Y14, Y13, Y9
 	ADDQ $4, CX
-skip265:
-row262:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y3, Y2, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y4, Y4, Y13
-	VHADDPS Y13, Y13, Y13
+skip172:
+row169:
+	VSHUFPS $0x88, Y1, Y0, Y14
+	VSHUFPS $0xdd, Y1, Y0, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y3, Y2, Y14
+	VSHUFPS $0xdd, Y3, Y2, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y4, Y4, Y14
+	VSHUFPS $0xdd, Y4, Y4, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, frame_scores(AX)(BX*2)
-	VHADDPS Y6, Y5, Y12
-	VHADDPS Y8, Y7, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y9, Y9, Y13
-	VHADDPS Y13, Y13, Y13
+	VMOVUPS Y12, frame_scores(AX)(BX*4)
+	VSHUFPS $0x88, Y6, Y5, Y14
+	VSHUFPS $0xdd, Y6, Y5, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y8, Y7, Y14
+	VSHUFPS $0xdd, Y8, Y7, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y9, Y9, Y14
+	VSHUFPS $0xdd, Y9, Y9, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
-	ADDQ $32, BX
+	VMOVUPS Y12, (frame_scores+32)(AX)(BX*4)
+	ADDQ $16, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop249
-done250:
+	JLT loop163
+done164:
 	CMPQ BX, frame_end(AX)
-	JGE done267
-loop266:
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed268
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(BX*1), R14
-aimed268:
+	JGE done174
+loop173:
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	MOVQ $0, CX
+	CMPQ CX, frame_fours(AX)
+	JGE done176
+loop175:
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 0(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 0(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 0(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VMOVUPS 32(DX)(CX*1), Y12
+	VMOVUPS 32(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 32(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 32(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 32(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 32(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VMOVUPS 64(DX)(CX*1), Y12
+	VMOVUPS 64(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 64(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 64(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 64(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 64(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VMOVUPS 96(DX)(CX*1), Y12
+	VMOVUPS 96(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 96(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 96(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 96(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 96(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	ADDQ $128, CX
+	CMPQ CX, frame_fours(AX)
+	JLT loop175
+done176:
 	CMPQ CX, frame_whole(AX)
-	JGE done270
-loop269:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JGE done178
+loop177:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -2674,13 +3042,12 @@ loop269:
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop269
-done270:
+	JLT loop177
+done178:
 	CMPQ CX, frame_width(AX)
-	JGE row271
+	JGE row179
 	TESTQ $16, frame_width(AX)
-	JEQ skip272
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip180
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -2693,10 +3060,9 @@ done270:
 	VMOVUPS 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $16, CX
-skip272:
+skip180:
 	TESTQ $8, frame_width(AX)
-	JEQ skip273
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip181
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -2709,10 +3075,9 @@ skip272:
 	VMOVSD 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $8, CX
-skip273:
+skip181:
 	TESTQ $4, frame_width(AX)
-	JEQ skip274
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip182
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -2725,110 +3090,91 @@ skip273:
 	VMOVSS 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $4, CX
-skip274:
-row271:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y3, Y2, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y4, Y4, Y13
-	VHADDPS Y13, Y13, Y13
+skip182:
+row179:
+	VSHUFPS $0x88, Y1, Y0, Y14
+	VSHUFPS $0xdd, Y1, Y0, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y3, Y2, Y14
+	VSHUFPS $0xdd, Y3, Y2, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y4, Y4, Y14
+	VSHUFPS $0xdd, Y4, Y4, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, frame_scores(AX)(BX*2)
-	ADDQ $16, BX
+	VMOVUPS Y12, frame_scores(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop266
-done267:
+	JLT loop173
+done174:
+	VXORPS X3, X3, X3
+	VMOVUPS Y3, frame_scores(AX)(BX*4)
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
-	VBROADCASTSS (frame_constants+8)(AX), Y2
-	VBROADCASTSS (frame_constants+12)(AX), Y6
-	VBROADCASTSS (frame_constants+16)(AX), Y7
-	VBROADCASTSS (frame_constants+20)(AX), Y8
-	VBROADCASTSS (frame_constants+24)(AX), Y9
+	VBROADCASTSS (frame_constants+8)(AX), Y6
+	VBROADCASTSS (frame_constants+12)(AX), Y7
+	VBROADCASTSS (frame_constants+16)(AX), Y8
+	VMOVAPS Y0, Y2
 	VBROADCASTSS frame_pull(AX), Y4
 	VBROADCASTSS frame_push(AX), Y5
-	VMOVUPS frame_labels(AX), Y10
-	VSUBPS Y10, Y2, Y3
-	VMULPS Y5, Y3, Y12
-	VFMADD231PS Y4, Y10, Y12
+	VMOVUPS frame_slopes(AX), Y9
+	VMOVUPS frame_shifts(AX), Y11
+	VMOVUPS frame_labels(AX), Y3
+	VMULPS Y4, Y3, Y13
+	VSUBPS Y0, Y3, Y3
+	VFMADD231PS Y5, Y3, Y13
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done276
-loop275:
-	VMOVUPS frame_scores(AX)(BX*2), Y3
+	JGE done184
+loop183:
+	VMOVUPS frame_scores(AX)(BX*4), Y4
+	VMOVAPS Y11, Y3
+	VFMADD231PS Y9, Y4, Y3
+	VMINPS Y3, Y2, Y2
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
-	VMOVAPS Y8, Y4
-	VFMADD231PS Y3, Y9, Y4
-	VMOVAPS Y7, Y5
+	VMOVAPS Y7, Y4
+	VFMADD231PS Y3, Y8, Y4
+	VMOVAPS Y6, Y5
 	VFMADD231PS Y3, Y4, Y5
-	VMOVAPS Y6, Y4
+	VMOVAPS Y0, Y4
 	VFMADD231PS Y3, Y5, Y4
-	VMOVAPS Y2, Y5
+	VMOVAPS Y0, Y5
 	VFMADD231PS Y3, Y4, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
-	VADDPS Y2, Y5, Y5
-	VDIVPS Y5, Y2, Y5
-	VSUBPS Y5, Y10, Y5
-	VMULPS Y12, Y5, Y5
-	VMOVUPS Y5, frame_gradients(AX)(BX*2)
-	ADDQ $16, BX
+	VADDPS Y0, Y5, Y5
+	VDIVPS Y5, Y13, Y5
+	VMOVUPS Y5, frame_gradients(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop275
-done276:
+	JLT loop183
+done184:
+	VBROADCASTSS frame_alarm(AX), Y4
+	MOVQ $1, R14
+	VCMPPS $1, Y4, Y2, Y2
+	VTESTPS Y2, Y2
+	JNE alarm185
 	MOVQ $0, CX
-	CMPQ CX, frame_doubles(AX)
-	JGE done278
-loop277:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done281
-loop280:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched279
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen282
-	ADDQ $1, DX
-chosen282:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done284
-loop283:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop283
-done284:
-	CMPQ R8, frame_reach(AX)
-	JGE done286
-loop285:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop285
-done286:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop280
-done281:
-fetched279:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
+	CMPQ CX, frame_twos(AX)
+	JGE done187
+loop186:
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -2837,678 +3183,730 @@ fetched279:
 	VXORPS X5, X5, X5
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
-	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done288
-loop287:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 32(DX)(CX*1), Y13
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VFMADD231PS Y13, Y14, Y1
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y2
-	VFMADD231PS Y13, Y14, Y3
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y4
-	VFMADD231PS Y13, Y14, Y5
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y6
-	VFMADD231PS Y13, Y14, Y7
-	ADDQ $16, BX
+	JGE done189
+loop188:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVUPS 0(DX), Y8
+	VMOVUPS 32(DX), Y9
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y10
+	VFMADD231PS Y8, Y10, Y0
+	VFMADD231PS Y9, Y10, Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y10
+	VFMADD231PS Y8, Y10, Y2
+	VFMADD231PS Y9, Y10, Y3
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y10
+	VFMADD231PS Y8, Y10, Y4
+	VFMADD231PS Y9, Y10, Y5
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y10
+	VFMADD231PS Y8, Y10, Y6
+	VFMADD231PS Y9, Y10, Y7
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop287
-done288:
-	MOVQ frame_out(AX), R14
-	VMOVUPS 0(R9)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVUPS Y12, 0(R9)(CX*1)
-	VMOVUPS 32(R9)(CX*1), Y12
-	VMOVUPS Y12, 32(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVUPS Y12, 32(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R10)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y2, Y12, Y12
-	VMOVUPS Y12, 0(R10)(CX*1)
-	VMOVUPS 32(R10)(CX*1), Y12
-	VMOVUPS Y12, 32(R14)(CX*1)
-	VADDPS Y3, Y12, Y12
-	VMOVUPS Y12, 32(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R11)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y4, Y12, Y12
-	VMOVUPS Y12, 0(R11)(CX*1)
-	VMOVUPS 32(R11)(CX*1), Y12
-	VMOVUPS Y12, 32(R14)(CX*1)
-	VADDPS Y5, Y12, Y12
-	VMOVUPS Y12, 32(R11)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R12)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y6, Y12, Y12
-	VMOVUPS Y12, 0(R12)(CX*1)
-	VMOVUPS 32(R12)(CX*1), Y12
-	VMOVUPS Y12, 32(R14)(CX*1)
-	VADDPS Y7, Y12, Y12
-	VMOVUPS Y12, 32(R12)(CX*1)
-	ADDQ frame_kept(AX), R14
+	JLT loop188
+done189:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y8
+	VADDPS Y8, Y0, Y0
+	VMOVUPS Y0, 0(SI)
+	VMOVAPS Y8, Y0
+	VMOVUPS 32(SI), Y8
+	VADDPS Y8, Y1, Y1
+	VMOVUPS Y1, 32(SI)
+	VMOVAPS Y8, Y1
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y8
+	VADDPS Y8, Y2, Y2
+	VMOVUPS Y2, 0(SI)
+	VMOVAPS Y8, Y2
+	VMOVUPS 32(SI), Y8
+	VADDPS Y8, Y3, Y3
+	VMOVUPS Y3, 32(SI)
+	VMOVAPS Y8, Y3
+	MOVL 8(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 8(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y8
+	VADDPS Y8, Y4, Y4
+	VMOVUPS Y4, 0(SI)
+	VMOVAPS Y8, Y4
+	VMOVUPS 32(SI), Y8
+	VADDPS Y8, Y5, Y5
+	VMOVUPS Y5, 32(SI)
+	VMOVAPS Y8, Y5
+	MOVL 12(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 12(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y8
+	VADDPS Y8, Y6, Y6
+	VMOVUPS Y6, 0(SI)
+	VMOVAPS Y8, Y6
+	VMOVUPS 32(SI), Y8
+	VADDPS Y8, Y7, Y7
+	VMOVUPS Y7, 32(SI)
+	VMOVAPS Y8, Y7
+	TESTQ $1, frame_decays(AX)
+	JEQ unset190
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done193
+loop192:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y10
+	VMULPS Y0, Y10, Y8
+	VMULPS Y1, Y10, Y9
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y10
+	VFMADD231PS Y2, Y10, Y8
+	VFMADD231PS Y3, Y10, Y9
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y10
+	VFMADD231PS Y4, Y10, Y8
+	VFMADD231PS Y5, Y10, Y9
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y10
+	VFMADD231PS Y6, Y10, Y8
+	VFMADD231PS Y7, Y10, Y9
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y10
+	VMOVUPS 0(DX), Y14
+	VMOVUPS 0(SI), Y15
+	VFMADD231PS Y15, Y10, Y8
+	VFMADD231PS Y14, Y13, Y8
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y10, Y15
+	VMOVUPS Y15, 0(SI)
+	VMOVUPS Y8, 0(DX)
+	VMOVUPS 32(DX), Y14
+	VMOVUPS 32(SI), Y15
+	VFMADD231PS Y15, Y10, Y9
+	VFMADD231PS Y14, Y13, Y9
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y10, Y15
+	VMOVUPS Y15, 32(SI)
+	VMOVUPS Y9, 32(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop192
+done193:
+	JMP either191
+unset190:
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done195
+loop194:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y10
+	VMULPS Y0, Y10, Y8
+	VMULPS Y1, Y10, Y9
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y10
+	VFMADD231PS Y2, Y10, Y8
+	VFMADD231PS Y3, Y10, Y9
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y10
+	VFMADD231PS Y4, Y10, Y8
+	VFMADD231PS Y5, Y10, Y9
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y10
+	VFMADD231PS Y6, Y10, Y8
+	VFMADD231PS Y7, Y10, Y9
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y10
+	VMOVUPS 0(DX), Y14
+	VMOVUPS 0(SI), Y15
+	VFMADD231PS Y15, Y10, Y8
+	VADDPS Y14, Y8, Y8
+	VFMADD231PS Y14, Y10, Y15
+	VMOVUPS Y15, 0(SI)
+	VMOVUPS Y8, 0(DX)
+	VMOVUPS 32(DX), Y14
+	VMOVUPS 32(SI), Y15
+	VFMADD231PS Y15, Y10, Y9
+	VADDPS Y14, Y9, Y9
+	VFMADD231PS Y14, Y10, Y15
+	VMOVUPS Y15, 32(SI)
+	VMOVUPS Y9, 32(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop194
+done195:
+either191:
 	ADDQ $64, CX
-	CMPQ CX, frame_doubles(AX)
-	JLT loop277
-done278:
-	CMPQ CX, frame_whole(AX)
-	JGE done290
-loop289:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done292
-loop291:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVUPS 0(DX)(CX*1), Y12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y1
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y2
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y3
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop291
-done292:
-	MOVQ frame_out(AX), R14
-	VMOVUPS 0(R9)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVUPS Y12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R10)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVUPS Y12, 0(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R11)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y2, Y12, Y12
-	VMOVUPS Y12, 0(R11)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R12)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y3, Y12, Y12
-	VMOVUPS Y12, 0(R12)(CX*1)
-	ADDQ frame_kept(AX), R14
-	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop289
-done290:
+	CMPQ CX, frame_twos(AX)
+	JLT loop186
+done187:
 	CMPQ CX, frame_width(AX)
-	JGE row293
-	TESTQ $16, frame_width(AX)
-	JEQ skip294
+	JGE row196
+	TESTQ $32, frame_width(AX)
+	JEQ skip197
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
-	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done296
-loop295:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVUPS 0(DX)(CX*1), X12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y1
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y2
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y3
-	ADDQ $16, BX
+	JGE done199
+loop198:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVUPS 0(DX), Y4
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y3
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop295
-done296:
-	MOVQ frame_out(AX), R14
-	VMOVUPS 0(R9)(CX*1), X12
-	VMOVUPS X12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVUPS X12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R10)(CX*1), X12
-	VMOVUPS X12, 0(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVUPS X12, 0(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R11)(CX*1), X12
-	VMOVUPS X12, 0(R14)(CX*1)
-	VADDPS Y2, Y12, Y12
-	VMOVUPS X12, 0(R11)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R12)(CX*1), X12
-	VMOVUPS X12, 0(R14)(CX*1)
-	VADDPS Y3, Y12, Y12
-	VMOVUPS X12, 0(R12)(CX*1)
-	ADDQ frame_kept(AX), R14
-	ADDQ $16, CX
-skip294:
-	TESTQ $8, frame_width(AX)
-	JEQ skip297
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	MOVQ frame_pairs(AX), R14
+	JLT loop198
+done199:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y4
+	VADDPS Y4, Y0, Y0
+	VMOVUPS Y0, 0(SI)
+	VMOVAPS Y4, Y0
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y4
+	VADDPS Y4, Y1, Y1
+	VMOVUPS Y1, 0(SI)
+	VMOVAPS Y4, Y1
+	MOVL 8(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 8(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y4
+	VADDPS Y4, Y2, Y2
+	VMOVUPS Y2, 0(SI)
+	VMOVAPS Y4, Y2
+	MOVL 12(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 12(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y4
+	VADDPS Y4, Y3, Y3
+	VMOVUPS Y3, 0(SI)
+	VMOVAPS Y4, Y3
+	VBROADCASTSS frame_keep(AX), Y13
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done299
-loop298:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVSD 0(DX)(CX*1), X12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y1
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y2
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y3
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop298
-done299:
-	MOVQ frame_out(AX), R14
-	VMOVSD 0(R9)(CX*1), X12
-	VMOVSD X12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVSD X12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSD 0(R10)(CX*1), X12
-	VMOVSD X12, 0(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVSD X12, 0(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSD 0(R11)(CX*1), X12
-	VMOVSD X12, 0(R14)(CX*1)
-	VADDPS Y2, Y12, Y12
-	VMOVSD X12, 0(R11)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSD 0(R12)(CX*1), X12
-	VMOVSD X12, 0(R14)(CX*1)
-	VADDPS Y3, Y12, Y12
-	VMOVSD X12, 0(R12)(CX*1)
-	ADDQ frame_kept(AX), R14
-	ADDQ $8, CX
-skip297:
-	TESTQ $4, frame_width(AX)
-	JEQ skip300
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done302
-loop301:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVSS 0(DX)(CX*1), X12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y1
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y2
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y3
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop301
-done302:
-	MOVQ frame_out(AX), R14
-	VMOVSS 0(R9)(CX*1), X12
-	VMOVSS X12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVSS X12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSS 0(R10)(CX*1), X12
-	VMOVSS X12, 0(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVSS X12, 0(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSS 0(R11)(CX*1), X12
-	VMOVSS X12, 0(R14)(CX*1)
-	VADDPS Y2, Y12, Y12
-	VMOVSS X12, 0(R11)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSS 0(R12)(CX*1), X12
-	VMOVSS X12, 0(R14)(CX*1)
-	VADDPS Y3, Y12, Y12
-	VMOVSS X12, 0(R12)(CX*1)
-	ADDQ frame_kept(AX), R14
-	ADDQ $4, CX
-skip300:
-row293:
-	MOVQ frame_out(AX), R9
-	MOVQ frame_out(AX), R10
-	ADDQ frame_kept(AX), R10
-	MOVQ frame_out(AX), R11
-	ADDQ frame_kept(AX), R11
-	ADDQ frame_kept(AX), R11
-	MOVQ frame_out(AX), R12
-	ADDQ frame_kept(AX), R12
-	ADDQ frame_kept(AX), R12
-	ADDQ frame_kept(AX), R12
-	MOVQ $0, BX
-	CMPQ BX, frame_last(AX)
-	JGE done304
-loop303:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done307
-loop306:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched305
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen308
-	ADDQ $1, DX
-chosen308:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done310
-loop309:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop309
-done310:
-	CMPQ R8, frame_reach(AX)
-	JGE done312
-loop311:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop311
-done312:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop306
-done307:
-fetched305:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 16(R14)(BX*1), DI
-	MOVQ 24(R14)(BX*1), R8
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed313
-	MOVQ frame_next(AX), R14
-	MOVQ 16(R14)(BX*1), R14
-aimed313:
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y3
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y4
-	VBROADCASTSS (frame_gradients+32)(AX)(BX*2), Y5
-	VBROADCASTSS (frame_gradients+36)(AX)(BX*2), Y6
-	VBROADCASTSS (frame_gradients+40)(AX)(BX*2), Y7
-	VBROADCASTSS (frame_gradients+44)(AX)(BX*2), Y8
-	VBROADCASTSS (frame_gradients+48)(AX)(BX*2), Y9
-	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done315
-loop314:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y6, Y13
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y15, Y7, Y13
-	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y15, Y8, Y13
-	VMOVUPS 0(R12)(CX*1), Y15
-	VFMADD231PS Y15, Y4, Y12
-	VFMADD231PS Y15, Y9, Y13
-	VMOVUPS 0(DX)(CX*1), Y14
-	VMOVUPS 0(SI)(CX*1), Y15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS Y15, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	VMOVUPS 0(DI)(CX*1), Y14
-	VMOVUPS 0(R8)(CX*1), Y15
-	VFMADD231PS Y15, Y5, Y13
+	JGE done201
+loop200:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y5
+	VMULPS Y0, Y5, Y4
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y5
+	VFMADD231PS Y1, Y5, Y4
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y5
+	VFMADD231PS Y2, Y5, Y4
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y5
+	VFMADD231PS Y3, Y5, Y4
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y5
+	VMOVUPS 0(DX), Y14
+	VMOVUPS 0(SI), Y15
+	VFMADD231PS Y15, Y5, Y4
+	VFMADD231PS Y14, Y13, Y4
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y5, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVUPS Y15, 0(R8)(CX*1)
-	VMOVUPS Y14, 0(DI)(CX*1)
+	VMOVUPS Y15, 0(SI)
+	VMOVUPS Y4, 0(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop200
+done201:
 	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop314
-done315:
-	CMPQ CX, frame_width(AX)
-	JGE row316
+skip197:
 	TESTQ $16, frame_width(AX)
-	JEQ skip317
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y6, Y13
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y15, Y7, Y13
-	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y15, Y8, Y13
-	VMOVUPS 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y12
-	VFMADD231PS Y15, Y9, Y13
-	VMOVUPS 0(DX)(CX*1), X14
-	VMOVUPS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS X15, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	VMOVUPS 0(DI)(CX*1), X14
-	VMOVUPS 0(R8)(CX*1), X15
-	VFMADD231PS Y15, Y5, Y13
-	VFMADD231PS Y14, Y5, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVUPS X15, 0(R8)(CX*1)
-	VMOVUPS X14, 0(DI)(CX*1)
-	ADDQ $16, CX
-skip317:
-	TESTQ $8, frame_width(AX)
-	JEQ skip318
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y6, Y13
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y15, Y7, Y13
-	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y15, Y8, Y13
-	VMOVSD 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y12
-	VFMADD231PS Y15, Y9, Y13
-	VMOVSD 0(DX)(CX*1), X14
-	VMOVSD 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSD X15, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	VMOVSD 0(DI)(CX*1), X14
-	VMOVSD 0(R8)(CX*1), X15
-	VFMADD231PS Y15, Y5, Y13
-	VFMADD231PS Y14, Y5, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVSD X15, 0(R8)(CX*1)
-	VMOVSD X14, 0(DI)(CX*1)
-	ADDQ $8, CX
-skip318:
-	TESTQ $4, frame_width(AX)
-	JEQ skip319
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y6, Y13
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y15, Y7, Y13
-	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y15, Y8, Y13
-	VMOVSS 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y12
-	VFMADD231PS Y15, Y9, Y13
-	VMOVSS 0(DX)(CX*1), X14
-	VMOVSS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSS X15, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	VMOVSS 0(DI)(CX*1), X14
-	VMOVSS 0(R8)(CX*1), X15
-	VFMADD231PS Y15, Y5, Y13
-	VFMADD231PS Y14, Y5, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVSS X15, 0(R8)(CX*1)
-	VMOVSS X14, 0(DI)(CX*1)
-	ADDQ $4, CX
-skip319:
-row316:
-	ADDQ $32, BX
-	CMPQ BX, frame_last(AX)
-	JLT loop303
-done304:
+	JEQ skip202
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done321
-loop320:
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed322
-	MOVQ frame_next(AX), R14
-	MOVQ 16(R14)(BX*1), R14
-aimed322:
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y3
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y4
-	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done324
-loop323:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VMULPS Y15, Y1, Y12
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y15, Y2, Y12
-	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Y15, Y3, Y12
-	VMOVUPS 0(R12)(CX*1), Y15
-	VFMADD231PS Y15, Y4, Y12
-	VMOVUPS 0(DX)(CX*1), Y14
-	VMOVUPS 0(SI)(CX*1), Y15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS Y15, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop323
-done324:
-	CMPQ CX, frame_width(AX)
-	JGE row325
-	TESTQ $16, frame_width(AX)
-	JEQ skip326
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VMOVUPS 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y12
-	VMOVUPS 0(DX)(CX*1), X14
-	VMOVUPS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS X15, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	ADDQ $16, CX
-skip326:
-	TESTQ $8, frame_width(AX)
-	JEQ skip327
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VMOVSD 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y12
-	VMOVSD 0(DX)(CX*1), X14
-	VMOVSD 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSD X15, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	ADDQ $8, CX
-skip327:
-	TESTQ $4, frame_width(AX)
-	JEQ skip328
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VMOVSS 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y12
-	VMOVSS 0(DX)(CX*1), X14
-	VMOVSS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSS X15, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	ADDQ $4, CX
-skip328:
-row325:
-	ADDQ $16, BX
+	JGE done204
+loop203:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVUPS 0(DX), X4
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y3
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop320
-done321:
+	JLT loop203
+done204:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), X4
+	VADDPS Y4, Y0, Y0
+	VMOVUPS X0, 0(SI)
+	VMOVAPS Y4, Y0
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), X4
+	VADDPS Y4, Y1, Y1
+	VMOVUPS X1, 0(SI)
+	VMOVAPS Y4, Y1
+	MOVL 8(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 8(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), X4
+	VADDPS Y4, Y2, Y2
+	VMOVUPS X2, 0(SI)
+	VMOVAPS Y4, Y2
+	MOVL 12(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 12(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), X4
+	VADDPS Y4, Y3, Y3
+	VMOVUPS X3, 0(SI)
+	VMOVAPS Y4, Y3
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done206
+loop205:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y5
+	VMULPS Y0, Y5, Y4
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y5
+	VFMADD231PS Y1, Y5, Y4
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y5
+	VFMADD231PS Y2, Y5, Y4
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y5
+	VFMADD231PS Y3, Y5, Y4
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y5
+	VMOVUPS 0(DX), X14
+	VMOVUPS 0(SI), X15
+	VFMADD231PS Y15, Y5, Y4
+	VFMADD231PS Y14, Y13, Y4
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y5, Y15
+	VMOVUPS X15, 0(SI)
+	VMOVUPS X4, 0(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop205
+done206:
+	ADDQ $16, CX
+skip202:
+	TESTQ $8, frame_width(AX)
+	JEQ skip207
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done209
+loop208:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVSD 0(DX), X4
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y3
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop208
+done209:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSD 0(SI), X4
+	VADDPS Y4, Y0, Y0
+	VMOVSD X0, 0(SI)
+	VMOVAPS Y4, Y0
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSD 0(SI), X4
+	VADDPS Y4, Y1, Y1
+	VMOVSD X1, 0(SI)
+	VMOVAPS Y4, Y1
+	MOVL 8(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 8(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSD 0(SI), X4
+	VADDPS Y4, Y2, Y2
+	VMOVSD X2, 0(SI)
+	VMOVAPS Y4, Y2
+	MOVL 12(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 12(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSD 0(SI), X4
+	VADDPS Y4, Y3, Y3
+	VMOVSD X3, 0(SI)
+	VMOVAPS Y4, Y3
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done211
+loop210:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y5
+	VMULPS Y0, Y5, Y4
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y5
+	VFMADD231PS Y1, Y5, Y4
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y5
+	VFMADD231PS Y2, Y5, Y4
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y5
+	VFMADD231PS Y3, Y5, Y4
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y5
+	VMOVSD 0(DX), X14
+	VMOVSD 0(SI), X15
+	VFMADD231PS Y15, Y5, Y4
+	VFMADD231PS Y14, Y13, Y4
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y5, Y15
+	VMOVSD X15, 0(SI)
+	VMOVSD X4, 0(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop210
+done211:
+	ADDQ $8, CX
+skip207:
+	TESTQ $4, frame_width(AX)
+	JEQ skip212
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done214
+loop213:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVSS 0(DX), X4
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y5
+	VFMADD231PS Y4, Y5, Y3
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop213
+done214:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSS 0(SI), X4
+	VADDPS Y4, Y0, Y0
+	VMOVSS X0, 0(SI)
+	VMOVAPS Y4, Y0
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSS 0(SI), X4
+	VADDPS Y4, Y1, Y1
+	VMOVSS X1, 0(SI)
+	VMOVAPS Y4, Y1
+	MOVL 8(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 8(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSS 0(SI), X4
+	VADDPS Y4, Y2, Y2
+	VMOVSS X2, 0(SI)
+	VMOVAPS Y4, Y2
+	MOVL 12(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 12(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSS 0(SI), X4
+	VADDPS Y4, Y3, Y3
+	VMOVSS X3, 0(SI)
+	VMOVAPS Y4, Y3
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done216
+loop215:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y5
+	VMULPS Y0, Y5, Y4
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y5
+	VFMADD231PS Y1, Y5, Y4
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y5
+	VFMADD231PS Y2, Y5, Y4
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y5
+	VFMADD231PS Y3, Y5, Y4
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y5
+	VMOVSS 0(DX), X14
+	VMOVSS 0(SI), X15
+	VFMADD231PS Y15, Y5, Y4
+	VFMADD231PS Y14, Y13, Y4
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y5, Y15
+	VMOVSS X15, 0(SI)
+	VMOVSS X4, 0(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop215
+done216:
+	ADDQ $4, CX
+skip212:
+row196:
+	MOVQ $0, R14
+alarm185:
+	MOVQ R14, frame_alarmed(AX)
 	VZEROUPPER
 	RET
 
 // func avx2Shared5(f *frame)
 TEXT ·avx2Shared5(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
-	MOVQ frame_next(AX), R14
-	MOVQ $0, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE done330
-loop329:
-	MOVQ 0(R14)(DX*8), SI
-	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
-	ADDQ $1, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop329
-done330:
-	MOVQ $0, CX
-	MOVQ CX, frame_cursor(AX)
 	MOVQ frame_negatives(AX), R14
-	MOVQ frame_cursor(AX), CX
-	MOVQ 0(R14)(CX*1), R9
-	MOVQ 8(R14)(CX*1), R10
-	MOVQ 16(R14)(CX*1), R11
-	MOVQ 24(R14)(CX*1), R12
-	MOVQ 32(R14)(CX*1), R13
-	ADDQ frame_stride(AX), CX
-	MOVQ CX, frame_cursor(AX)
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
+	MOVL 4(R14), R10
+	IMULQ frame_cStride(AX), R10
+	ADDQ frame_c(AX), R10
+	MOVL 8(R14), R11
+	IMULQ frame_cStride(AX), R11
+	ADDQ frame_c(AX), R11
+	MOVL 12(R14), R12
+	IMULQ frame_cStride(AX), R12
+	ADDQ frame_c(AX), R12
+	MOVL 16(R14), R13
+	IMULQ frame_cStride(AX), R13
+	ADDQ frame_c(AX), R13
 	MOVQ $0, BX
 	CMPQ BX, frame_last(AX)
-	JGE done332
-loop331:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done335
-loop334:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched333
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen336
-	ADDQ $1, DX
-chosen336:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done338
-loop337:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop337
-done338:
-	CMPQ R8, frame_reach(AX)
-	JGE done340
-loop339:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop339
-done340:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop334
-done335:
-fetched333:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 16(R14)(BX*1), DI
-	MOVQ 24(R14)(BX*1), R8
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed341
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(BX*1), R14
-aimed341:
+	JGE done218
+loop217:
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
+	MOVL 8(R14)(BX*1), DI
+	IMULQ frame_uStride(AX), DI
+	ADDQ frame_u(AX), DI
+	MOVL 12(R14)(BX*1), R8
+	IMULQ frame_cStride(AX), R8
+	ADDQ frame_c(AX), R8
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -3522,10 +3920,100 @@ aimed341:
 	VXORPS X10, X10, X10
 	VXORPS X11, X11, X11
 	MOVQ $0, CX
+	CMPQ CX, frame_fours(AX)
+	JGE done220
+loop219:
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 0(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 0(DI)(CX*1), Y13
+	VMOVUPS 0(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y6
+	VMOVUPS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y7
+	VMOVUPS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y8
+	VMOVUPS 0(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VFMADD231PS Y14, Y13, Y9
+	VMOVUPS 0(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VFMADD231PS Y14, Y13, Y10
+	VMOVUPS 0(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y5
+	VFMADD231PS Y14, Y13, Y11
+	VMOVUPS 32(DX)(CX*1), Y12
+	VMOVUPS 32(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 32(DI)(CX*1), Y13
+	VMOVUPS 32(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y6
+	VMOVUPS 32(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y7
+	VMOVUPS 32(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y8
+	VMOVUPS 32(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VFMADD231PS Y14, Y13, Y9
+	VMOVUPS 32(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VFMADD231PS Y14, Y13, Y10
+	VMOVUPS 32(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y5
+	VFMADD231PS Y14, Y13, Y11
+	VMOVUPS 64(DX)(CX*1), Y12
+	VMOVUPS 64(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 64(DI)(CX*1), Y13
+	VMOVUPS 64(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y6
+	VMOVUPS 64(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y7
+	VMOVUPS 64(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y8
+	VMOVUPS 64(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VFMADD231PS Y14, Y13, Y9
+	VMOVUPS 64(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VFMADD231PS Y14, Y13, Y10
+	VMOVUPS 64(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y5
+	VFMADD231PS Y14, Y13, Y11
+	VMOVUPS 96(DX)(CX*1), Y12
+	VMOVUPS 96(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 96(DI)(CX*1), Y13
+	VMOVUPS 96(R8)(CX*1), Y14
+	VFMADD231PS Y14, Y13, Y6
+	VMOVUPS 96(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VFMADD231PS Y14, Y13, Y7
+	VMOVUPS 96(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VFMADD231PS Y14, Y13, Y8
+	VMOVUPS 96(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VFMADD231PS Y14, Y13, Y9
+	VMOVUPS 96(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VFMADD231PS Y14, Y13, Y10
+	VMOVUPS 96(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y5
+	VFMADD231PS Y14, Y13, Y11
+	ADDQ $128, CX
+	CMPQ CX, frame_fours(AX)
+	JLT loop219
+done220:
 	CMPQ CX, frame_whole(AX)
-	JGE done343
-loop342:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JGE done222
+loop221:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -3549,13 +4037,12 @@ loop342:
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop342
-done343:
+	JLT loop221
+done222:
 	CMPQ CX, frame_width(AX)
-	JGE row344
+	JGE row223
 	TESTQ $16, frame_width(AX)
-	JEQ skip345
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip224
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3578,10 +4065,9 @@ done343:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $16, CX
-skip345:
+skip224:
 	TESTQ $8, frame_width(AX)
-	JEQ skip346
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip225
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3604,10 +4090,9 @@ skip345:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $8, CX
-skip346:
+skip225:
 	TESTQ $4, frame_width(AX)
-	JEQ skip347
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip226
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3630,42 +4115,60 @@ skip346:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $4, CX
-skip347:
-row344:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y3, Y2, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y5, Y4, Y13
-	VHADDPS Y13, Y13, Y13
+skip226:
+row223:
+	VSHUFPS $0x88, Y1, Y0, Y14
+	VSHUFPS $0xdd, Y1, Y0, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y3, Y2, Y14
+	VSHUFPS $0xdd, Y3, Y2, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y5, Y4, Y14
+	VSHUFPS $0xdd, Y5, Y4, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, frame_scores(AX)(BX*2)
-	VHADDPS Y7, Y6, Y12
-	VHADDPS Y9, Y8, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y11, Y10, Y13
-	VHADDPS Y13, Y13, Y13
+	VMOVUPS Y12, frame_scores(AX)(BX*4)
+	VSHUFPS $0x88, Y7, Y6, Y14
+	VSHUFPS $0xdd, Y7, Y6, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y9, Y8, Y14
+	VSHUFPS $0xdd, Y9, Y8, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y11, Y10, Y14
+	VSHUFPS $0xdd, Y11, Y10, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, (frame_scores+32)(AX)(BX*2)
-	ADDQ $32, BX
+	VMOVUPS Y12, (frame_scores+32)(AX)(BX*4)
+	ADDQ $16, BX
 	CMPQ BX, frame_last(AX)
-	JLT loop331
-done332:
+	JLT loop217
+done218:
 	CMPQ BX, frame_end(AX)
-	JGE done349
-loop348:
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed350
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(BX*1), R14
-aimed350:
+	JGE done228
+loop227:
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -3673,10 +4176,68 @@ aimed350:
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
+	CMPQ CX, frame_fours(AX)
+	JGE done230
+loop229:
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 0(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 0(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 0(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VMOVUPS 0(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y5
+	VMOVUPS 32(DX)(CX*1), Y12
+	VMOVUPS 32(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 32(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 32(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 32(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 32(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VMOVUPS 32(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y5
+	VMOVUPS 64(DX)(CX*1), Y12
+	VMOVUPS 64(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 64(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 64(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 64(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 64(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VMOVUPS 64(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y5
+	VMOVUPS 96(DX)(CX*1), Y12
+	VMOVUPS 96(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 96(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 96(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 96(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 96(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VMOVUPS 96(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y5
+	ADDQ $128, CX
+	CMPQ CX, frame_fours(AX)
+	JLT loop229
+done230:
 	CMPQ CX, frame_whole(AX)
-	JGE done352
-loop351:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JGE done232
+loop231:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -3692,13 +4253,12 @@ loop351:
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop351
-done352:
+	JLT loop231
+done232:
 	CMPQ CX, frame_width(AX)
-	JGE row353
+	JGE row233
 	TESTQ $16, frame_width(AX)
-	JEQ skip354
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip234
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3713,10 +4273,9 @@ done352:
 	VMOVUPS 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $16, CX
-skip354:
+skip234:
 	TESTQ $8, frame_width(AX)
-	JEQ skip355
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip235
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3731,10 +4290,9 @@ skip354:
 	VMOVSD 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $8, CX
-skip355:
+skip235:
 	TESTQ $4, frame_width(AX)
-	JEQ skip356
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip236
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -3749,110 +4307,91 @@ skip355:
 	VMOVSS 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $4, CX
-skip356:
-row353:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y3, Y2, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y5, Y4, Y13
-	VHADDPS Y13, Y13, Y13
+skip236:
+row233:
+	VSHUFPS $0x88, Y1, Y0, Y14
+	VSHUFPS $0xdd, Y1, Y0, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y3, Y2, Y14
+	VSHUFPS $0xdd, Y3, Y2, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y5, Y4, Y14
+	VSHUFPS $0xdd, Y5, Y4, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, frame_scores(AX)(BX*2)
-	ADDQ $16, BX
+	VMOVUPS Y12, frame_scores(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop348
-done349:
+	JLT loop227
+done228:
+	VXORPS X3, X3, X3
+	VMOVUPS Y3, frame_scores(AX)(BX*4)
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
-	VBROADCASTSS (frame_constants+8)(AX), Y2
-	VBROADCASTSS (frame_constants+12)(AX), Y6
-	VBROADCASTSS (frame_constants+16)(AX), Y7
-	VBROADCASTSS (frame_constants+20)(AX), Y8
-	VBROADCASTSS (frame_constants+24)(AX), Y9
+	VBROADCASTSS (frame_constants+8)(AX), Y6
+	VBROADCASTSS (frame_constants+12)(AX), Y7
+	VBROADCASTSS (frame_constants+16)(AX), Y8
+	VMOVAPS Y0, Y2
 	VBROADCASTSS frame_pull(AX), Y4
 	VBROADCASTSS frame_push(AX), Y5
-	VMOVUPS frame_labels(AX), Y10
-	VSUBPS Y10, Y2, Y3
-	VMULPS Y5, Y3, Y12
-	VFMADD231PS Y4, Y10, Y12
+	VMOVUPS frame_slopes(AX), Y9
+	VMOVUPS frame_shifts(AX), Y11
+	VMOVUPS frame_labels(AX), Y3
+	VMULPS Y4, Y3, Y13
+	VSUBPS Y0, Y3, Y3
+	VFMADD231PS Y5, Y3, Y13
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done358
-loop357:
-	VMOVUPS frame_scores(AX)(BX*2), Y3
+	JGE done238
+loop237:
+	VMOVUPS frame_scores(AX)(BX*4), Y4
+	VMOVAPS Y11, Y3
+	VFMADD231PS Y9, Y4, Y3
+	VMINPS Y3, Y2, Y2
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
-	VMOVAPS Y8, Y4
-	VFMADD231PS Y3, Y9, Y4
-	VMOVAPS Y7, Y5
+	VMOVAPS Y7, Y4
+	VFMADD231PS Y3, Y8, Y4
+	VMOVAPS Y6, Y5
 	VFMADD231PS Y3, Y4, Y5
-	VMOVAPS Y6, Y4
+	VMOVAPS Y0, Y4
 	VFMADD231PS Y3, Y5, Y4
-	VMOVAPS Y2, Y5
+	VMOVAPS Y0, Y5
 	VFMADD231PS Y3, Y4, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
-	VADDPS Y2, Y5, Y5
-	VDIVPS Y5, Y2, Y5
-	VSUBPS Y5, Y10, Y5
-	VMULPS Y12, Y5, Y5
-	VMOVUPS Y5, frame_gradients(AX)(BX*2)
-	ADDQ $16, BX
+	VADDPS Y0, Y5, Y5
+	VDIVPS Y5, Y13, Y5
+	VMOVUPS Y5, frame_gradients(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop357
-done358:
+	JLT loop237
+done238:
+	VBROADCASTSS frame_alarm(AX), Y4
+	MOVQ $1, R14
+	VCMPPS $1, Y4, Y2, Y2
+	VTESTPS Y2, Y2
+	JNE alarm239
 	MOVQ $0, CX
-	CMPQ CX, frame_doubles(AX)
-	JGE done360
-loop359:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done363
-loop362:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched361
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen364
-	ADDQ $1, DX
-chosen364:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done366
-loop365:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop365
-done366:
-	CMPQ R8, frame_reach(AX)
-	JGE done368
-loop367:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop367
-done368:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop362
-done363:
-fetched361:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
+	CMPQ CX, frame_twos(AX)
+	JGE done241
+loop240:
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -3863,751 +4402,856 @@ fetched361:
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
 	VXORPS X9, X9, X9
-	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done370
-loop369:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVUPS 0(DX)(CX*1), Y12
-	VMOVUPS 32(DX)(CX*1), Y13
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VFMADD231PS Y13, Y14, Y1
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y2
-	VFMADD231PS Y13, Y14, Y3
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y4
-	VFMADD231PS Y13, Y14, Y5
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y6
-	VFMADD231PS Y13, Y14, Y7
-	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y8
-	VFMADD231PS Y13, Y14, Y9
-	ADDQ $16, BX
+	JGE done243
+loop242:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVUPS 0(DX), Y10
+	VMOVUPS 32(DX), Y11
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y12
+	VFMADD231PS Y10, Y12, Y0
+	VFMADD231PS Y11, Y12, Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y12
+	VFMADD231PS Y10, Y12, Y2
+	VFMADD231PS Y11, Y12, Y3
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y12
+	VFMADD231PS Y10, Y12, Y4
+	VFMADD231PS Y11, Y12, Y5
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y12
+	VFMADD231PS Y10, Y12, Y6
+	VFMADD231PS Y11, Y12, Y7
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*4), Y12
+	VFMADD231PS Y10, Y12, Y8
+	VFMADD231PS Y11, Y12, Y9
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop369
-done370:
-	MOVQ frame_out(AX), R14
-	VMOVUPS 0(R9)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVUPS Y12, 0(R9)(CX*1)
-	VMOVUPS 32(R9)(CX*1), Y12
-	VMOVUPS Y12, 32(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVUPS Y12, 32(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R10)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y2, Y12, Y12
-	VMOVUPS Y12, 0(R10)(CX*1)
-	VMOVUPS 32(R10)(CX*1), Y12
-	VMOVUPS Y12, 32(R14)(CX*1)
-	VADDPS Y3, Y12, Y12
-	VMOVUPS Y12, 32(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R11)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y4, Y12, Y12
-	VMOVUPS Y12, 0(R11)(CX*1)
-	VMOVUPS 32(R11)(CX*1), Y12
-	VMOVUPS Y12, 32(R14)(CX*1)
-	VADDPS Y5, Y12, Y12
-	VMOVUPS Y12, 32(R11)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R12)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y6, Y12, Y12
-	VMOVUPS Y12, 0(R12)(CX*1)
-	VMOVUPS 32(R12)(CX*1), Y12
-	VMOVUPS Y12, 32(R14)(CX*1)
-	VADDPS Y7, Y12, Y12
-	VMOVUPS Y12, 32(R12)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R13)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y8, Y12, Y12
-	VMOVUPS Y12, 0(R13)(CX*1)
-	VMOVUPS 32(R13)(CX*1), Y12
-	VMOVUPS Y12, 32(R14)(CX*1)
-	VADDPS Y9, Y12, Y12
-	VMOVUPS Y12, 32(R13)(CX*1)
-	ADDQ frame_kept(AX), R14
+	JLT loop242
+done243:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y10
+	VADDPS Y10, Y0, Y0
+	VMOVUPS Y0, 0(SI)
+	VMOVAPS Y10, Y0
+	VMOVUPS 32(SI), Y10
+	VADDPS Y10, Y1, Y1
+	VMOVUPS Y1, 32(SI)
+	VMOVAPS Y10, Y1
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y10
+	VADDPS Y10, Y2, Y2
+	VMOVUPS Y2, 0(SI)
+	VMOVAPS Y10, Y2
+	VMOVUPS 32(SI), Y10
+	VADDPS Y10, Y3, Y3
+	VMOVUPS Y3, 32(SI)
+	VMOVAPS Y10, Y3
+	MOVL 8(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 8(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y10
+	VADDPS Y10, Y4, Y4
+	VMOVUPS Y4, 0(SI)
+	VMOVAPS Y10, Y4
+	VMOVUPS 32(SI), Y10
+	VADDPS Y10, Y5, Y5
+	VMOVUPS Y5, 32(SI)
+	VMOVAPS Y10, Y5
+	MOVL 12(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 12(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y10
+	VADDPS Y10, Y6, Y6
+	VMOVUPS Y6, 0(SI)
+	VMOVAPS Y10, Y6
+	VMOVUPS 32(SI), Y10
+	VADDPS Y10, Y7, Y7
+	VMOVUPS Y7, 32(SI)
+	VMOVAPS Y10, Y7
+	MOVL 16(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 16(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y10
+	VADDPS Y10, Y8, Y8
+	VMOVUPS Y8, 0(SI)
+	VMOVAPS Y10, Y8
+	VMOVUPS 32(SI), Y10
+	VADDPS Y10, Y9, Y9
+	VMOVUPS Y9, 32(SI)
+	VMOVAPS Y10, Y9
+	TESTQ $1, frame_decays(AX)
+	JEQ unset244
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done247
+loop246:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y12
+	VMULPS Y0, Y12, Y10
+	VMULPS Y1, Y12, Y11
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y12
+	VFMADD231PS Y2, Y12, Y10
+	VFMADD231PS Y3, Y12, Y11
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y12
+	VFMADD231PS Y4, Y12, Y10
+	VFMADD231PS Y5, Y12, Y11
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y12
+	VFMADD231PS Y6, Y12, Y10
+	VFMADD231PS Y7, Y12, Y11
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*4), Y12
+	VFMADD231PS Y8, Y12, Y10
+	VFMADD231PS Y9, Y12, Y11
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y12
+	VMOVUPS 0(DX), Y14
+	VMOVUPS 0(SI), Y15
+	VFMADD231PS Y15, Y12, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y12, Y15
+	VMOVUPS Y15, 0(SI)
+	VMOVUPS Y10, 0(DX)
+	VMOVUPS 32(DX), Y14
+	VMOVUPS 32(SI), Y15
+	VFMADD231PS Y15, Y12, Y11
+	VFMADD231PS Y14, Y13, Y11
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y12, Y15
+	VMOVUPS Y15, 32(SI)
+	VMOVUPS Y11, 32(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop246
+done247:
+	JMP either245
+unset244:
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done249
+loop248:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $0 // PREFETCHW 0(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y12
+	VMULPS Y0, Y12, Y10
+	VMULPS Y1, Y12, Y11
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y12
+	VFMADD231PS Y2, Y12, Y10
+	VFMADD231PS Y3, Y12, Y11
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y12
+	VFMADD231PS Y4, Y12, Y10
+	VFMADD231PS Y5, Y12, Y11
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y12
+	VFMADD231PS Y6, Y12, Y10
+	VFMADD231PS Y7, Y12, Y11
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*4), Y12
+	VFMADD231PS Y8, Y12, Y10
+	VFMADD231PS Y9, Y12, Y11
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y12
+	VMOVUPS 0(DX), Y14
+	VMOVUPS 0(SI), Y15
+	VFMADD231PS Y15, Y12, Y10
+	VADDPS Y14, Y10, Y10
+	VFMADD231PS Y14, Y12, Y15
+	VMOVUPS Y15, 0(SI)
+	VMOVUPS Y10, 0(DX)
+	VMOVUPS 32(DX), Y14
+	VMOVUPS 32(SI), Y15
+	VFMADD231PS Y15, Y12, Y11
+	VADDPS Y14, Y11, Y11
+	VFMADD231PS Y14, Y12, Y15
+	VMOVUPS Y15, 32(SI)
+	VMOVUPS Y11, 32(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop248
+done249:
+either245:
 	ADDQ $64, CX
-	CMPQ CX, frame_doubles(AX)
-	JLT loop359
-done360:
-	CMPQ CX, frame_whole(AX)
-	JGE done372
-loop371:
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done374
-loop373:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVUPS 0(DX)(CX*1), Y12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y1
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y2
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y3
-	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y4
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop373
-done374:
-	MOVQ frame_out(AX), R14
-	VMOVUPS 0(R9)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVUPS Y12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R10)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVUPS Y12, 0(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R11)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y2, Y12, Y12
-	VMOVUPS Y12, 0(R11)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R12)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y3, Y12, Y12
-	VMOVUPS Y12, 0(R12)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R13)(CX*1), Y12
-	VMOVUPS Y12, 0(R14)(CX*1)
-	VADDPS Y4, Y12, Y12
-	VMOVUPS Y12, 0(R13)(CX*1)
-	ADDQ frame_kept(AX), R14
-	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop371
-done372:
+	CMPQ CX, frame_twos(AX)
+	JLT loop240
+done241:
 	CMPQ CX, frame_width(AX)
-	JGE row375
-	TESTQ $16, frame_width(AX)
-	JEQ skip376
+	JGE row250
+	TESTQ $32, frame_width(AX)
+	JEQ skip251
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
-	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done378
-loop377:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVUPS 0(DX)(CX*1), X12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y1
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y2
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y3
-	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y4
-	ADDQ $16, BX
+	JGE done253
+loop252:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVUPS 0(DX), Y5
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y3
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y4
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop377
-done378:
-	MOVQ frame_out(AX), R14
-	VMOVUPS 0(R9)(CX*1), X12
-	VMOVUPS X12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVUPS X12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R10)(CX*1), X12
-	VMOVUPS X12, 0(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVUPS X12, 0(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R11)(CX*1), X12
-	VMOVUPS X12, 0(R14)(CX*1)
-	VADDPS Y2, Y12, Y12
-	VMOVUPS X12, 0(R11)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R12)(CX*1), X12
-	VMOVUPS X12, 0(R14)(CX*1)
-	VADDPS Y3, Y12, Y12
-	VMOVUPS X12, 0(R12)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVUPS 0(R13)(CX*1), X12
-	VMOVUPS X12, 0(R14)(CX*1)
-	VADDPS Y4, Y12, Y12
-	VMOVUPS X12, 0(R13)(CX*1)
-	ADDQ frame_kept(AX), R14
-	ADDQ $16, CX
-skip376:
-	TESTQ $8, frame_width(AX)
-	JEQ skip379
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	MOVQ frame_pairs(AX), R14
+	JLT loop252
+done253:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y5
+	VADDPS Y5, Y0, Y0
+	VMOVUPS Y0, 0(SI)
+	VMOVAPS Y5, Y0
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y5
+	VADDPS Y5, Y1, Y1
+	VMOVUPS Y1, 0(SI)
+	VMOVAPS Y5, Y1
+	MOVL 8(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 8(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y5
+	VADDPS Y5, Y2, Y2
+	VMOVUPS Y2, 0(SI)
+	VMOVAPS Y5, Y2
+	MOVL 12(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 12(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y5
+	VADDPS Y5, Y3, Y3
+	VMOVUPS Y3, 0(SI)
+	VMOVAPS Y5, Y3
+	MOVL 16(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 16(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), Y5
+	VADDPS Y5, Y4, Y4
+	VMOVUPS Y4, 0(SI)
+	VMOVAPS Y5, Y4
+	VBROADCASTSS frame_keep(AX), Y13
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done381
-loop380:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVSD 0(DX)(CX*1), X12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y1
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y2
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y3
-	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y4
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop380
-done381:
-	MOVQ frame_out(AX), R14
-	VMOVSD 0(R9)(CX*1), X12
-	VMOVSD X12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVSD X12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSD 0(R10)(CX*1), X12
-	VMOVSD X12, 0(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVSD X12, 0(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSD 0(R11)(CX*1), X12
-	VMOVSD X12, 0(R14)(CX*1)
-	VADDPS Y2, Y12, Y12
-	VMOVSD X12, 0(R11)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSD 0(R12)(CX*1), X12
-	VMOVSD X12, 0(R14)(CX*1)
-	VADDPS Y3, Y12, Y12
-	VMOVSD X12, 0(R12)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSD 0(R13)(CX*1), X12
-	VMOVSD X12, 0(R14)(CX*1)
-	VADDPS Y4, Y12, Y12
-	VMOVSD X12, 0(R13)(CX*1)
-	ADDQ frame_kept(AX), R14
-	ADDQ $8, CX
-skip379:
-	TESTQ $4, frame_width(AX)
-	JEQ skip382
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	MOVQ frame_pairs(AX), R14
-	MOVQ $0, BX
-	CMPQ BX, frame_end(AX)
-	JGE done384
-loop383:
-	MOVQ 0(R14)(BX*1), DX
-	VMOVSS 0(DX)(CX*1), X12
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y0
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y1
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y2
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y3
-	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y14
-	VFMADD231PS Y12, Y14, Y4
-	ADDQ $16, BX
-	CMPQ BX, frame_end(AX)
-	JLT loop383
-done384:
-	MOVQ frame_out(AX), R14
-	VMOVSS 0(R9)(CX*1), X12
-	VMOVSS X12, 0(R14)(CX*1)
-	VADDPS Y0, Y12, Y12
-	VMOVSS X12, 0(R9)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSS 0(R10)(CX*1), X12
-	VMOVSS X12, 0(R14)(CX*1)
-	VADDPS Y1, Y12, Y12
-	VMOVSS X12, 0(R10)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSS 0(R11)(CX*1), X12
-	VMOVSS X12, 0(R14)(CX*1)
-	VADDPS Y2, Y12, Y12
-	VMOVSS X12, 0(R11)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSS 0(R12)(CX*1), X12
-	VMOVSS X12, 0(R14)(CX*1)
-	VADDPS Y3, Y12, Y12
-	VMOVSS X12, 0(R12)(CX*1)
-	ADDQ frame_kept(AX), R14
-	VMOVSS 0(R13)(CX*1), X12
-	VMOVSS X12, 0(R14)(CX*1)
-	VADDPS Y4, Y12, Y12
-	VMOVSS X12, 0(R13)(CX*1)
-	ADDQ frame_kept(AX), R14
-	ADDQ $4, CX
-skip382:
-row375:
-	MOVQ frame_out(AX), R9
-	MOVQ frame_out(AX), R10
-	ADDQ frame_kept(AX), R10
-	MOVQ frame_out(AX), R11
-	ADDQ frame_kept(AX), R11
-	ADDQ frame_kept(AX), R11
-	MOVQ frame_out(AX), R12
-	ADDQ frame_kept(AX), R12
-	ADDQ frame_kept(AX), R12
-	ADDQ frame_kept(AX), R12
-	MOVQ frame_out(AX), R13
-	ADDQ frame_kept(AX), R13
-	ADDQ frame_kept(AX), R13
-	ADDQ frame_kept(AX), R13
-	ADDQ frame_kept(AX), R13
-	MOVQ $0, BX
-	CMPQ BX, frame_last(AX)
-	JGE done386
-loop385:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done389
-loop388:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched387
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen390
-	ADDQ $1, DX
-chosen390:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done392
-loop391:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop391
-done392:
-	CMPQ R8, frame_reach(AX)
-	JGE done394
-loop393:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop393
-done394:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop388
-done389:
-fetched387:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 16(R14)(BX*1), DI
-	MOVQ 24(R14)(BX*1), R8
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed395
-	MOVQ frame_next(AX), R14
-	MOVQ 16(R14)(BX*1), R14
-aimed395:
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y3
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y4
-	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y5
-	VBROADCASTSS (frame_gradients+32)(AX)(BX*2), Y6
-	VBROADCASTSS (frame_gradients+36)(AX)(BX*2), Y7
-	VBROADCASTSS (frame_gradients+40)(AX)(BX*2), Y8
-	VBROADCASTSS (frame_gradients+44)(AX)(BX*2), Y9
-	VBROADCASTSS (frame_gradients+48)(AX)(BX*2), Y10
-	VBROADCASTSS (frame_gradients+52)(AX)(BX*2), Y11
-	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done397
-loop396:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y7, Y13
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y15, Y8, Y13
-	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y15, Y9, Y13
-	VMOVUPS 0(R12)(CX*1), Y15
-	VFMADD231PS Y15, Y4, Y12
-	VFMADD231PS Y15, Y10, Y13
-	VMOVUPS 0(R13)(CX*1), Y15
-	VFMADD231PS Y15, Y5, Y12
-	VFMADD231PS Y15, Y11, Y13
-	VMOVUPS 0(DX)(CX*1), Y14
-	VMOVUPS 0(SI)(CX*1), Y15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS Y15, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	VMOVUPS 0(DI)(CX*1), Y14
-	VMOVUPS 0(R8)(CX*1), Y15
-	VFMADD231PS Y15, Y6, Y13
+	JGE done255
+loop254:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $31 // PREFETCHW 31(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y6
+	VMULPS Y0, Y6, Y5
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y6
+	VFMADD231PS Y1, Y6, Y5
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y6
+	VFMADD231PS Y2, Y6, Y5
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y6
+	VFMADD231PS Y3, Y6, Y5
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*4), Y6
+	VFMADD231PS Y4, Y6, Y5
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y6
+	VMOVUPS 0(DX), Y14
+	VMOVUPS 0(SI), Y15
+	VFMADD231PS Y15, Y6, Y5
+	VFMADD231PS Y14, Y13, Y5
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y6, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVUPS Y15, 0(R8)(CX*1)
-	VMOVUPS Y14, 0(DI)(CX*1)
+	VMOVUPS Y15, 0(SI)
+	VMOVUPS Y5, 0(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop254
+done255:
 	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop396
-done397:
-	CMPQ CX, frame_width(AX)
-	JGE row398
+skip251:
 	TESTQ $16, frame_width(AX)
-	JEQ skip399
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y7, Y13
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y15, Y8, Y13
-	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y15, Y9, Y13
-	VMOVUPS 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y12
-	VFMADD231PS Y15, Y10, Y13
-	VMOVUPS 0(R13)(CX*1), X15
-	VFMADD231PS Y15, Y5, Y12
-	VFMADD231PS Y15, Y11, Y13
-	VMOVUPS 0(DX)(CX*1), X14
-	VMOVUPS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS X15, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	VMOVUPS 0(DI)(CX*1), X14
-	VMOVUPS 0(R8)(CX*1), X15
-	VFMADD231PS Y15, Y6, Y13
-	VFMADD231PS Y14, Y6, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVUPS X15, 0(R8)(CX*1)
-	VMOVUPS X14, 0(DI)(CX*1)
-	ADDQ $16, CX
-skip399:
-	TESTQ $8, frame_width(AX)
-	JEQ skip400
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y7, Y13
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y15, Y8, Y13
-	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y15, Y9, Y13
-	VMOVSD 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y12
-	VFMADD231PS Y15, Y10, Y13
-	VMOVSD 0(R13)(CX*1), X15
-	VFMADD231PS Y15, Y5, Y12
-	VFMADD231PS Y15, Y11, Y13
-	VMOVSD 0(DX)(CX*1), X14
-	VMOVSD 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSD X15, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	VMOVSD 0(DI)(CX*1), X14
-	VMOVSD 0(R8)(CX*1), X15
-	VFMADD231PS Y15, Y6, Y13
-	VFMADD231PS Y14, Y6, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVSD X15, 0(R8)(CX*1)
-	VMOVSD X14, 0(DI)(CX*1)
-	ADDQ $8, CX
-skip400:
-	TESTQ $4, frame_width(AX)
-	JEQ skip401
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMULPS Y15, Y7, Y13
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y15, Y8, Y13
-	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y15, Y9, Y13
-	VMOVSS 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y12
-	VFMADD231PS Y15, Y10, Y13
-	VMOVSS 0(R13)(CX*1), X15
-	VFMADD231PS Y15, Y5, Y12
-	VFMADD231PS Y15, Y11, Y13
-	VMOVSS 0(DX)(CX*1), X14
-	VMOVSS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSS X15, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	VMOVSS 0(DI)(CX*1), X14
-	VMOVSS 0(R8)(CX*1), X15
-	VFMADD231PS Y15, Y6, Y13
-	VFMADD231PS Y14, Y6, Y15
-	VADDPS Y13, Y14, Y14
-	VMOVSS X15, 0(R8)(CX*1)
-	VMOVSS X14, 0(DI)(CX*1)
-	ADDQ $4, CX
-skip401:
-row398:
-	ADDQ $32, BX
-	CMPQ BX, frame_last(AX)
-	JLT loop385
-done386:
+	JEQ skip256
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done403
-loop402:
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed404
-	MOVQ frame_next(AX), R14
-	MOVQ 16(R14)(BX*1), R14
-aimed404:
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y3
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y4
-	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y5
-	MOVQ $0, CX
-	CMPQ CX, frame_whole(AX)
-	JGE done406
-loop405:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), Y15
-	VMULPS Y15, Y1, Y12
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y15, Y2, Y12
-	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Y15, Y3, Y12
-	VMOVUPS 0(R12)(CX*1), Y15
-	VFMADD231PS Y15, Y4, Y12
-	VMOVUPS 0(R13)(CX*1), Y15
-	VFMADD231PS Y15, Y5, Y12
-	VMOVUPS 0(DX)(CX*1), Y14
-	VMOVUPS 0(SI)(CX*1), Y15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS Y15, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
-	ADDQ $32, CX
-	CMPQ CX, frame_whole(AX)
-	JLT loop405
-done406:
-	CMPQ CX, frame_width(AX)
-	JGE row407
-	TESTQ $16, frame_width(AX)
-	JEQ skip408
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVUPS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VMOVUPS 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y12
-	VMOVUPS 0(R13)(CX*1), X15
-	VFMADD231PS Y15, Y5, Y12
-	VMOVUPS 0(DX)(CX*1), X14
-	VMOVUPS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVUPS X15, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
-	ADDQ $16, CX
-skip408:
-	TESTQ $8, frame_width(AX)
-	JEQ skip409
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSD 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VMOVSD 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y12
-	VMOVSD 0(R13)(CX*1), X15
-	VFMADD231PS Y15, Y5, Y12
-	VMOVSD 0(DX)(CX*1), X14
-	VMOVSD 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSD X15, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
-	ADDQ $8, CX
-skip409:
-	TESTQ $4, frame_width(AX)
-	JEQ skip410
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
-	VMOVSS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VMOVSS 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y12
-	VMOVSS 0(R13)(CX*1), X15
-	VFMADD231PS Y15, Y5, Y12
-	VMOVSS 0(DX)(CX*1), X14
-	VMOVSS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
-	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
-	VMOVSS X15, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
-	ADDQ $4, CX
-skip410:
-row407:
-	ADDQ $16, BX
+	JGE done258
+loop257:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVUPS 0(DX), X5
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y3
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y4
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop402
-done403:
+	JLT loop257
+done258:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), X5
+	VADDPS Y5, Y0, Y0
+	VMOVUPS X0, 0(SI)
+	VMOVAPS Y5, Y0
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), X5
+	VADDPS Y5, Y1, Y1
+	VMOVUPS X1, 0(SI)
+	VMOVAPS Y5, Y1
+	MOVL 8(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 8(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), X5
+	VADDPS Y5, Y2, Y2
+	VMOVUPS X2, 0(SI)
+	VMOVAPS Y5, Y2
+	MOVL 12(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 12(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), X5
+	VADDPS Y5, Y3, Y3
+	VMOVUPS X3, 0(SI)
+	VMOVAPS Y5, Y3
+	MOVL 16(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 16(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVUPS 0(SI), X5
+	VADDPS Y5, Y4, Y4
+	VMOVUPS X4, 0(SI)
+	VMOVAPS Y5, Y4
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done260
+loop259:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $15 // PREFETCHW 15(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y6
+	VMULPS Y0, Y6, Y5
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y6
+	VFMADD231PS Y1, Y6, Y5
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y6
+	VFMADD231PS Y2, Y6, Y5
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y6
+	VFMADD231PS Y3, Y6, Y5
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*4), Y6
+	VFMADD231PS Y4, Y6, Y5
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y6
+	VMOVUPS 0(DX), X14
+	VMOVUPS 0(SI), X15
+	VFMADD231PS Y15, Y6, Y5
+	VFMADD231PS Y14, Y13, Y5
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y6, Y15
+	VMOVUPS X15, 0(SI)
+	VMOVUPS X5, 0(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop259
+done260:
+	ADDQ $16, CX
+skip256:
+	TESTQ $8, frame_width(AX)
+	JEQ skip261
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done263
+loop262:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVSD 0(DX), X5
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y3
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y4
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop262
+done263:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSD 0(SI), X5
+	VADDPS Y5, Y0, Y0
+	VMOVSD X0, 0(SI)
+	VMOVAPS Y5, Y0
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSD 0(SI), X5
+	VADDPS Y5, Y1, Y1
+	VMOVSD X1, 0(SI)
+	VMOVAPS Y5, Y1
+	MOVL 8(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 8(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSD 0(SI), X5
+	VADDPS Y5, Y2, Y2
+	VMOVSD X2, 0(SI)
+	VMOVAPS Y5, Y2
+	MOVL 12(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 12(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSD 0(SI), X5
+	VADDPS Y5, Y3, Y3
+	VMOVSD X3, 0(SI)
+	VMOVAPS Y5, Y3
+	MOVL 16(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 16(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSD 0(SI), X5
+	VADDPS Y5, Y4, Y4
+	VMOVSD X4, 0(SI)
+	VMOVAPS Y5, Y4
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done265
+loop264:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $7 // PREFETCHW 7(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y6
+	VMULPS Y0, Y6, Y5
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y6
+	VFMADD231PS Y1, Y6, Y5
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y6
+	VFMADD231PS Y2, Y6, Y5
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y6
+	VFMADD231PS Y3, Y6, Y5
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*4), Y6
+	VFMADD231PS Y4, Y6, Y5
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y6
+	VMOVSD 0(DX), X14
+	VMOVSD 0(SI), X15
+	VFMADD231PS Y15, Y6, Y5
+	VFMADD231PS Y14, Y13, Y5
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y6, Y15
+	VMOVSD X15, 0(SI)
+	VMOVSD X5, 0(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop264
+done265:
+	ADDQ $8, CX
+skip261:
+	TESTQ $4, frame_width(AX)
+	JEQ skip266
+	MOVQ frame_u(AX), R9
+	ADDQ CX, R9
+	MOVQ frame_c(AX), R10
+	ADDQ CX, R10
+	MOVQ frame_samples(AX), R11
+	MOVQ frame_samplesAhead(AX), R12
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done268
+loop267:
+	MOVL 4(R12)(BX*1), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	VMOVSS 0(DX), X5
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y0
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y1
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y2
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y3
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*4), Y6
+	VFMADD231PS Y5, Y6, Y4
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop267
+done268:
+	MOVQ frame_negatives(AX), DI
+	MOVQ frame_negativesAhead(AX), R8
+	ADDQ DI, R8
+	MOVL 0(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 0(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSS 0(SI), X5
+	VADDPS Y5, Y0, Y0
+	VMOVSS X0, 0(SI)
+	VMOVAPS Y5, Y0
+	MOVL 4(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 4(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSS 0(SI), X5
+	VADDPS Y5, Y1, Y1
+	VMOVSS X1, 0(SI)
+	VMOVAPS Y5, Y1
+	MOVL 8(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 8(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSS 0(SI), X5
+	VADDPS Y5, Y2, Y2
+	VMOVSS X2, 0(SI)
+	VMOVAPS Y5, Y2
+	MOVL 12(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 12(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSS 0(SI), X5
+	VADDPS Y5, Y3, Y3
+	VMOVSS X3, 0(SI)
+	VMOVAPS Y5, Y3
+	MOVL 16(R8), R14
+	IMULQ frame_cStride(AX), R14
+	ADDQ R10, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 16(DI), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VMOVSS 0(SI), X5
+	VADDPS Y5, Y4, Y4
+	VMOVSS X4, 0(SI)
+	VMOVAPS Y5, Y4
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ $0, BX
+	CMPQ BX, frame_end(AX)
+	JGE done270
+loop269:
+	MOVL 0(R12)(BX*1), R14
+	IMULQ frame_uStride(AX), R14
+	ADDQ R9, R14
+	LONG $0x8c0d0f41; BYTE $0x26; LONG $3 // PREFETCHW 3(R14)
+	MOVL 0(R11)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ R9, DX
+	MOVL 4(R11)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ R10, SI
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y6
+	VMULPS Y0, Y6, Y5
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y6
+	VFMADD231PS Y1, Y6, Y5
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y6
+	VFMADD231PS Y2, Y6, Y5
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y6
+	VFMADD231PS Y3, Y6, Y5
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*4), Y6
+	VFMADD231PS Y4, Y6, Y5
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y6
+	VMOVSS 0(DX), X14
+	VMOVSS 0(SI), X15
+	VFMADD231PS Y15, Y6, Y5
+	VFMADD231PS Y14, Y13, Y5
+	VMULPS Y15, Y13, Y15
+	VFMADD231PS Y14, Y6, Y15
+	VMOVSS X15, 0(SI)
+	VMOVSS X5, 0(DX)
+	ADDQ $8, BX
+	CMPQ BX, frame_end(AX)
+	JLT loop269
+done270:
+	ADDQ $4, CX
+skip266:
+row250:
+	MOVQ $0, R14
+alarm239:
+	MOVQ R14, frame_alarmed(AX)
 	VZEROUPPER
 	RET
 
 // func avx2Fresh1(f *frame)
 TEXT ·avx2Fresh1(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
-	MOVQ frame_next(AX), R14
-	MOVQ $0, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE done412
-loop411:
-	MOVQ 0(R14)(DX*8), SI
-	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
-	ADDQ $1, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop411
-done412:
-	MOVQ $0, CX
-	MOVQ CX, frame_cursor(AX)
+	MOVQ frame_negatives(AX), R14
+	MOVQ R14, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done414
-loop413:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done417
-loop416:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched415
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen418
-	ADDQ $1, DX
-chosen418:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done420
-loop419:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop419
-done420:
-	CMPQ R8, frame_reach(AX)
-	JGE done422
-loop421:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop421
-done422:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop416
-done417:
-fetched415:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_negatives(AX), R14
-	MOVQ frame_cursor(AX), CX
-	MOVQ 0(R14)(CX*1), R9
-	ADDQ frame_stride(AX), CX
-	MOVQ CX, frame_cursor(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed423
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(BX*1), R14
-aimed423:
+	JGE done272
+loop271:
+	MOVQ frame_samplesAhead(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
+	MOVQ frame_cursor(AX), R14
+	ADDQ frame_negativesAhead(AX), R14
+	MOVQ $0, CX
+	CMPQ CX, frame_reach(AX)
+	JGE done274
+loop273:
+	LONG $0x8c0d0f40; BYTE $0x0a; LONG $0 // PREFETCHW 0(DX)(CX*1)
+	LONG $0x8c0d0f40; BYTE $0x0e; LONG $0 // PREFETCHW 0(SI)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_reach(AX)
+	JLT loop273
+done274:
+	MOVQ frame_cursor(AX), R14
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
+	ADDQ frame_stride(AX), R14
+	MOVQ R14, frame_cursor(AX)
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ $0, CX
+	CMPQ CX, frame_fours(AX)
+	JGE done276
+loop275:
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 0(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 32(DX)(CX*1), Y12
+	VMOVUPS 32(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 32(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 64(DX)(CX*1), Y12
+	VMOVUPS 64(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 64(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 96(DX)(CX*1), Y12
+	VMOVUPS 96(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 96(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	ADDQ $128, CX
+	CMPQ CX, frame_fours(AX)
+	JLT loop275
+done276:
 	CMPQ CX, frame_whole(AX)
-	JGE done425
-loop424:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JGE done278
+loop277:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -4615,320 +5259,318 @@ loop424:
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop424
-done425:
+	JLT loop277
+done278:
 	CMPQ CX, frame_width(AX)
-	JGE row426
+	JGE row279
 	TESTQ $16, frame_width(AX)
-	JEQ skip427
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip280
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVUPS 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $16, CX
-skip427:
+skip280:
 	TESTQ $8, frame_width(AX)
-	JEQ skip428
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip281
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVSD 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $8, CX
-skip428:
+skip281:
 	TESTQ $4, frame_width(AX)
-	JEQ skip429
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip282
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
 	VMOVSS 0(R9)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y1
 	ADDQ $4, CX
-skip429:
-row426:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y1, Y1, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y1, Y1, Y13
-	VHADDPS Y13, Y13, Y13
+skip282:
+row279:
+	VSHUFPS $0x88, Y1, Y0, Y14
+	VSHUFPS $0xdd, Y1, Y0, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y1, Y1, Y14
+	VSHUFPS $0xdd, Y1, Y1, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y1, Y1, Y14
+	VSHUFPS $0xdd, Y1, Y1, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, frame_scores(AX)(BX*2)
-	ADDQ $16, BX
+	VMOVUPS Y12, frame_scores(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop413
-done414:
+	JLT loop271
+done272:
+	VXORPS X3, X3, X3
+	VMOVUPS Y3, frame_scores(AX)(BX*4)
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
-	VBROADCASTSS (frame_constants+8)(AX), Y2
-	VBROADCASTSS (frame_constants+12)(AX), Y6
-	VBROADCASTSS (frame_constants+16)(AX), Y7
-	VBROADCASTSS (frame_constants+20)(AX), Y8
-	VBROADCASTSS (frame_constants+24)(AX), Y9
+	VBROADCASTSS (frame_constants+8)(AX), Y6
+	VBROADCASTSS (frame_constants+12)(AX), Y7
+	VBROADCASTSS (frame_constants+16)(AX), Y8
+	VMOVAPS Y0, Y2
 	VBROADCASTSS frame_pull(AX), Y4
 	VBROADCASTSS frame_push(AX), Y5
-	VMOVUPS frame_labels(AX), Y10
-	VSUBPS Y10, Y2, Y3
-	VMULPS Y5, Y3, Y12
-	VFMADD231PS Y4, Y10, Y12
+	VMOVUPS frame_slopes(AX), Y9
+	VMOVUPS frame_shifts(AX), Y11
+	VMOVUPS frame_labels(AX), Y3
+	VMULPS Y4, Y3, Y13
+	VSUBPS Y0, Y3, Y3
+	VFMADD231PS Y5, Y3, Y13
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done431
-loop430:
-	VMOVUPS frame_scores(AX)(BX*2), Y3
+	JGE done284
+loop283:
+	VMOVUPS frame_scores(AX)(BX*4), Y4
+	VMOVAPS Y11, Y3
+	VFMADD231PS Y9, Y4, Y3
+	VMINPS Y3, Y2, Y2
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
-	VMOVAPS Y8, Y4
-	VFMADD231PS Y3, Y9, Y4
-	VMOVAPS Y7, Y5
+	VMOVAPS Y7, Y4
+	VFMADD231PS Y3, Y8, Y4
+	VMOVAPS Y6, Y5
 	VFMADD231PS Y3, Y4, Y5
-	VMOVAPS Y6, Y4
+	VMOVAPS Y0, Y4
 	VFMADD231PS Y3, Y5, Y4
-	VMOVAPS Y2, Y5
+	VMOVAPS Y0, Y5
 	VFMADD231PS Y3, Y4, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
-	VADDPS Y2, Y5, Y5
-	VDIVPS Y5, Y2, Y5
-	VSUBPS Y5, Y10, Y5
-	VMULPS Y12, Y5, Y5
-	VMOVUPS Y5, frame_gradients(AX)(BX*2)
-	ADDQ $16, BX
+	VADDPS Y0, Y5, Y5
+	VDIVPS Y5, Y13, Y5
+	VMOVUPS Y5, frame_gradients(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop430
-done431:
-	MOVQ $0, CX
-	MOVQ CX, frame_cursor(AX)
+	JLT loop283
+done284:
+	VBROADCASTSS frame_alarm(AX), Y4
+	MOVQ $1, R14
+	VCMPPS $1, Y4, Y2, Y2
+	VTESTPS Y2, Y2
+	JNE alarm285
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ frame_negatives(AX), R14
+	MOVQ R14, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done433
-loop432:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done436
-loop435:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched434
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen437
-	ADDQ $1, DX
-chosen437:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done439
-loop438:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop438
-done439:
-	CMPQ R8, frame_reach(AX)
-	JGE done441
-loop440:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop440
-done441:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop435
-done436:
-fetched434:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_negatives(AX), R14
-	MOVQ frame_cursor(AX), CX
-	MOVQ 0(R14)(CX*1), R9
-	ADDQ frame_stride(AX), CX
-	MOVQ CX, frame_cursor(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
+	JGE done287
+loop286:
+	MOVQ frame_cursor(AX), R14
+	ADDQ frame_negativesAhead(AX), R14
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
+	MOVQ $0, CX
+	CMPQ CX, frame_reach(AX)
+	JGE done289
+loop288:
+	LONG $0x8c0d0f41; BYTE $0x09; LONG $0 // PREFETCHW 0(R9)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_reach(AX)
+	JLT loop288
+done289:
+	MOVQ frame_cursor(AX), R14
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
+	ADDQ frame_stride(AX), R14
+	MOVQ R14, frame_cursor(AX)
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y1
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done443
-loop442:
-	VMOVUPS 0(DX)(CX*1), Y14
-	VMOVUPS 0(R9)(CX*1), Y15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVUPS Y15, 0(R9)(CX*1)
+	JGE done291
+loop290:
+	VMOVUPS 0(DX)(CX*1), Y11
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVUPS Y12, 0(R9)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(SI)(CX*1), Y15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVUPS Y15, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
+	VMOVUPS Y10, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop442
-done443:
+	JLT loop290
+done291:
 	CMPQ CX, frame_width(AX)
-	JGE row444
+	JGE row292
 	TESTQ $16, frame_width(AX)
-	JEQ skip445
-	VMOVUPS 0(DX)(CX*1), X14
-	VMOVUPS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVUPS X15, 0(R9)(CX*1)
+	JEQ skip293
+	VMOVUPS 0(DX)(CX*1), X11
+	VMOVUPS 0(R9)(CX*1), X12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVUPS X12, 0(R9)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVUPS X15, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
+	VMOVUPS X10, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip445:
+skip293:
 	TESTQ $8, frame_width(AX)
-	JEQ skip446
-	VMOVSD 0(DX)(CX*1), X14
-	VMOVSD 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVSD X15, 0(R9)(CX*1)
+	JEQ skip294
+	VMOVSD 0(DX)(CX*1), X11
+	VMOVSD 0(R9)(CX*1), X12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVSD X12, 0(R9)(CX*1)
 	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVSD X15, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
+	VMOVSD X10, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip446:
+skip294:
 	TESTQ $4, frame_width(AX)
-	JEQ skip447
-	VMOVSS 0(DX)(CX*1), X14
-	VMOVSS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVSS X15, 0(R9)(CX*1)
+	JEQ skip295
+	VMOVSS 0(DX)(CX*1), X11
+	VMOVSS 0(R9)(CX*1), X12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVSS X12, 0(R9)(CX*1)
 	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVSS X15, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
+	VMOVSS X10, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip447:
-row444:
-	ADDQ $16, BX
+skip295:
+row292:
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop432
-done433:
+	JLT loop286
+done287:
+	MOVQ $0, R14
+alarm285:
+	MOVQ R14, frame_alarmed(AX)
 	VZEROUPPER
 	RET
 
 // func avx2Fresh2(f *frame)
 TEXT ·avx2Fresh2(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
-	MOVQ frame_next(AX), R14
-	MOVQ $0, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE done449
-loop448:
-	MOVQ 0(R14)(DX*8), SI
-	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
-	ADDQ $1, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop448
-done449:
-	MOVQ $0, CX
-	MOVQ CX, frame_cursor(AX)
+	MOVQ frame_negatives(AX), R14
+	MOVQ R14, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done451
-loop450:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done454
-loop453:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched452
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen455
-	ADDQ $1, DX
-chosen455:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done457
-loop456:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop456
-done457:
-	CMPQ R8, frame_reach(AX)
-	JGE done459
-loop458:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop458
-done459:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop453
-done454:
-fetched452:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_negatives(AX), R14
-	MOVQ frame_cursor(AX), CX
-	MOVQ 0(R14)(CX*1), R9
-	MOVQ 8(R14)(CX*1), R10
-	ADDQ frame_stride(AX), CX
-	MOVQ CX, frame_cursor(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed460
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(BX*1), R14
-aimed460:
+	JGE done297
+loop296:
+	MOVQ frame_samplesAhead(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
+	MOVQ frame_cursor(AX), R14
+	ADDQ frame_negativesAhead(AX), R14
+	MOVQ $0, CX
+	CMPQ CX, frame_reach(AX)
+	JGE done299
+loop298:
+	LONG $0x8c0d0f40; BYTE $0x0a; LONG $0 // PREFETCHW 0(DX)(CX*1)
+	LONG $0x8c0d0f40; BYTE $0x0e; LONG $0 // PREFETCHW 0(SI)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_reach(AX)
+	JLT loop298
+done299:
+	MOVQ frame_cursor(AX), R14
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
+	MOVL 4(R14), R10
+	IMULQ frame_cStride(AX), R10
+	ADDQ frame_c(AX), R10
+	ADDQ frame_stride(AX), R14
+	MOVQ R14, frame_cursor(AX)
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	MOVQ $0, CX
+	CMPQ CX, frame_fours(AX)
+	JGE done301
+loop300:
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 0(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 32(DX)(CX*1), Y12
+	VMOVUPS 32(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 32(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 32(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 64(DX)(CX*1), Y12
+	VMOVUPS 64(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 64(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 64(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 96(DX)(CX*1), Y12
+	VMOVUPS 96(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 96(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 96(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	ADDQ $128, CX
+	CMPQ CX, frame_fours(AX)
+	JLT loop300
+done301:
 	CMPQ CX, frame_whole(AX)
-	JGE done462
-loop461:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JGE done303
+loop302:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -4938,13 +5580,12 @@ loop461:
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop461
-done462:
+	JLT loop302
+done303:
 	CMPQ CX, frame_width(AX)
-	JGE row463
+	JGE row304
 	TESTQ $16, frame_width(AX)
-	JEQ skip464
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip305
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -4953,10 +5594,9 @@ done462:
 	VMOVUPS 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $16, CX
-skip464:
+skip305:
 	TESTQ $8, frame_width(AX)
-	JEQ skip465
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip306
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -4965,10 +5605,9 @@ skip464:
 	VMOVSD 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $8, CX
-skip465:
+skip306:
 	TESTQ $4, frame_width(AX)
-	JEQ skip466
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip307
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -4977,307 +5616,328 @@ skip465:
 	VMOVSS 0(R10)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y2
 	ADDQ $4, CX
-skip466:
-row463:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y2, Y2, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y2, Y2, Y13
-	VHADDPS Y13, Y13, Y13
+skip307:
+row304:
+	VSHUFPS $0x88, Y1, Y0, Y14
+	VSHUFPS $0xdd, Y1, Y0, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y2, Y2, Y14
+	VSHUFPS $0xdd, Y2, Y2, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y2, Y2, Y14
+	VSHUFPS $0xdd, Y2, Y2, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, frame_scores(AX)(BX*2)
-	ADDQ $16, BX
+	VMOVUPS Y12, frame_scores(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop450
-done451:
+	JLT loop296
+done297:
+	VXORPS X3, X3, X3
+	VMOVUPS Y3, frame_scores(AX)(BX*4)
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
-	VBROADCASTSS (frame_constants+8)(AX), Y2
-	VBROADCASTSS (frame_constants+12)(AX), Y6
-	VBROADCASTSS (frame_constants+16)(AX), Y7
-	VBROADCASTSS (frame_constants+20)(AX), Y8
-	VBROADCASTSS (frame_constants+24)(AX), Y9
+	VBROADCASTSS (frame_constants+8)(AX), Y6
+	VBROADCASTSS (frame_constants+12)(AX), Y7
+	VBROADCASTSS (frame_constants+16)(AX), Y8
+	VMOVAPS Y0, Y2
 	VBROADCASTSS frame_pull(AX), Y4
 	VBROADCASTSS frame_push(AX), Y5
-	VMOVUPS frame_labels(AX), Y10
-	VSUBPS Y10, Y2, Y3
-	VMULPS Y5, Y3, Y12
-	VFMADD231PS Y4, Y10, Y12
+	VMOVUPS frame_slopes(AX), Y9
+	VMOVUPS frame_shifts(AX), Y11
+	VMOVUPS frame_labels(AX), Y3
+	VMULPS Y4, Y3, Y13
+	VSUBPS Y0, Y3, Y3
+	VFMADD231PS Y5, Y3, Y13
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done468
-loop467:
-	VMOVUPS frame_scores(AX)(BX*2), Y3
+	JGE done309
+loop308:
+	VMOVUPS frame_scores(AX)(BX*4), Y4
+	VMOVAPS Y11, Y3
+	VFMADD231PS Y9, Y4, Y3
+	VMINPS Y3, Y2, Y2
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
-	VMOVAPS Y8, Y4
-	VFMADD231PS Y3, Y9, Y4
-	VMOVAPS Y7, Y5
+	VMOVAPS Y7, Y4
+	VFMADD231PS Y3, Y8, Y4
+	VMOVAPS Y6, Y5
 	VFMADD231PS Y3, Y4, Y5
-	VMOVAPS Y6, Y4
+	VMOVAPS Y0, Y4
 	VFMADD231PS Y3, Y5, Y4
-	VMOVAPS Y2, Y5
+	VMOVAPS Y0, Y5
 	VFMADD231PS Y3, Y4, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
-	VADDPS Y2, Y5, Y5
-	VDIVPS Y5, Y2, Y5
-	VSUBPS Y5, Y10, Y5
-	VMULPS Y12, Y5, Y5
-	VMOVUPS Y5, frame_gradients(AX)(BX*2)
-	ADDQ $16, BX
+	VADDPS Y0, Y5, Y5
+	VDIVPS Y5, Y13, Y5
+	VMOVUPS Y5, frame_gradients(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop467
-done468:
-	MOVQ $0, CX
-	MOVQ CX, frame_cursor(AX)
+	JLT loop308
+done309:
+	VBROADCASTSS frame_alarm(AX), Y4
+	MOVQ $1, R14
+	VCMPPS $1, Y4, Y2, Y2
+	VTESTPS Y2, Y2
+	JNE alarm310
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ frame_negatives(AX), R14
+	MOVQ R14, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done470
-loop469:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done473
-loop472:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched471
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen474
-	ADDQ $1, DX
-chosen474:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done476
-loop475:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop475
-done476:
-	CMPQ R8, frame_reach(AX)
-	JGE done478
-loop477:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop477
-done478:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop472
-done473:
-fetched471:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_negatives(AX), R14
-	MOVQ frame_cursor(AX), CX
-	MOVQ 0(R14)(CX*1), R9
-	MOVQ 8(R14)(CX*1), R10
-	ADDQ frame_stride(AX), CX
-	MOVQ CX, frame_cursor(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
+	JGE done312
+loop311:
+	MOVQ frame_cursor(AX), R14
+	ADDQ frame_negativesAhead(AX), R14
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
+	MOVL 4(R14), R10
+	IMULQ frame_cStride(AX), R10
+	ADDQ frame_c(AX), R10
+	MOVQ $0, CX
+	CMPQ CX, frame_reach(AX)
+	JGE done314
+loop313:
+	LONG $0x8c0d0f41; BYTE $0x09; LONG $0 // PREFETCHW 0(R9)(CX*1)
+	LONG $0x8c0d0f41; BYTE $0x0a; LONG $0 // PREFETCHW 0(R10)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_reach(AX)
+	JLT loop313
+done314:
+	MOVQ frame_cursor(AX), R14
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
+	MOVL 4(R14), R10
+	IMULQ frame_cStride(AX), R10
+	ADDQ frame_c(AX), R10
+	ADDQ frame_stride(AX), R14
+	MOVQ R14, frame_cursor(AX)
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y2
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done480
-loop479:
-	VMOVUPS 0(DX)(CX*1), Y14
-	VMOVUPS 0(R9)(CX*1), Y15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVUPS Y15, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y14, Y2, Y15
-	VMOVUPS Y15, 0(R10)(CX*1)
+	JGE done316
+loop315:
+	VMOVUPS 0(DX)(CX*1), Y11
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVUPS Y12, 0(R9)(CX*1)
+	VMOVUPS 0(R10)(CX*1), Y12
+	VFMADD231PS Y12, Y2, Y10
+	VFMADD231PS Y11, Y2, Y12
+	VMOVUPS Y12, 0(R10)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(SI)(CX*1), Y15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVUPS Y15, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
+	VMOVUPS Y10, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop479
-done480:
+	JLT loop315
+done316:
 	CMPQ CX, frame_width(AX)
-	JGE row481
+	JGE row317
 	TESTQ $16, frame_width(AX)
-	JEQ skip482
-	VMOVUPS 0(DX)(CX*1), X14
-	VMOVUPS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVUPS X15, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y14, Y2, Y15
-	VMOVUPS X15, 0(R10)(CX*1)
+	JEQ skip318
+	VMOVUPS 0(DX)(CX*1), X11
+	VMOVUPS 0(R9)(CX*1), X12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVUPS X12, 0(R9)(CX*1)
+	VMOVUPS 0(R10)(CX*1), X12
+	VFMADD231PS Y12, Y2, Y10
+	VFMADD231PS Y11, Y2, Y12
+	VMOVUPS X12, 0(R10)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVUPS X15, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
+	VMOVUPS X10, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip482:
+skip318:
 	TESTQ $8, frame_width(AX)
-	JEQ skip483
-	VMOVSD 0(DX)(CX*1), X14
-	VMOVSD 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVSD X15, 0(R9)(CX*1)
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y14, Y2, Y15
-	VMOVSD X15, 0(R10)(CX*1)
+	JEQ skip319
+	VMOVSD 0(DX)(CX*1), X11
+	VMOVSD 0(R9)(CX*1), X12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVSD X12, 0(R9)(CX*1)
+	VMOVSD 0(R10)(CX*1), X12
+	VFMADD231PS Y12, Y2, Y10
+	VFMADD231PS Y11, Y2, Y12
+	VMOVSD X12, 0(R10)(CX*1)
 	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVSD X15, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
+	VMOVSD X10, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip483:
+skip319:
 	TESTQ $4, frame_width(AX)
-	JEQ skip484
-	VMOVSS 0(DX)(CX*1), X14
-	VMOVSS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVSS X15, 0(R9)(CX*1)
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y14, Y2, Y15
-	VMOVSS X15, 0(R10)(CX*1)
+	JEQ skip320
+	VMOVSS 0(DX)(CX*1), X11
+	VMOVSS 0(R9)(CX*1), X12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVSS X12, 0(R9)(CX*1)
+	VMOVSS 0(R10)(CX*1), X12
+	VFMADD231PS Y12, Y2, Y10
+	VFMADD231PS Y11, Y2, Y12
+	VMOVSS X12, 0(R10)(CX*1)
 	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVSS X15, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
+	VMOVSS X10, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip484:
-row481:
-	ADDQ $16, BX
+skip320:
+row317:
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop469
-done470:
+	JLT loop311
+done312:
+	MOVQ $0, R14
+alarm310:
+	MOVQ R14, frame_alarmed(AX)
 	VZEROUPPER
 	RET
 
 // func avx2Fresh3(f *frame)
 TEXT ·avx2Fresh3(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
-	MOVQ frame_next(AX), R14
-	MOVQ $0, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE done486
-loop485:
-	MOVQ 0(R14)(DX*8), SI
-	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
-	ADDQ $1, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop485
-done486:
-	MOVQ $0, CX
-	MOVQ CX, frame_cursor(AX)
+	MOVQ frame_negatives(AX), R14
+	MOVQ R14, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done488
-loop487:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done491
-loop490:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched489
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen492
-	ADDQ $1, DX
-chosen492:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done494
-loop493:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop493
-done494:
-	CMPQ R8, frame_reach(AX)
-	JGE done496
-loop495:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop495
-done496:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop490
-done491:
-fetched489:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_negatives(AX), R14
-	MOVQ frame_cursor(AX), CX
-	MOVQ 0(R14)(CX*1), R9
-	MOVQ 8(R14)(CX*1), R10
-	MOVQ 16(R14)(CX*1), R11
-	ADDQ frame_stride(AX), CX
-	MOVQ CX, frame_cursor(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed497
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(BX*1), R14
-aimed497:
+	JGE done322
+loop321:
+	MOVQ frame_samplesAhead(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
+	MOVQ frame_cursor(AX), R14
+	ADDQ frame_negativesAhead(AX), R14
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
+	MOVQ $0, CX
+	CMPQ CX, frame_reach(AX)
+	JGE done324
+loop323:
+	LONG $0x8c0d0f40; BYTE $0x0a; LONG $0 // PREFETCHW 0(DX)(CX*1)
+	LONG $0x8c0d0f40; BYTE $0x0e; LONG $0 // PREFETCHW 0(SI)(CX*1)
+	LONG $0x8c0d0f41; BYTE $0x09; LONG $0 // PREFETCHW 0(R9)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_reach(AX)
+	JLT loop323
+done324:
+	MOVQ frame_cursor(AX), R14
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
+	MOVL 4(R14), R10
+	IMULQ frame_cStride(AX), R10
+	ADDQ frame_c(AX), R10
+	MOVL 8(R14), R11
+	IMULQ frame_cStride(AX), R11
+	ADDQ frame_c(AX), R11
+	ADDQ frame_stride(AX), R14
+	MOVQ R14, frame_cursor(AX)
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
+	CMPQ CX, frame_fours(AX)
+	JGE done326
+loop325:
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 0(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 0(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 32(DX)(CX*1), Y12
+	VMOVUPS 32(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 32(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 32(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 32(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 64(DX)(CX*1), Y12
+	VMOVUPS 64(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 64(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 64(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 64(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 96(DX)(CX*1), Y12
+	VMOVUPS 96(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 96(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 96(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 96(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	ADDQ $128, CX
+	CMPQ CX, frame_fours(AX)
+	JLT loop325
+done326:
 	CMPQ CX, frame_whole(AX)
-	JGE done499
-loop498:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JGE done328
+loop327:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -5289,13 +5949,12 @@ loop498:
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop498
-done499:
+	JLT loop327
+done328:
 	CMPQ CX, frame_width(AX)
-	JGE row500
+	JGE row329
 	TESTQ $16, frame_width(AX)
-	JEQ skip501
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip330
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -5306,10 +5965,9 @@ done499:
 	VMOVUPS 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $16, CX
-skip501:
+skip330:
 	TESTQ $8, frame_width(AX)
-	JEQ skip502
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip331
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -5320,10 +5978,9 @@ skip501:
 	VMOVSD 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $8, CX
-skip502:
+skip331:
 	TESTQ $4, frame_width(AX)
-	JEQ skip503
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip332
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -5334,327 +5991,360 @@ skip502:
 	VMOVSS 0(R11)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y3
 	ADDQ $4, CX
-skip503:
-row500:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y3, Y2, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y3, Y3, Y13
-	VHADDPS Y13, Y13, Y13
+skip332:
+row329:
+	VSHUFPS $0x88, Y1, Y0, Y14
+	VSHUFPS $0xdd, Y1, Y0, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y3, Y2, Y14
+	VSHUFPS $0xdd, Y3, Y2, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y3, Y3, Y14
+	VSHUFPS $0xdd, Y3, Y3, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, frame_scores(AX)(BX*2)
-	ADDQ $16, BX
+	VMOVUPS Y12, frame_scores(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop487
-done488:
+	JLT loop321
+done322:
+	VXORPS X3, X3, X3
+	VMOVUPS Y3, frame_scores(AX)(BX*4)
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
-	VBROADCASTSS (frame_constants+8)(AX), Y2
-	VBROADCASTSS (frame_constants+12)(AX), Y6
-	VBROADCASTSS (frame_constants+16)(AX), Y7
-	VBROADCASTSS (frame_constants+20)(AX), Y8
-	VBROADCASTSS (frame_constants+24)(AX), Y9
+	VBROADCASTSS (frame_constants+8)(AX), Y6
+	VBROADCASTSS (frame_constants+12)(AX), Y7
+	VBROADCASTSS (frame_constants+16)(AX), Y8
+	VMOVAPS Y0, Y2
 	VBROADCASTSS frame_pull(AX), Y4
 	VBROADCASTSS frame_push(AX), Y5
-	VMOVUPS frame_labels(AX), Y10
-	VSUBPS Y10, Y2, Y3
-	VMULPS Y5, Y3, Y12
-	VFMADD231PS Y4, Y10, Y12
+	VMOVUPS frame_slopes(AX), Y9
+	VMOVUPS frame_shifts(AX), Y11
+	VMOVUPS frame_labels(AX), Y3
+	VMULPS Y4, Y3, Y13
+	VSUBPS Y0, Y3, Y3
+	VFMADD231PS Y5, Y3, Y13
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done505
-loop504:
-	VMOVUPS frame_scores(AX)(BX*2), Y3
+	JGE done334
+loop333:
+	VMOVUPS frame_scores(AX)(BX*4), Y4
+	VMOVAPS Y11, Y3
+	VFMADD231PS Y9, Y4, Y3
+	VMINPS Y3, Y2, Y2
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
-	VMOVAPS Y8, Y4
-	VFMADD231PS Y3, Y9, Y4
-	VMOVAPS Y7, Y5
+	VMOVAPS Y7, Y4
+	VFMADD231PS Y3, Y8, Y4
+	VMOVAPS Y6, Y5
 	VFMADD231PS Y3, Y4, Y5
-	VMOVAPS Y6, Y4
+	VMOVAPS Y0, Y4
 	VFMADD231PS Y3, Y5, Y4
-	VMOVAPS Y2, Y5
+	VMOVAPS Y0, Y5
 	VFMADD231PS Y3, Y4, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
-	VADDPS Y2, Y5, Y5
-	VDIVPS Y5, Y2, Y5
-	VSUBPS Y5, Y10, Y5
-	VMULPS Y12, Y5, Y5
-	VMOVUPS Y5, frame_gradients(AX)(BX*2)
-	ADDQ $16, BX
+	VADDPS Y0, Y5, Y5
+	VDIVPS Y5, Y13, Y5
+	VMOVUPS Y5, frame_gradients(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop504
-done505:
-	MOVQ $0, CX
-	MOVQ CX, frame_cursor(AX)
+	JLT loop333
+done334:
+	VBROADCASTSS frame_alarm(AX), Y4
+	MOVQ $1, R14
+	VCMPPS $1, Y4, Y2, Y2
+	VTESTPS Y2, Y2
+	JNE alarm335
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ frame_negatives(AX), R14
+	MOVQ R14, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done507
-loop506:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done510
-loop509:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched508
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen511
-	ADDQ $1, DX
-chosen511:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done513
-loop512:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop512
-done513:
-	CMPQ R8, frame_reach(AX)
-	JGE done515
-loop514:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop514
-done515:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop509
-done510:
-fetched508:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_negatives(AX), R14
-	MOVQ frame_cursor(AX), CX
-	MOVQ 0(R14)(CX*1), R9
-	MOVQ 8(R14)(CX*1), R10
-	MOVQ 16(R14)(CX*1), R11
-	ADDQ frame_stride(AX), CX
-	MOVQ CX, frame_cursor(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y3
+	JGE done337
+loop336:
+	MOVQ frame_cursor(AX), R14
+	ADDQ frame_negativesAhead(AX), R14
+	MOVL 4(R14), R10
+	IMULQ frame_cStride(AX), R10
+	ADDQ frame_c(AX), R10
+	MOVL 8(R14), R11
+	IMULQ frame_cStride(AX), R11
+	ADDQ frame_c(AX), R11
+	MOVQ $0, CX
+	CMPQ CX, frame_reach(AX)
+	JGE done339
+loop338:
+	LONG $0x8c0d0f41; BYTE $0x0a; LONG $0 // PREFETCHW 0(R10)(CX*1)
+	LONG $0x8c0d0f41; BYTE $0x0b; LONG $0 // PREFETCHW 0(R11)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_reach(AX)
+	JLT loop338
+done339:
+	MOVQ frame_cursor(AX), R14
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
+	MOVL 4(R14), R10
+	IMULQ frame_cStride(AX), R10
+	ADDQ frame_c(AX), R10
+	MOVL 8(R14), R11
+	IMULQ frame_cStride(AX), R11
+	ADDQ frame_c(AX), R11
+	ADDQ frame_stride(AX), R14
+	MOVQ R14, frame_cursor(AX)
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y2
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done517
-loop516:
-	VMOVUPS 0(DX)(CX*1), Y14
-	VMOVUPS 0(R9)(CX*1), Y15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVUPS Y15, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y14, Y2, Y15
-	VMOVUPS Y15, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y14, Y3, Y15
-	VMOVUPS Y15, 0(R11)(CX*1)
+	JGE done341
+loop340:
+	VMOVUPS 0(DX)(CX*1), Y11
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVUPS Y12, 0(R9)(CX*1)
+	VMOVUPS 0(R10)(CX*1), Y12
+	VFMADD231PS Y12, Y2, Y10
+	VFMADD231PS Y11, Y2, Y12
+	VMOVUPS Y12, 0(R10)(CX*1)
+	VMOVUPS 0(R11)(CX*1), Y12
+	VFMADD231PS Y12, Y3, Y10
+	VFMADD231PS Y11, Y3, Y12
+	VMOVUPS Y12, 0(R11)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(SI)(CX*1), Y15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVUPS Y15, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
+	VMOVUPS Y10, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop516
-done517:
+	JLT loop340
+done341:
 	CMPQ CX, frame_width(AX)
-	JGE row518
+	JGE row342
 	TESTQ $16, frame_width(AX)
-	JEQ skip519
-	VMOVUPS 0(DX)(CX*1), X14
-	VMOVUPS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVUPS X15, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y14, Y2, Y15
-	VMOVUPS X15, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y14, Y3, Y15
-	VMOVUPS X15, 0(R11)(CX*1)
+	JEQ skip343
+	VMOVUPS 0(DX)(CX*1), X11
+	VMOVUPS 0(R9)(CX*1), X12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVUPS X12, 0(R9)(CX*1)
+	VMOVUPS 0(R10)(CX*1), X12
+	VFMADD231PS Y12, Y2, Y10
+	VFMADD231PS Y11, Y2, Y12
+	VMOVUPS X12, 0(R10)(CX*1)
+	VMOVUPS 0(R11)(CX*1), X12
+	VFMADD231PS Y12, Y3, Y10
+	VFMADD231PS Y11, Y3, Y12
+	VMOVUPS X12, 0(R11)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVUPS X15, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
+	VMOVUPS X10, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip519:
+skip343:
 	TESTQ $8, frame_width(AX)
-	JEQ skip520
-	VMOVSD 0(DX)(CX*1), X14
-	VMOVSD 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVSD X15, 0(R9)(CX*1)
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y14, Y2, Y15
-	VMOVSD X15, 0(R10)(CX*1)
-	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y14, Y3, Y15
-	VMOVSD X15, 0(R11)(CX*1)
+	JEQ skip344
+	VMOVSD 0(DX)(CX*1), X11
+	VMOVSD 0(R9)(CX*1), X12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVSD X12, 0(R9)(CX*1)
+	VMOVSD 0(R10)(CX*1), X12
+	VFMADD231PS Y12, Y2, Y10
+	VFMADD231PS Y11, Y2, Y12
+	VMOVSD X12, 0(R10)(CX*1)
+	VMOVSD 0(R11)(CX*1), X12
+	VFMADD231PS Y12, Y3, Y10
+	VFMADD231PS Y11, Y3, Y12
+	VMOVSD X12, 0(R11)(CX*1)
 	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVSD X15, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
+	VMOVSD X10, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip520:
+skip344:
 	TESTQ $4, frame_width(AX)
-	JEQ skip521
-	VMOVSS 0(DX)(CX*1), X14
-	VMOVSS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVSS X15, 0(R9)(CX*1)
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y14, Y2, Y15
-	VMOVSS X15, 0(R10)(CX*1)
-	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y14, Y3, Y15
-	VMOVSS X15, 0(R11)(CX*1)
+	JEQ skip345
+	VMOVSS 0(DX)(CX*1), X11
+	VMOVSS 0(R9)(CX*1), X12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVSS X12, 0(R9)(CX*1)
+	VMOVSS 0(R10)(CX*1), X12
+	VFMADD231PS Y12, Y2, Y10
+	VFMADD231PS Y11, Y2, Y12
+	VMOVSS X12, 0(R10)(CX*1)
+	VMOVSS 0(R11)(CX*1), X12
+	VFMADD231PS Y12, Y3, Y10
+	VFMADD231PS Y11, Y3, Y12
+	VMOVSS X12, 0(R11)(CX*1)
 	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVSS X15, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
+	VMOVSS X10, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip521:
-row518:
-	ADDQ $16, BX
+skip345:
+row342:
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop506
-done507:
+	JLT loop336
+done337:
+	MOVQ $0, R14
+alarm335:
+	MOVQ R14, frame_alarmed(AX)
 	VZEROUPPER
 	RET
 
 // func avx2Fresh4(f *frame)
 TEXT ·avx2Fresh4(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
-	MOVQ frame_next(AX), R14
-	MOVQ $0, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE done523
-loop522:
-	MOVQ 0(R14)(DX*8), SI
-	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
-	ADDQ $1, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop522
-done523:
-	MOVQ $0, CX
-	MOVQ CX, frame_cursor(AX)
+	MOVQ frame_negatives(AX), R14
+	MOVQ R14, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done525
-loop524:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done528
-loop527:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched526
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen529
-	ADDQ $1, DX
-chosen529:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done531
-loop530:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop530
-done531:
-	CMPQ R8, frame_reach(AX)
-	JGE done533
-loop532:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop532
-done533:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop527
-done528:
-fetched526:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_negatives(AX), R14
-	MOVQ frame_cursor(AX), CX
-	MOVQ 0(R14)(CX*1), R9
-	MOVQ 8(R14)(CX*1), R10
-	MOVQ 16(R14)(CX*1), R11
-	MOVQ 24(R14)(CX*1), R12
-	ADDQ frame_stride(AX), CX
-	MOVQ CX, frame_cursor(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed534
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(BX*1), R14
-aimed534:
+	JGE done347
+loop346:
+	MOVQ frame_samplesAhead(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
+	MOVQ frame_cursor(AX), R14
+	ADDQ frame_negativesAhead(AX), R14
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
+	MOVQ $0, CX
+	CMPQ CX, frame_reach(AX)
+	JGE done349
+loop348:
+	LONG $0x8c0d0f40; BYTE $0x0a; LONG $0 // PREFETCHW 0(DX)(CX*1)
+	LONG $0x8c0d0f40; BYTE $0x0e; LONG $0 // PREFETCHW 0(SI)(CX*1)
+	LONG $0x8c0d0f41; BYTE $0x09; LONG $0 // PREFETCHW 0(R9)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_reach(AX)
+	JLT loop348
+done349:
+	MOVQ frame_cursor(AX), R14
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
+	MOVL 4(R14), R10
+	IMULQ frame_cStride(AX), R10
+	ADDQ frame_c(AX), R10
+	MOVL 8(R14), R11
+	IMULQ frame_cStride(AX), R11
+	ADDQ frame_c(AX), R11
+	MOVL 12(R14), R12
+	IMULQ frame_cStride(AX), R12
+	ADDQ frame_c(AX), R12
+	ADDQ frame_stride(AX), R14
+	MOVQ R14, frame_cursor(AX)
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
 	MOVQ $0, CX
+	CMPQ CX, frame_fours(AX)
+	JGE done351
+loop350:
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 0(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 0(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 0(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VMOVUPS 32(DX)(CX*1), Y12
+	VMOVUPS 32(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 32(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 32(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 32(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 32(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VMOVUPS 64(DX)(CX*1), Y12
+	VMOVUPS 64(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 64(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 64(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 64(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 64(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VMOVUPS 96(DX)(CX*1), Y12
+	VMOVUPS 96(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 96(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 96(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 96(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 96(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	ADDQ $128, CX
+	CMPQ CX, frame_fours(AX)
+	JLT loop350
+done351:
 	CMPQ CX, frame_whole(AX)
-	JGE done536
-loop535:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JGE done353
+loop352:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -5668,13 +6358,12 @@ loop535:
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop535
-done536:
+	JLT loop352
+done353:
 	CMPQ CX, frame_width(AX)
-	JGE row537
+	JGE row354
 	TESTQ $16, frame_width(AX)
-	JEQ skip538
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip355
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -5687,10 +6376,9 @@ done536:
 	VMOVUPS 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $16, CX
-skip538:
+skip355:
 	TESTQ $8, frame_width(AX)
-	JEQ skip539
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip356
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -5703,10 +6391,9 @@ skip538:
 	VMOVSD 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $8, CX
-skip539:
+skip356:
 	TESTQ $4, frame_width(AX)
-	JEQ skip540
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip357
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -5719,336 +6406,327 @@ skip539:
 	VMOVSS 0(R12)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y4
 	ADDQ $4, CX
-skip540:
-row537:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y3, Y2, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y4, Y4, Y13
-	VHADDPS Y13, Y13, Y13
+skip357:
+row354:
+	VSHUFPS $0x88, Y1, Y0, Y14
+	VSHUFPS $0xdd, Y1, Y0, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y3, Y2, Y14
+	VSHUFPS $0xdd, Y3, Y2, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y4, Y4, Y14
+	VSHUFPS $0xdd, Y4, Y4, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, frame_scores(AX)(BX*2)
-	ADDQ $16, BX
+	VMOVUPS Y12, frame_scores(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop524
-done525:
+	JLT loop346
+done347:
+	VXORPS X3, X3, X3
+	VMOVUPS Y3, frame_scores(AX)(BX*4)
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
-	VBROADCASTSS (frame_constants+8)(AX), Y2
-	VBROADCASTSS (frame_constants+12)(AX), Y6
-	VBROADCASTSS (frame_constants+16)(AX), Y7
-	VBROADCASTSS (frame_constants+20)(AX), Y8
-	VBROADCASTSS (frame_constants+24)(AX), Y9
+	VBROADCASTSS (frame_constants+8)(AX), Y6
+	VBROADCASTSS (frame_constants+12)(AX), Y7
+	VBROADCASTSS (frame_constants+16)(AX), Y8
+	VMOVAPS Y0, Y2
 	VBROADCASTSS frame_pull(AX), Y4
 	VBROADCASTSS frame_push(AX), Y5
-	VMOVUPS frame_labels(AX), Y10
-	VSUBPS Y10, Y2, Y3
-	VMULPS Y5, Y3, Y12
-	VFMADD231PS Y4, Y10, Y12
+	VMOVUPS frame_slopes(AX), Y9
+	VMOVUPS frame_shifts(AX), Y11
+	VMOVUPS frame_labels(AX), Y3
+	VMULPS Y4, Y3, Y13
+	VSUBPS Y0, Y3, Y3
+	VFMADD231PS Y5, Y3, Y13
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done542
-loop541:
-	VMOVUPS frame_scores(AX)(BX*2), Y3
+	JGE done359
+loop358:
+	VMOVUPS frame_scores(AX)(BX*4), Y4
+	VMOVAPS Y11, Y3
+	VFMADD231PS Y9, Y4, Y3
+	VMINPS Y3, Y2, Y2
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
-	VMOVAPS Y8, Y4
-	VFMADD231PS Y3, Y9, Y4
-	VMOVAPS Y7, Y5
+	VMOVAPS Y7, Y4
+	VFMADD231PS Y3, Y8, Y4
+	VMOVAPS Y6, Y5
 	VFMADD231PS Y3, Y4, Y5
-	VMOVAPS Y6, Y4
+	VMOVAPS Y0, Y4
 	VFMADD231PS Y3, Y5, Y4
-	VMOVAPS Y2, Y5
+	VMOVAPS Y0, Y5
 	VFMADD231PS Y3, Y4, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
-	VADDPS Y2, Y5, Y5
-	VDIVPS Y5, Y2, Y5
-	VSUBPS Y5, Y10, Y5
-	VMULPS Y12, Y5, Y5
-	VMOVUPS Y5, frame_gradients(AX)(BX*2)
-	ADDQ $16, BX
+	VADDPS Y0, Y5, Y5
+	VDIVPS Y5, Y13, Y5
+	VMOVUPS Y5, frame_gradients(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop541
-done542:
-	MOVQ $0, CX
-	MOVQ CX, frame_cursor(AX)
+	JLT loop358
+done359:
+	VBROADCASTSS frame_alarm(AX), Y4
+	MOVQ $1, R14
+	VCMPPS $1, Y4, Y2, Y2
+	VTESTPS Y2, Y2
+	JNE alarm360
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ frame_negatives(AX), R14
+	MOVQ R14, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done544
-loop543:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done547
-loop546:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched545
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen548
-	ADDQ $1, DX
-chosen548:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done550
-loop549:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop549
-done550:
-	CMPQ R8, frame_reach(AX)
-	JGE done552
-loop551:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop551
-done552:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop546
-done547:
-fetched545:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_negatives(AX), R14
-	MOVQ frame_cursor(AX), CX
-	MOVQ 0(R14)(CX*1), R9
-	MOVQ 8(R14)(CX*1), R10
-	MOVQ 16(R14)(CX*1), R11
-	MOVQ 24(R14)(CX*1), R12
-	ADDQ frame_stride(AX), CX
-	MOVQ CX, frame_cursor(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y3
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y4
+	JGE done362
+loop361:
+	MOVQ frame_cursor(AX), R14
+	ADDQ frame_negativesAhead(AX), R14
+	MOVL 4(R14), R10
+	IMULQ frame_cStride(AX), R10
+	ADDQ frame_c(AX), R10
+	MOVL 8(R14), R11
+	IMULQ frame_cStride(AX), R11
+	ADDQ frame_c(AX), R11
+	MOVL 12(R14), R12
+	IMULQ frame_cStride(AX), R12
+	ADDQ frame_c(AX), R12
+	MOVQ $0, CX
+	CMPQ CX, frame_reach(AX)
+	JGE done364
+loop363:
+	LONG $0x8c0d0f41; BYTE $0x0a; LONG $0 // PREFETCHW 0(R10)(CX*1)
+	LONG $0x8c0d0f41; BYTE $0x0b; LONG $0 // PREFETCHW 0(R11)(CX*1)
+	LONG $0x8c0d0f41; BYTE $0x0c; LONG $0 // PREFETCHW 0(R12)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_reach(AX)
+	JLT loop363
+done364:
+	MOVQ frame_cursor(AX), R14
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
+	MOVL 4(R14), R10
+	IMULQ frame_cStride(AX), R10
+	ADDQ frame_c(AX), R10
+	MOVL 8(R14), R11
+	IMULQ frame_cStride(AX), R11
+	ADDQ frame_c(AX), R11
+	MOVL 12(R14), R12
+	IMULQ frame_cStride(AX), R12
+	ADDQ frame_c(AX), R12
+	ADDQ frame_stride(AX), R14
+	MOVQ R14, frame_cursor(AX)
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y2
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y3
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y4
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done554
-loop553:
-	VMOVUPS 0(DX)(CX*1), Y14
-	VMOVUPS 0(R9)(CX*1), Y15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVUPS Y15, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y14, Y2, Y15
-	VMOVUPS Y15, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y14, Y3, Y15
-	VMOVUPS Y15, 0(R11)(CX*1)
-	VMOVUPS 0(R12)(CX*1), Y15
-	VFMADD231PS Y15, Y4, Y12
-	VFMADD231PS Y14, Y4, Y15
-	VMOVUPS Y15, 0(R12)(CX*1)
+	JGE done366
+loop365:
+	VMOVUPS 0(DX)(CX*1), Y11
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVUPS Y12, 0(R9)(CX*1)
+	VMOVUPS 0(R10)(CX*1), Y12
+	VFMADD231PS Y12, Y2, Y10
+	VFMADD231PS Y11, Y2, Y12
+	VMOVUPS Y12, 0(R10)(CX*1)
+	VMOVUPS 0(R11)(CX*1), Y12
+	VFMADD231PS Y12, Y3, Y10
+	VFMADD231PS Y11, Y3, Y12
+	VMOVUPS Y12, 0(R11)(CX*1)
+	VMOVUPS 0(R12)(CX*1), Y12
+	VFMADD231PS Y12, Y4, Y10
+	VFMADD231PS Y11, Y4, Y12
+	VMOVUPS Y12, 0(R12)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(SI)(CX*1), Y15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVUPS Y15, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
+	VMOVUPS Y10, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop553
-done554:
+	JLT loop365
+done366:
 	CMPQ CX, frame_width(AX)
-	JGE row555
+	JGE row367
 	TESTQ $16, frame_width(AX)
-	JEQ skip556
-	VMOVUPS 0(DX)(CX*1), X14
-	VMOVUPS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVUPS X15, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y14, Y2, Y15
-	VMOVUPS X15, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y14, Y3, Y15
-	VMOVUPS X15, 0(R11)(CX*1)
-	VMOVUPS 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y12
-	VFMADD231PS Y14, Y4, Y15
-	VMOVUPS X15, 0(R12)(CX*1)
+	JEQ skip368
+	VMOVUPS 0(DX)(CX*1), X11
+	VMOVUPS 0(R9)(CX*1), X12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVUPS X12, 0(R9)(CX*1)
+	VMOVUPS 0(R10)(CX*1), X12
+	VFMADD231PS Y12, Y2, Y10
+	VFMADD231PS Y11, Y2, Y12
+	VMOVUPS X12, 0(R10)(CX*1)
+	VMOVUPS 0(R11)(CX*1), X12
+	VFMADD231PS Y12, Y3, Y10
+	VFMADD231PS Y11, Y3, Y12
+	VMOVUPS X12, 0(R11)(CX*1)
+	VMOVUPS 0(R12)(CX*1), X12
+	VFMADD231PS Y12, Y4, Y10
+	VFMADD231PS Y11, Y4, Y12
+	VMOVUPS X12, 0(R12)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVUPS X15, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
+	VMOVUPS X10, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip556:
+skip368:
 	TESTQ $8, frame_width(AX)
-	JEQ skip557
-	VMOVSD 0(DX)(CX*1), X14
-	VMOVSD 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVSD X15, 0(R9)(CX*1)
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y14, Y2, Y15
-	VMOVSD X15, 0(R10)(CX*1)
-	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y14, Y3, Y15
-	VMOVSD X15, 0(R11)(CX*1)
-	VMOVSD 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y12
-	VFMADD231PS Y14, Y4, Y15
-	VMOVSD X15, 0(R12)(CX*1)
+	JEQ skip369
+	VMOVSD 0(DX)(CX*1), X11
+	VMOVSD 0(R9)(CX*1), X12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVSD X12, 0(R9)(CX*1)
+	VMOVSD 0(R10)(CX*1), X12
+	VFMADD231PS Y12, Y2, Y10
+	VFMADD231PS Y11, Y2, Y12
+	VMOVSD X12, 0(R10)(CX*1)
+	VMOVSD 0(R11)(CX*1), X12
+	VFMADD231PS Y12, Y3, Y10
+	VFMADD231PS Y11, Y3, Y12
+	VMOVSD X12, 0(R11)(CX*1)
+	VMOVSD 0(R12)(CX*1), X12
+	VFMADD231PS Y12, Y4, Y10
+	VFMADD231PS Y11, Y4, Y12
+	VMOVSD X12, 0(R12)(CX*1)
 	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVSD X15, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
+	VMOVSD X10, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip557:
+skip369:
 	TESTQ $4, frame_width(AX)
-	JEQ skip558
-	VMOVSS 0(DX)(CX*1), X14
-	VMOVSS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVSS X15, 0(R9)(CX*1)
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y14, Y2, Y15
-	VMOVSS X15, 0(R10)(CX*1)
-	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y14, Y3, Y15
-	VMOVSS X15, 0(R11)(CX*1)
-	VMOVSS 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y12
-	VFMADD231PS Y14, Y4, Y15
-	VMOVSS X15, 0(R12)(CX*1)
+	JEQ skip370
+	VMOVSS 0(DX)(CX*1), X11
+	VMOVSS 0(R9)(CX*1), X12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVSS X12, 0(R9)(CX*1)
+	VMOVSS 0(R10)(CX*1), X12
+	VFMADD231PS Y12, Y2, Y10
+	VFMADD231PS Y11, Y2, Y12
+	VMOVSS X12, 0(R10)(CX*1)
+	VMOVSS 0(R11)(CX*1), X12
+	VFMADD231PS Y12, Y3, Y10
+	VFMADD231PS Y11, Y3, Y12
+	VMOVSS X12, 0(R11)(CX*1)
+	VMOVSS 0(R12)(CX*1), X12
+	VFMADD231PS Y12, Y4, Y10
+	VFMADD231PS Y11, Y4, Y12
+	VMOVSS X12, 0(R12)(CX*1)
 	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVSS X15, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
+	VMOVSS X10, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip558:
-row555:
-	ADDQ $16, BX
+skip370:
+row367:
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop543
-done544:
+	JLT loop361
+done362:
+	MOVQ $0, R14
+alarm360:
+	MOVQ R14, frame_alarmed(AX)
 	VZEROUPPER
 	RET
 
 // func avx2Fresh5(f *frame)
 TEXT ·avx2Fresh5(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
-	MOVQ frame_next(AX), R14
-	MOVQ $0, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE done560
-loop559:
-	MOVQ 0(R14)(DX*8), SI
-	LONG $0x8c0d0f40; BYTE $0x26; LONG $0 // PREFETCHW 0(SI)
-	ADDQ $1, DX
-	CMPQ DX, frame_aheadEnd(AX)
-	JLT loop559
-done560:
-	MOVQ $0, CX
-	MOVQ CX, frame_cursor(AX)
+	MOVQ frame_negatives(AX), R14
+	MOVQ R14, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done562
-loop561:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done565
-loop564:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched563
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen566
-	ADDQ $1, DX
-chosen566:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done568
-loop567:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop567
-done568:
-	CMPQ R8, frame_reach(AX)
-	JGE done570
-loop569:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop569
-done570:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop564
-done565:
-fetched563:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_negatives(AX), R14
-	MOVQ frame_cursor(AX), CX
-	MOVQ 0(R14)(CX*1), R9
-	MOVQ 8(R14)(CX*1), R10
-	MOVQ 16(R14)(CX*1), R11
-	MOVQ 24(R14)(CX*1), R12
-	MOVQ 32(R14)(CX*1), R13
-	ADDQ frame_stride(AX), CX
-	MOVQ CX, frame_cursor(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	MOVQ 0(R14)(BX*1), R14
-	CMPQ BX, frame_streamed(AX)
-	JGE aimed571
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(BX*1), R14
-aimed571:
+	JGE done372
+loop371:
+	MOVQ frame_samplesAhead(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
+	MOVQ frame_cursor(AX), R14
+	ADDQ frame_negativesAhead(AX), R14
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
+	MOVQ $0, CX
+	CMPQ CX, frame_reach(AX)
+	JGE done374
+loop373:
+	LONG $0x8c0d0f40; BYTE $0x0a; LONG $0 // PREFETCHW 0(DX)(CX*1)
+	LONG $0x8c0d0f40; BYTE $0x0e; LONG $0 // PREFETCHW 0(SI)(CX*1)
+	LONG $0x8c0d0f41; BYTE $0x09; LONG $0 // PREFETCHW 0(R9)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_reach(AX)
+	JLT loop373
+done374:
+	MOVQ frame_cursor(AX), R14
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
+	MOVL 4(R14), R10
+	IMULQ frame_cStride(AX), R10
+	ADDQ frame_c(AX), R10
+	MOVL 8(R14), R11
+	IMULQ frame_cStride(AX), R11
+	ADDQ frame_c(AX), R11
+	MOVL 12(R14), R12
+	IMULQ frame_cStride(AX), R12
+	ADDQ frame_c(AX), R12
+	MOVL 16(R14), R13
+	IMULQ frame_cStride(AX), R13
+	ADDQ frame_c(AX), R13
+	ADDQ frame_stride(AX), R14
+	MOVQ R14, frame_cursor(AX)
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -6056,10 +6734,68 @@ aimed571:
 	VXORPS X4, X4, X4
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
+	CMPQ CX, frame_fours(AX)
+	JGE done376
+loop375:
+	VMOVUPS 0(DX)(CX*1), Y12
+	VMOVUPS 0(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 0(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 0(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 0(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 0(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VMOVUPS 0(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y5
+	VMOVUPS 32(DX)(CX*1), Y12
+	VMOVUPS 32(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 32(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 32(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 32(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 32(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VMOVUPS 32(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y5
+	VMOVUPS 64(DX)(CX*1), Y12
+	VMOVUPS 64(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 64(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 64(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 64(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 64(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VMOVUPS 64(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y5
+	VMOVUPS 96(DX)(CX*1), Y12
+	VMOVUPS 96(SI)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y0
+	VMOVUPS 96(R9)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y1
+	VMOVUPS 96(R10)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y2
+	VMOVUPS 96(R11)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y3
+	VMOVUPS 96(R12)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y4
+	VMOVUPS 96(R13)(CX*1), Y14
+	VFMADD231PS Y14, Y12, Y5
+	ADDQ $128, CX
+	CMPQ CX, frame_fours(AX)
+	JLT loop375
+done376:
 	CMPQ CX, frame_whole(AX)
-	JGE done573
-loop572:
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JGE done378
+loop377:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -6075,13 +6811,12 @@ loop572:
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop572
-done573:
+	JLT loop377
+done378:
 	CMPQ CX, frame_width(AX)
-	JGE row574
+	JGE row379
 	TESTQ $16, frame_width(AX)
-	JEQ skip575
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip380
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -6096,10 +6831,9 @@ done573:
 	VMOVUPS 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $16, CX
-skip575:
+skip380:
 	TESTQ $8, frame_width(AX)
-	JEQ skip576
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip381
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -6114,10 +6848,9 @@ skip575:
 	VMOVSD 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $8, CX
-skip576:
+skip381:
 	TESTQ $4, frame_width(AX)
-	JEQ skip577
-	LONG $0x8c0d0f41; BYTE $0x0e; LONG $0 // PREFETCHW 0(R14)(CX*1)
+	JEQ skip382
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -6132,269 +6865,291 @@ skip576:
 	VMOVSS 0(R13)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y5
 	ADDQ $4, CX
-skip577:
-row574:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y3, Y2, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y5, Y4, Y13
-	VHADDPS Y13, Y13, Y13
+skip382:
+row379:
+	VSHUFPS $0x88, Y1, Y0, Y14
+	VSHUFPS $0xdd, Y1, Y0, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y3, Y2, Y14
+	VSHUFPS $0xdd, Y3, Y2, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y5, Y4, Y14
+	VSHUFPS $0xdd, Y5, Y4, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
-	VMOVUPS Y12, frame_scores(AX)(BX*2)
-	ADDQ $16, BX
+	VMOVUPS Y12, frame_scores(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop561
-done562:
+	JLT loop371
+done372:
+	VXORPS X3, X3, X3
+	VMOVUPS Y3, frame_scores(AX)(BX*4)
 	VBROADCASTSS frame_constants(AX), Y0
 	VBROADCASTSS (frame_constants+4)(AX), Y1
-	VBROADCASTSS (frame_constants+8)(AX), Y2
-	VBROADCASTSS (frame_constants+12)(AX), Y6
-	VBROADCASTSS (frame_constants+16)(AX), Y7
-	VBROADCASTSS (frame_constants+20)(AX), Y8
-	VBROADCASTSS (frame_constants+24)(AX), Y9
+	VBROADCASTSS (frame_constants+8)(AX), Y6
+	VBROADCASTSS (frame_constants+12)(AX), Y7
+	VBROADCASTSS (frame_constants+16)(AX), Y8
+	VMOVAPS Y0, Y2
 	VBROADCASTSS frame_pull(AX), Y4
 	VBROADCASTSS frame_push(AX), Y5
-	VMOVUPS frame_labels(AX), Y10
-	VSUBPS Y10, Y2, Y3
-	VMULPS Y5, Y3, Y12
-	VFMADD231PS Y4, Y10, Y12
+	VMOVUPS frame_slopes(AX), Y9
+	VMOVUPS frame_shifts(AX), Y11
+	VMOVUPS frame_labels(AX), Y3
+	VMULPS Y4, Y3, Y13
+	VSUBPS Y0, Y3, Y3
+	VFMADD231PS Y5, Y3, Y13
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done579
-loop578:
-	VMOVUPS frame_scores(AX)(BX*2), Y3
+	JGE done384
+loop383:
+	VMOVUPS frame_scores(AX)(BX*4), Y4
+	VMOVAPS Y11, Y3
+	VFMADD231PS Y9, Y4, Y3
+	VMINPS Y3, Y2, Y2
 	VMINPS Y0, Y3, Y3
 	VMAXPS Y1, Y3, Y3
-	VMOVAPS Y8, Y4
-	VFMADD231PS Y3, Y9, Y4
-	VMOVAPS Y7, Y5
+	VMOVAPS Y7, Y4
+	VFMADD231PS Y3, Y8, Y4
+	VMOVAPS Y6, Y5
 	VFMADD231PS Y3, Y4, Y5
-	VMOVAPS Y6, Y4
+	VMOVAPS Y0, Y4
 	VFMADD231PS Y3, Y5, Y4
-	VMOVAPS Y2, Y5
+	VMOVAPS Y0, Y5
 	VFMADD231PS Y3, Y4, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
 	VMULPS Y5, Y5, Y5
-	VADDPS Y2, Y5, Y5
-	VDIVPS Y5, Y2, Y5
-	VSUBPS Y5, Y10, Y5
-	VMULPS Y12, Y5, Y5
-	VMOVUPS Y5, frame_gradients(AX)(BX*2)
-	ADDQ $16, BX
+	VADDPS Y0, Y5, Y5
+	VDIVPS Y5, Y13, Y5
+	VMOVUPS Y5, frame_gradients(AX)(BX*4)
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop578
-done579:
-	MOVQ $0, CX
-	MOVQ CX, frame_cursor(AX)
+	JLT loop383
+done384:
+	VBROADCASTSS frame_alarm(AX), Y4
+	MOVQ $1, R14
+	VCMPPS $1, Y4, Y2, Y2
+	VTESTPS Y2, Y2
+	JNE alarm385
+	VBROADCASTSS frame_keep(AX), Y13
+	MOVQ frame_negatives(AX), R14
+	MOVQ R14, frame_cursor(AX)
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done581
-loop580:
-	MOVQ frame_due(AX), DI
-	ADDQ frame_quota(AX), DI
-	MOVQ DI, frame_due(AX)
-	MOVQ frame_ahead(AX), DX
-	MOVQ frame_taken(AX), DI
-	CMPQ DI, frame_due(AX)
-	JGE done584
-loop583:
-	CMPQ DX, frame_aheadEnd(AX)
-	JGE fetched582
-	CMPQ DX, frame_streamedEnd(AX)
-	JGE chosen585
-	ADDQ $1, DX
-chosen585:
-	MOVQ frame_next(AX), R14
-	MOVQ 0(R14)(DX*8), SI
-	ADDQ $1, DX
-	MOVQ $0, R8
-	CMPQ R8, frame_fours(AX)
-	JGE done587
-loop586:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $64 // PREFETCHW 64(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $128 // PREFETCHW 128(SI)(R8*1)
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $192 // PREFETCHW 192(SI)(R8*1)
-	ADDQ $256, R8
-	CMPQ R8, frame_fours(AX)
-	JLT loop586
-done587:
-	CMPQ R8, frame_reach(AX)
-	JGE done589
-loop588:
-	LONG $0x8c0d0f42; BYTE $0x06; LONG $0 // PREFETCHW 0(SI)(R8*1)
-	ADDQ $64, R8
-	CMPQ R8, frame_reach(AX)
-	JLT loop588
-done589:
-	ADDQ $65536, DI
-	CMPQ DI, frame_due(AX)
-	JLT loop583
-done584:
-fetched582:
-	MOVQ DX, frame_ahead(AX)
-	MOVQ DI, frame_taken(AX)
-	MOVQ frame_negatives(AX), R14
-	MOVQ frame_cursor(AX), CX
-	MOVQ 0(R14)(CX*1), R9
-	MOVQ 8(R14)(CX*1), R10
-	MOVQ 16(R14)(CX*1), R11
-	MOVQ 24(R14)(CX*1), R12
-	MOVQ 32(R14)(CX*1), R13
-	ADDQ frame_stride(AX), CX
-	MOVQ CX, frame_cursor(AX)
-	MOVQ frame_pairs(AX), R14
-	MOVQ 0(R14)(BX*1), DX
-	MOVQ 8(R14)(BX*1), SI
-	VBROADCASTSS frame_gradients(AX)(BX*2), Y0
-	VBROADCASTSS (frame_gradients+4)(AX)(BX*2), Y1
-	VBROADCASTSS (frame_gradients+8)(AX)(BX*2), Y2
-	VBROADCASTSS (frame_gradients+12)(AX)(BX*2), Y3
-	VBROADCASTSS (frame_gradients+16)(AX)(BX*2), Y4
-	VBROADCASTSS (frame_gradients+20)(AX)(BX*2), Y5
+	JGE done387
+loop386:
+	MOVQ frame_cursor(AX), R14
+	ADDQ frame_negativesAhead(AX), R14
+	MOVL 4(R14), R10
+	IMULQ frame_cStride(AX), R10
+	ADDQ frame_c(AX), R10
+	MOVL 8(R14), R11
+	IMULQ frame_cStride(AX), R11
+	ADDQ frame_c(AX), R11
+	MOVL 12(R14), R12
+	IMULQ frame_cStride(AX), R12
+	ADDQ frame_c(AX), R12
+	MOVL 16(R14), R13
+	IMULQ frame_cStride(AX), R13
+	ADDQ frame_c(AX), R13
+	MOVQ $0, CX
+	CMPQ CX, frame_reach(AX)
+	JGE done389
+loop388:
+	LONG $0x8c0d0f41; BYTE $0x0a; LONG $0 // PREFETCHW 0(R10)(CX*1)
+	LONG $0x8c0d0f41; BYTE $0x0b; LONG $0 // PREFETCHW 0(R11)(CX*1)
+	LONG $0x8c0d0f41; BYTE $0x0c; LONG $0 // PREFETCHW 0(R12)(CX*1)
+	LONG $0x8c0d0f41; BYTE $0x0d; LONG $0 // PREFETCHW 0(R13)(CX*1)
+	ADDQ $64, CX
+	CMPQ CX, frame_reach(AX)
+	JLT loop388
+done389:
+	MOVQ frame_cursor(AX), R14
+	MOVL 0(R14), R9
+	IMULQ frame_cStride(AX), R9
+	ADDQ frame_c(AX), R9
+	MOVL 4(R14), R10
+	IMULQ frame_cStride(AX), R10
+	ADDQ frame_c(AX), R10
+	MOVL 8(R14), R11
+	IMULQ frame_cStride(AX), R11
+	ADDQ frame_c(AX), R11
+	MOVL 12(R14), R12
+	IMULQ frame_cStride(AX), R12
+	ADDQ frame_c(AX), R12
+	MOVL 16(R14), R13
+	IMULQ frame_cStride(AX), R13
+	ADDQ frame_c(AX), R13
+	ADDQ frame_stride(AX), R14
+	MOVQ R14, frame_cursor(AX)
+	MOVQ frame_samples(AX), R14
+	MOVL 0(R14)(BX*1), DX
+	IMULQ frame_uStride(AX), DX
+	ADDQ frame_u(AX), DX
+	MOVL 4(R14)(BX*1), SI
+	IMULQ frame_cStride(AX), SI
+	ADDQ frame_c(AX), SI
+	VBROADCASTSS frame_gradients(AX)(BX*4), Y0
+	VBROADCASTSS (frame_gradients+4)(AX)(BX*4), Y1
+	VBROADCASTSS (frame_gradients+8)(AX)(BX*4), Y2
+	VBROADCASTSS (frame_gradients+12)(AX)(BX*4), Y3
+	VBROADCASTSS (frame_gradients+16)(AX)(BX*4), Y4
+	VBROADCASTSS (frame_gradients+20)(AX)(BX*4), Y5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done591
-loop590:
-	VMOVUPS 0(DX)(CX*1), Y14
-	VMOVUPS 0(R9)(CX*1), Y15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVUPS Y15, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), Y15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y14, Y2, Y15
-	VMOVUPS Y15, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), Y15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y14, Y3, Y15
-	VMOVUPS Y15, 0(R11)(CX*1)
-	VMOVUPS 0(R12)(CX*1), Y15
-	VFMADD231PS Y15, Y4, Y12
-	VFMADD231PS Y14, Y4, Y15
-	VMOVUPS Y15, 0(R12)(CX*1)
-	VMOVUPS 0(R13)(CX*1), Y15
-	VFMADD231PS Y15, Y5, Y12
-	VFMADD231PS Y14, Y5, Y15
-	VMOVUPS Y15, 0(R13)(CX*1)
+	JGE done391
+loop390:
+	VMOVUPS 0(DX)(CX*1), Y11
+	VMOVUPS 0(R9)(CX*1), Y12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVUPS Y12, 0(R9)(CX*1)
+	VMOVUPS 0(R10)(CX*1), Y12
+	VFMADD231PS Y12, Y2, Y10
+	VFMADD231PS Y11, Y2, Y12
+	VMOVUPS Y12, 0(R10)(CX*1)
+	VMOVUPS 0(R11)(CX*1), Y12
+	VFMADD231PS Y12, Y3, Y10
+	VFMADD231PS Y11, Y3, Y12
+	VMOVUPS Y12, 0(R11)(CX*1)
+	VMOVUPS 0(R12)(CX*1), Y12
+	VFMADD231PS Y12, Y4, Y10
+	VFMADD231PS Y11, Y4, Y12
+	VMOVUPS Y12, 0(R12)(CX*1)
+	VMOVUPS 0(R13)(CX*1), Y12
+	VFMADD231PS Y12, Y5, Y10
+	VFMADD231PS Y11, Y5, Y12
+	VMOVUPS Y12, 0(R13)(CX*1)
 	VMOVUPS 0(DX)(CX*1), Y14
 	VMOVUPS 0(SI)(CX*1), Y15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVUPS Y15, 0(SI)(CX*1)
-	VMOVUPS Y14, 0(DX)(CX*1)
+	VMOVUPS Y10, 0(DX)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop590
-done591:
+	JLT loop390
+done391:
 	CMPQ CX, frame_width(AX)
-	JGE row592
+	JGE row392
 	TESTQ $16, frame_width(AX)
-	JEQ skip593
-	VMOVUPS 0(DX)(CX*1), X14
-	VMOVUPS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVUPS X15, 0(R9)(CX*1)
-	VMOVUPS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y14, Y2, Y15
-	VMOVUPS X15, 0(R10)(CX*1)
-	VMOVUPS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y14, Y3, Y15
-	VMOVUPS X15, 0(R11)(CX*1)
-	VMOVUPS 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y12
-	VFMADD231PS Y14, Y4, Y15
-	VMOVUPS X15, 0(R12)(CX*1)
-	VMOVUPS 0(R13)(CX*1), X15
-	VFMADD231PS Y15, Y5, Y12
-	VFMADD231PS Y14, Y5, Y15
-	VMOVUPS X15, 0(R13)(CX*1)
+	JEQ skip393
+	VMOVUPS 0(DX)(CX*1), X11
+	VMOVUPS 0(R9)(CX*1), X12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVUPS X12, 0(R9)(CX*1)
+	VMOVUPS 0(R10)(CX*1), X12
+	VFMADD231PS Y12, Y2, Y10
+	VFMADD231PS Y11, Y2, Y12
+	VMOVUPS X12, 0(R10)(CX*1)
+	VMOVUPS 0(R11)(CX*1), X12
+	VFMADD231PS Y12, Y3, Y10
+	VFMADD231PS Y11, Y3, Y12
+	VMOVUPS X12, 0(R11)(CX*1)
+	VMOVUPS 0(R12)(CX*1), X12
+	VFMADD231PS Y12, Y4, Y10
+	VFMADD231PS Y11, Y4, Y12
+	VMOVUPS X12, 0(R12)(CX*1)
+	VMOVUPS 0(R13)(CX*1), X12
+	VFMADD231PS Y12, Y5, Y10
+	VFMADD231PS Y11, Y5, Y12
+	VMOVUPS X12, 0(R13)(CX*1)
 	VMOVUPS 0(DX)(CX*1), X14
 	VMOVUPS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVUPS X15, 0(SI)(CX*1)
-	VMOVUPS X14, 0(DX)(CX*1)
+	VMOVUPS X10, 0(DX)(CX*1)
 	ADDQ $16, CX
-skip593:
+skip393:
 	TESTQ $8, frame_width(AX)
-	JEQ skip594
-	VMOVSD 0(DX)(CX*1), X14
-	VMOVSD 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVSD X15, 0(R9)(CX*1)
-	VMOVSD 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y14, Y2, Y15
-	VMOVSD X15, 0(R10)(CX*1)
-	VMOVSD 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y14, Y3, Y15
-	VMOVSD X15, 0(R11)(CX*1)
-	VMOVSD 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y12
-	VFMADD231PS Y14, Y4, Y15
-	VMOVSD X15, 0(R12)(CX*1)
-	VMOVSD 0(R13)(CX*1), X15
-	VFMADD231PS Y15, Y5, Y12
-	VFMADD231PS Y14, Y5, Y15
-	VMOVSD X15, 0(R13)(CX*1)
+	JEQ skip394
+	VMOVSD 0(DX)(CX*1), X11
+	VMOVSD 0(R9)(CX*1), X12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVSD X12, 0(R9)(CX*1)
+	VMOVSD 0(R10)(CX*1), X12
+	VFMADD231PS Y12, Y2, Y10
+	VFMADD231PS Y11, Y2, Y12
+	VMOVSD X12, 0(R10)(CX*1)
+	VMOVSD 0(R11)(CX*1), X12
+	VFMADD231PS Y12, Y3, Y10
+	VFMADD231PS Y11, Y3, Y12
+	VMOVSD X12, 0(R11)(CX*1)
+	VMOVSD 0(R12)(CX*1), X12
+	VFMADD231PS Y12, Y4, Y10
+	VFMADD231PS Y11, Y4, Y12
+	VMOVSD X12, 0(R12)(CX*1)
+	VMOVSD 0(R13)(CX*1), X12
+	VFMADD231PS Y12, Y5, Y10
+	VFMADD231PS Y11, Y5, Y12
+	VMOVSD X12, 0(R13)(CX*1)
 	VMOVSD 0(DX)(CX*1), X14
 	VMOVSD 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVSD X15, 0(SI)(CX*1)
-	VMOVSD X14, 0(DX)(CX*1)
+	VMOVSD X10, 0(DX)(CX*1)
 	ADDQ $8, CX
-skip594:
+skip394:
 	TESTQ $4, frame_width(AX)
-	JEQ skip595
-	VMOVSS 0(DX)(CX*1), X14
-	VMOVSS 0(R9)(CX*1), X15
-	VMULPS Y15, Y1, Y12
-	VFMADD231PS Y14, Y1, Y15
-	VMOVSS X15, 0(R9)(CX*1)
-	VMOVSS 0(R10)(CX*1), X15
-	VFMADD231PS Y15, Y2, Y12
-	VFMADD231PS Y14, Y2, Y15
-	VMOVSS X15, 0(R10)(CX*1)
-	VMOVSS 0(R11)(CX*1), X15
-	VFMADD231PS Y15, Y3, Y12
-	VFMADD231PS Y14, Y3, Y15
-	VMOVSS X15, 0(R11)(CX*1)
-	VMOVSS 0(R12)(CX*1), X15
-	VFMADD231PS Y15, Y4, Y12
-	VFMADD231PS Y14, Y4, Y15
-	VMOVSS X15, 0(R12)(CX*1)
-	VMOVSS 0(R13)(CX*1), X15
-	VFMADD231PS Y15, Y5, Y12
-	VFMADD231PS Y14, Y5, Y15
-	VMOVSS X15, 0(R13)(CX*1)
+	JEQ skip395
+	VMOVSS 0(DX)(CX*1), X11
+	VMOVSS 0(R9)(CX*1), X12
+	VMULPS Y12, Y1, Y10
+	VFMADD231PS Y11, Y1, Y12
+	VMOVSS X12, 0(R9)(CX*1)
+	VMOVSS 0(R10)(CX*1), X12
+	VFMADD231PS Y12, Y2, Y10
+	VFMADD231PS Y11, Y2, Y12
+	VMOVSS X12, 0(R10)(CX*1)
+	VMOVSS 0(R11)(CX*1), X12
+	VFMADD231PS Y12, Y3, Y10
+	VFMADD231PS Y11, Y3, Y12
+	VMOVSS X12, 0(R11)(CX*1)
+	VMOVSS 0(R12)(CX*1), X12
+	VFMADD231PS Y12, Y4, Y10
+	VFMADD231PS Y11, Y4, Y12
+	VMOVSS X12, 0(R12)(CX*1)
+	VMOVSS 0(R13)(CX*1), X12
+	VFMADD231PS Y12, Y5, Y10
+	VFMADD231PS Y11, Y5, Y12
+	VMOVSS X12, 0(R13)(CX*1)
 	VMOVSS 0(DX)(CX*1), X14
 	VMOVSS 0(SI)(CX*1), X15
-	VFMADD231PS Y15, Y0, Y12
+	VFMADD231PS Y15, Y0, Y10
+	VFMADD231PS Y14, Y13, Y10
+	VMULPS Y15, Y13, Y15
 	VFMADD231PS Y14, Y0, Y15
-	VADDPS Y12, Y14, Y14
 	VMOVSS X15, 0(SI)(CX*1)
-	VMOVSS X14, 0(DX)(CX*1)
+	VMOVSS X10, 0(DX)(CX*1)
 	ADDQ $4, CX
-skip595:
-row592:
-	ADDQ $16, BX
+skip395:
+row392:
+	ADDQ $8, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop580
-done581:
+	JLT loop386
+done387:
+	MOVQ $0, R14
+alarm385:
+	MOVQ R14, frame_alarmed(AX)
 	VZEROUPPER
 	RET
 
@@ -6406,8 +7161,8 @@ TEXT ·avx2Sum(SB), NOSPLIT, $0-8
 	MOVQ frame_out(AX), DI
 	MOVQ $0, CX
 	CMPQ CX, frame_strips(AX)
-	JGE done597
-loop596:
+	JGE done397
+loop396:
 	VMOVUPS 0(DI)(CX*1), Y0
 	VMOVUPS 32(DI)(CX*1), Y1
 	VMOVUPS 64(DI)(CX*1), Y2
@@ -6418,8 +7173,8 @@ loop596:
 	VMOVUPS 224(DI)(CX*1), Y7
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done599
-loop598:
+	JGE done399
+loop398:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVUPS 0(R8)(CX*1), Y14
@@ -6440,8 +7195,8 @@ loop598:
 	VFMADD231PS Y14, Y15, Y7
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop598
-done599:
+	JLT loop398
+done399:
 	VMOVUPS Y0, 0(DI)(CX*1)
 	VMOVUPS Y1, 32(DI)(CX*1)
 	VMOVUPS Y2, 64(DI)(CX*1)
@@ -6452,86 +7207,86 @@ done599:
 	VMOVUPS Y7, 224(DI)(CX*1)
 	ADDQ $256, CX
 	CMPQ CX, frame_strips(AX)
-	JLT loop596
-done597:
+	JLT loop396
+done397:
 	CMPQ CX, frame_whole(AX)
-	JGE done601
-loop600:
+	JGE done401
+loop400:
 	VMOVUPS 0(DI)(CX*1), Y0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done603
-loop602:
+	JGE done403
+loop402:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVUPS 0(R8)(CX*1), Y14
 	VFMADD231PS Y14, Y15, Y0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop602
-done603:
+	JLT loop402
+done403:
 	VMOVUPS Y0, 0(DI)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop600
-done601:
+	JLT loop400
+done401:
 	CMPQ CX, frame_width(AX)
-	JGE row604
+	JGE row404
 	TESTQ $16, frame_width(AX)
-	JEQ skip605
+	JEQ skip405
 	VMOVUPS 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done607
-loop606:
+	JGE done407
+loop406:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVUPS 0(R8)(CX*1), X14
 	VFMADD231PS Y14, Y15, Y0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop606
-done607:
+	JLT loop406
+done407:
 	VMOVUPS X0, 0(DI)(CX*1)
 	ADDQ $16, CX
-skip605:
+skip405:
 	TESTQ $8, frame_width(AX)
-	JEQ skip608
+	JEQ skip408
 	VMOVSD 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done610
-loop609:
+	JGE done410
+loop409:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVSD 0(R8)(CX*1), X14
 	VFMADD231PS Y14, Y15, Y0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop609
-done610:
+	JLT loop409
+done410:
 	VMOVSD X0, 0(DI)(CX*1)
 	ADDQ $8, CX
-skip608:
+skip408:
 	TESTQ $4, frame_width(AX)
-	JEQ skip611
+	JEQ skip411
 	VMOVSS 0(DI)(CX*1), X0
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done613
-loop612:
+	JGE done413
+loop412:
 	MOVQ 0(DX)(BX*8), R8
 	VBROADCASTSS 0(SI)(BX*4), Y15
 	VMOVSS 0(R8)(CX*1), X14
 	VFMADD231PS Y14, Y15, Y0
 	ADDQ $1, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop612
-done613:
+	JLT loop412
+done413:
 	VMOVSS X0, 0(DI)(CX*1)
 	ADDQ $4, CX
-skip611:
-row604:
+skip411:
+row404:
 	VZEROUPPER
 	RET
 
@@ -6541,8 +7296,8 @@ TEXT ·avx2Pairs(SB), NOSPLIT, $0-8
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done615
-loop614:
+	JGE done415
+loop414:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -6558,8 +7313,8 @@ loop614:
 	VXORPS X3, X3, X3
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done617
-loop616:
+	JGE done417
+loop416:
 	VMOVUPS 0(DX)(CX*1), Y12
 	VMOVUPS 0(SI)(CX*1), Y13
 	VFMADD231PS Y13, Y12, Y0
@@ -6574,12 +7329,12 @@ loop616:
 	VFMADD231PS Y13, Y12, Y3
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop616
-done617:
+	JLT loop416
+done417:
 	CMPQ CX, frame_width(AX)
-	JGE row618
+	JGE row418
 	TESTQ $16, frame_width(AX)
-	JEQ skip619
+	JEQ skip419
 	VMOVUPS 0(DX)(CX*1), X12
 	VMOVUPS 0(SI)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y0
@@ -6593,9 +7348,9 @@ done617:
 	VMOVUPS 0(R12)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y3
 	ADDQ $16, CX
-skip619:
+skip419:
 	TESTQ $8, frame_width(AX)
-	JEQ skip620
+	JEQ skip420
 	VMOVSD 0(DX)(CX*1), X12
 	VMOVSD 0(SI)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y0
@@ -6609,9 +7364,9 @@ skip619:
 	VMOVSD 0(R12)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y3
 	ADDQ $8, CX
-skip620:
+skip420:
 	TESTQ $4, frame_width(AX)
-	JEQ skip621
+	JEQ skip421
 	VMOVSS 0(DX)(CX*1), X12
 	VMOVSS 0(SI)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y0
@@ -6625,21 +7380,31 @@ skip620:
 	VMOVSS 0(R12)(CX*1), X13
 	VFMADD231PS Y13, Y12, Y3
 	ADDQ $4, CX
-skip621:
-row618:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y3, Y2, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y3, Y3, Y13
-	VHADDPS Y13, Y13, Y13
+skip421:
+row418:
+	VSHUFPS $0x88, Y1, Y0, Y14
+	VSHUFPS $0xdd, Y1, Y0, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y3, Y2, Y14
+	VSHUFPS $0xdd, Y3, Y2, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y3, Y3, Y14
+	VSHUFPS $0xdd, Y3, Y3, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
 	VMOVUPS Y12, frame_scores(AX)(BX*4)
 	ADDQ $4, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop614
-done615:
+	JLT loop414
+done415:
 	VZEROUPPER
 	RET
 
@@ -6648,15 +7413,15 @@ TEXT ·avx2Cross(SB), NOSPLIT, $0-8
 	MOVQ f+0(FP), AX
 	MOVQ $1, BX
 	CMPQ BX, frame_last(AX)
-	JGE alone622
-	MOVQ frame_negatives(AX), R14
+	JGE alone422
+	MOVQ frame_queries(AX), R14
 	MOVQ 0(R14), R12
 	MOVQ 8(R14), R13
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done625
-loop624:
+	JGE done425
+loop424:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -6678,8 +7443,8 @@ loop624:
 	VXORPS X11, X11, X11
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done627
-loop626:
+	JGE done427
+loop426:
 	VMOVUPS 0(R12)(CX*1), Y12
 	VMOVUPS 0(R13)(CX*1), Y13
 	VMOVUPS 0(DX)(CX*1), Y14
@@ -6702,12 +7467,12 @@ loop626:
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop626
-done627:
+	JLT loop426
+done427:
 	CMPQ CX, frame_width(AX)
-	JGE row628
+	JGE row428
 	TESTQ $16, frame_width(AX)
-	JEQ skip629
+	JEQ skip429
 	VMOVUPS 0(R12)(CX*1), X12
 	VMOVUPS 0(R13)(CX*1), X13
 	VMOVUPS 0(DX)(CX*1), X14
@@ -6729,9 +7494,9 @@ done627:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $16, CX
-skip629:
+skip429:
 	TESTQ $8, frame_width(AX)
-	JEQ skip630
+	JEQ skip430
 	VMOVSD 0(R12)(CX*1), X12
 	VMOVSD 0(R13)(CX*1), X13
 	VMOVSD 0(DX)(CX*1), X14
@@ -6753,9 +7518,9 @@ skip629:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $8, CX
-skip630:
+skip430:
 	TESTQ $4, frame_width(AX)
-	JEQ skip631
+	JEQ skip431
 	VMOVSS 0(R12)(CX*1), X12
 	VMOVSS 0(R13)(CX*1), X13
 	VMOVSS 0(DX)(CX*1), X14
@@ -6777,41 +7542,61 @@ skip630:
 	VFMADD231PS Y14, Y12, Y5
 	VFMADD231PS Y14, Y13, Y11
 	ADDQ $4, CX
-skip631:
-row628:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y3, Y2, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y5, Y4, Y13
-	VHADDPS Y13, Y13, Y13
+skip431:
+row428:
+	VSHUFPS $0x88, Y1, Y0, Y14
+	VSHUFPS $0xdd, Y1, Y0, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y3, Y2, Y14
+	VSHUFPS $0xdd, Y3, Y2, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y5, Y4, Y14
+	VSHUFPS $0xdd, Y5, Y4, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
 	VMOVUPS Y12, frame_scores(AX)(BX*4)
-	VHADDPS Y7, Y6, Y12
-	VHADDPS Y9, Y8, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y11, Y10, Y13
-	VHADDPS Y13, Y13, Y13
+	VSHUFPS $0x88, Y7, Y6, Y14
+	VSHUFPS $0xdd, Y7, Y6, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y9, Y8, Y14
+	VSHUFPS $0xdd, Y9, Y8, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y11, Y10, Y14
+	VSHUFPS $0xdd, Y11, Y10, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
 	VMOVUPS Y12, frame_gradients(AX)(BX*4)
 	ADDQ $6, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop624
-done625:
+	JLT loop424
+done425:
 	CMPQ BX, frame_end(AX)
-	JGE end623
-alone622:
-	MOVQ frame_negatives(AX), R14
+	JGE end423
+alone422:
+	MOVQ frame_queries(AX), R14
 	MOVQ 0(R14), R12
 	MOVQ 8(R14), R13
 	MOVQ frame_pairs(AX), R14
 	MOVQ $0, BX
 	CMPQ BX, frame_end(AX)
-	JGE done633
-loop632:
+	JGE done433
+loop432:
 	MOVQ 0(R14), DX
 	MOVQ 8(R14), SI
 	MOVQ 16(R14), DI
@@ -6827,8 +7612,8 @@ loop632:
 	VXORPS X5, X5, X5
 	MOVQ $0, CX
 	CMPQ CX, frame_whole(AX)
-	JGE done635
-loop634:
+	JGE done435
+loop434:
 	VMOVUPS 0(R12)(CX*1), Y12
 	VMOVUPS 0(DX)(CX*1), Y14
 	VFMADD231PS Y14, Y12, Y0
@@ -6850,12 +7635,12 @@ loop634:
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $32, CX
 	CMPQ CX, frame_whole(AX)
-	JLT loop634
-done635:
+	JLT loop434
+done435:
 	CMPQ CX, frame_width(AX)
-	JGE row636
+	JGE row436
 	TESTQ $16, frame_width(AX)
-	JEQ skip637
+	JEQ skip437
 	VMOVUPS 0(R12)(CX*1), X12
 	VMOVUPS 0(DX)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -6876,9 +7661,9 @@ done635:
 	VFMADD231PS Y14, Y12, Y5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $16, CX
-skip637:
+skip437:
 	TESTQ $8, frame_width(AX)
-	JEQ skip638
+	JEQ skip438
 	VMOVSD 0(R12)(CX*1), X12
 	VMOVSD 0(DX)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -6899,9 +7684,9 @@ skip637:
 	VFMADD231PS Y14, Y12, Y5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $8, CX
-skip638:
+skip438:
 	TESTQ $4, frame_width(AX)
-	JEQ skip639
+	JEQ skip439
 	VMOVSS 0(R12)(CX*1), X12
 	VMOVSS 0(DX)(CX*1), X14
 	VFMADD231PS Y14, Y12, Y0
@@ -6922,21 +7707,31 @@ skip638:
 	VFMADD231PS Y14, Y12, Y5
 	PREFETCHT0 6144(R10)(CX*1)
 	ADDQ $4, CX
-skip639:
-row636:
-	VHADDPS Y1, Y0, Y12
-	VHADDPS Y3, Y2, Y13
-	VHADDPS Y13, Y12, Y12
-	VHADDPS Y5, Y4, Y13
-	VHADDPS Y13, Y13, Y13
+skip439:
+row436:
+	VSHUFPS $0x88, Y1, Y0, Y14
+	VSHUFPS $0xdd, Y1, Y0, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y3, Y2, Y14
+	VSHUFPS $0xdd, Y3, Y2, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y12, Y14
+	VSHUFPS $0xdd, Y13, Y12, Y15
+	VADDPS Y15, Y14, Y12
+	VSHUFPS $0x88, Y5, Y4, Y14
+	VSHUFPS $0xdd, Y5, Y4, Y15
+	VADDPS Y15, Y14, Y13
+	VSHUFPS $0x88, Y13, Y13, Y14
+	VSHUFPS $0xdd, Y13, Y13, Y15
+	VADDPS Y15, Y14, Y13
 	VPERM2F128 $0x21, Y13, Y12, Y14
 	VBLENDPS $0xf0, Y13, Y12, Y12
 	VADDPS Y14, Y12, Y12
 	VMOVUPS Y12, frame_scores(AX)(BX*4)
 	ADDQ $6, BX
 	CMPQ BX, frame_end(AX)
-	JLT loop632
-done633:
-end623:
+	JLT loop432
+done433:
+end423:
 	VZEROUPPER
 	RET

@@ -39,7 +39,7 @@ func (d *Dotter) Squares(rows []*float32) []float32 {
 // mean nothing. It is fastest for a multiple of six rows.
 func (d *Dotter) Cross(a, b *float32, rows []*float32) (withA, withB []float32) {
 	d.queries = [2]*float32{a, b}
-	if d.frame.negatives, d.frame.last = &d.queries[0], 2; b == nil {
+	if d.frame.queries, d.frame.last = &d.queries[0], 2; b == nil {
 		d.frame.last = 1
 	}
 	d.run(d.cross, rows, len(rows), 6)
@@ -69,10 +69,10 @@ func pairsGo(f *frame) {
 	}
 }
 
-// crossGo takes f.last queries from f.negatives.
+// crossGo takes f.last queries from f.queries.
 func crossGo(f *frame) {
 	outs, dim := [][]float32{f.scores[:], f.gradients[:]}, f.width/4
-	for q, query := range unsafe.Slice(f.negatives, f.last) {
+	for q, query := range unsafe.Slice(f.queries, f.last) {
 		for i, row := range unsafe.Slice(f.pairs, f.end) {
 			outs[q][i] = dot(unsafe.Slice(query, dim), unsafe.Slice(row, dim))
 		}

@@ -1,7 +1,7 @@
 // Package kernel is the arithmetic of training, in assembly for AVX-512, AVX2 and NEON. Each
 // routine is specified by a plain Go loop, which is also its fallback.
 //
-// Rows are passed as pointers to their first element, and their width is taken on trust.
+// Rows are passed by number, or as pointers to their first element, and are taken on trust.
 package kernel
 
 //go:generate go run ./gen
@@ -25,34 +25,42 @@ type Kernel struct {
 
 // frame is the argument of every routine. The assembly takes its offsets from go_asm.h.
 type frame struct {
-	scores    [8 * (MaxBatch + 1)]float32 // for each sample, u·c and then each u·n
-	gradients [8 * (MaxBatch + 1)]float32
-	labels    [16]float32
-	constants [8]float32
+	scores    [8 * (MaxBatch + 2)]float32 // for each sample, u·c and then each u·n
+	gradients [8 * (MaxBatch + 2)]float32
 
-	pairs     **float32
-	end       int // of the loop over pairs: 16 × the samples, or the number of rows to sum
-	last      int // where the last pair starts
-	negatives **float32
-	stride    int // bytes from one sample's negatives to the next's
-	cursor    int //lint:ignore U1000 the assembly's own place in negatives
+	// For each of the slots of two samples: 1 if it is the positive's, and the map from its score
+	// to the argument of gradient.
+	labels, slopes, shifts [16]float32
+	constants              [8]float32
 
-	width, whole, strips int // bytes of a row: all, in whole vectors, and in whole strips
-	doubles, kept        int // and in whole pairs of vectors; and from one row of out to the next
-	pull, push           float32
+	// Bytes of a row: all, and those in whole runs of 1, 2 and 4 vectors, and of a sum's strips.
+	width, whole, twos, fours, strips int
 
-	next                  **float32 // the rows to prefetch
-	ahead, aheadEnd       int
-	reach, fours          int // bytes of a row to prefetch: all, and in whole fours of lines
-	streamed, streamedEnd int // the samples whose u is prefetched inside the loops, times 16 and 2
-	quota, due, taken     int // rows to prefetch at each stop, by now, and so far, times 2¹⁶
+	pairs, queries **float32 // the rows of a product or a sum
+	weights, out   *float32
+	end            int // of the loop: the number of products or of rows to sum, or 8 × the samples
+	last           int // where a step's last sample starts, or the number of queries
 
-	weights, out *float32
+	u, c                  *float32 // the matrices of a step
+	uStride, cStride      int      // in bytes
+	samples, samplesAhead *Pair    // those to train, and those to prefetch
+	negatives             *int32
+	negativesAhead        int // bytes from a negative to the one to prefetch
+	stride                int // bytes from one sample's negatives to the next's
+	cursor                int //lint:ignore U1000 the assembly's own place in negatives
+	reach                 int // bytes of a row to prefetch
+	decays                int // 1 unless keep is 1
+	alarmed               int // 1 if a step stopped at the alarm
+	pull, push, keep      float32
+	alarm                 float32
 }
 
 func (k *Kernel) newFrame(dim int) *frame {
-	strip := min(8*k.lanes, 64)
-	return &frame{width: 4 * dim, whole: 4 * (dim - dim%k.lanes), strips: 4 * (dim - dim%strip)}
+	runs := func(of int) int { return 4 * (dim - dim%of) }
+	return &frame{
+		width: 4 * dim, whole: runs(k.lanes), twos: runs(2 * k.lanes), fours: runs(4 * k.lanes),
+		strips: runs(min(8*k.lanes, 64)),
+	}
 }
 
 // Name is avx512, avx2, neon or go.

@@ -6,122 +6,51 @@
 // func neonShared1(f *frame)
 TEXT ·neonShared1(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
-	MOVD frame_next(R0), R12
-	MOVD $0, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE done2
-loop1:
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	PRFM 0(R4), PSTL1KEEP
-	ADD $1, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BLT loop1
-done2:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
 	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
-	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done4
-loop3:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
+	BGE done2
+loop1:
+	MOVD frame_samples(R0), R12
+	ADD R1<<0, R12, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
+	ADD R1<<0, R12, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
+	ADD R1<<0, R12, R14
+	MOVWU 8(R14), R5
+	MOVD frame_uStride(R0), R15
+	MUL R15, R5
+	MOVD frame_u(R0), R15
 	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done7
-loop6:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched5
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen8
-	ADD $1, R3
-chosen8:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done10
-loop9:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop9
-done10:
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done12
-loop11:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop11
-done12:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop6
-done7:
-fetched5:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R5
-	ADD R1<<0, R12, R14
-	MOVD 24(R14), R6
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed13
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-aimed13:
+	MOVWU 12(R14), R6
+	MOVD frame_cStride(R0), R15
+	MUL R15, R6
+	MOVD frame_c(R0), R15
+	ADD R15, R6
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD $0, R2
-	MOVD frame_whole(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R2
-	BGE done15
-loop14:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	BGE done4
+loop3:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -136,6 +65,212 @@ loop14:
 	FMOVQ 0(R14), F14
 	VFMLA V14.S4, V12.S4, V1.S4
 	VFMLA V14.S4, V13.S4, V3.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 16(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V13.S4, V2.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V3.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 32(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 32(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V13.S4, V2.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V3.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 48(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 48(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V13.S4, V2.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V3.S4
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BLT loop3
+done4:
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done6
+loop5:
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 0(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V13.S4, V2.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V3.S4
+	ADD $16, R2
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BLT loop5
+done6:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row7
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip8
+	ADD R2<<0, R3, R14
+	FMOVD 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVD 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVD 0(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVD 0(R14), F14
+	VFMLA V14.S4, V13.S4, V2.S4
+	ADD R2<<0, R7, R14
+	FMOVD 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V3.S4
+	ADD $8, R2
+skip8:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip9
+	ADD R2<<0, R3, R14
+	FMOVS 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVS 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVS 0(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVS 0(R14), F14
+	VFMLA V14.S4, V13.S4, V2.S4
+	ADD R2<<0, R7, R14
+	FMOVS 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V3.S4
+	ADD $4, R2
+skip9:
+row7:
+	VFADDP V1.S4, V0.S4, V12.S4
+	VFADDP V1.S4, V1.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V1.S4, V1.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
+	FMOVQ F12, frame_scores(R14)
+	ADD R1<<2, R0, R14
+	FMOVQ F13, (frame_scores+16)(R14)
+	VFADDP V3.S4, V2.S4, V12.S4
+	VFADDP V3.S4, V3.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V3.S4, V3.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
+	FMOVQ F12, (frame_scores+32)(R14)
+	ADD R1<<2, R0, R14
+	FMOVQ F13, (frame_scores+48)(R14)
+	ADD $16, R1
+	MOVD frame_last(R0), R15
+	CMP R15, R1
+	BLT loop1
+done2:
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done11
+loop10:
+	MOVD frame_samples(R0), R12
+	ADD R1<<0, R12, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
+	ADD R1<<0, R12, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD $0, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BGE done13
+loop12:
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 32(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 48(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BLT loop12
+done13:
+	MOVD frame_whole(R0), R15
+	CMP R15, R2
+	BGE done15
+loop14:
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
@@ -146,872 +281,864 @@ done15:
 	BGE row16
 	MOVD frame_width(R0), R15
 	TBZ $3, R15, skip17
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V0.S4
-	ADD R2<<0, R5, R14
-	FMOVD 0(R14), F13
-	ADD R2<<0, R6, R14
-	FMOVD 0(R14), F14
-	VFMLA V14.S4, V13.S4, V2.S4
 	ADD R2<<0, R7, R14
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V1.S4
-	VFMLA V14.S4, V13.S4, V3.S4
 	ADD $8, R2
 skip17:
 	MOVD frame_width(R0), R15
 	TBZ $2, R15, skip18
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V0.S4
-	ADD R2<<0, R5, R14
-	FMOVS 0(R14), F13
-	ADD R2<<0, R6, R14
-	FMOVS 0(R14), F14
-	VFMLA V14.S4, V13.S4, V2.S4
 	ADD R2<<0, R7, R14
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V1.S4
-	VFMLA V14.S4, V13.S4, V3.S4
 	ADD $4, R2
 skip18:
 row16:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e21d42d // fADDP v13.4s, v1.4s, v1.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e21d42d // fADDP v13.4s, v1.4s, v1.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
+	VFADDP V1.S4, V0.S4, V12.S4
+	VFADDP V1.S4, V1.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V1.S4, V1.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F12, frame_scores(R14)
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	FMOVQ F13, (frame_scores+16)(R14)
-	WORD $0x6e23d44c // fADDP v12.4s, v2.4s, v3.4s
-	WORD $0x6e23d46d // fADDP v13.4s, v3.4s, v3.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e23d46d // fADDP v13.4s, v3.4s, v3.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
-	FMOVQ F12, (frame_scores+32)(R14)
-	ADD R1<<1, R0, R14
-	FMOVQ F13, (frame_scores+48)(R14)
-	ADD $32, R1
-	MOVD frame_last(R0), R15
-	CMP R15, R1
-	BLT loop3
-done4:
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done20
-loop19:
-	MOVD frame_pairs(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed21
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-aimed21:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	MOVD $0, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done23
-loop22:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F14
-	VFMLA V14.S4, V12.S4, V0.S4
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F14
-	VFMLA V14.S4, V12.S4, V1.S4
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop22
-done23:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row24
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip25
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F14
-	VFMLA V14.S4, V12.S4, V0.S4
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F14
-	VFMLA V14.S4, V12.S4, V1.S4
-	ADD $8, R2
-skip25:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip26
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F14
-	VFMLA V14.S4, V12.S4, V0.S4
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F14
-	VFMLA V14.S4, V12.S4, V1.S4
-	ADD $4, R2
-skip26:
-row24:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e21d42d // fADDP v13.4s, v1.4s, v1.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e21d42d // fADDP v13.4s, v1.4s, v1.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
-	FMOVQ F12, frame_scores(R14)
-	ADD R1<<1, R0, R14
-	FMOVQ F13, (frame_scores+16)(R14)
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop19
-done20:
+	BLT loop10
+done11:
+	VMOVI $0, V3.B16
+	ADD R1<<2, R0, R14
+	FMOVQ F3, frame_scores(R14)
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
 	VLD1R (R15), [V1.S4]
 	MOVD $(frame_constants+8)(R0), R15
-	VLD1R (R15), [V2.S4]
-	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V6.S4]
-	MOVD $(frame_constants+16)(R0), R15
+	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V7.S4]
-	MOVD $(frame_constants+20)(R0), R15
+	MOVD $(frame_constants+16)(R0), R15
 	VLD1R (R15), [V8.S4]
-	MOVD $(frame_constants+24)(R0), R15
-	VLD1R (R15), [V9.S4]
+	VMOV V0.B16, V2.B16
 	MOVD $frame_pull(R0), R15
 	VLD1R (R15), [V4.S4]
 	MOVD $frame_push(R0), R15
 	VLD1R (R15), [V5.S4]
-	FMOVQ frame_labels(R0), F10
-	WORD $0x4eaad443 // fSUB v3.4s, v2.4s, v10.4s
-	WORD $0x6e25dc6c // fMUL v12.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V10.S4, V12.S4
-	FMOVQ (frame_labels+16)(R0), F11
-	WORD $0x4eabd443 // fSUB v3.4s, v2.4s, v11.4s
-	WORD $0x6e25dc6d // fMUL v13.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V11.S4, V13.S4
+	FMOVQ frame_slopes(R0), F9
+	FMOVQ frame_shifts(R0), F11
+	FMOVQ frame_labels(R0), F3
+	VFMUL V4.S4, V3.S4, V13.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V13.S4
+	FMOVQ (frame_slopes+16)(R0), F10
+	FMOVQ (frame_shifts+16)(R0), F12
+	FMOVQ (frame_labels+16)(R0), F3
+	VFMUL V4.S4, V3.S4, V14.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V14.S4
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done28
-loop27:
-	ADD R1<<1, R0, R14
-	FMOVQ frame_scores(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	BGE done20
+loop19:
+	ADD R1<<2, R0, R14
+	FMOVQ frame_scores(R14), F4
+	VMOV V11.B16, V3.B16
+	VFMLA V9.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d545 // fSUB v5.4s, v10.4s, v5.4s
-	WORD $0x6e2cdca5 // fMUL v5.4s, v5.4s, v12.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V13.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, frame_gradients(R14)
-	ADD R1<<1, R0, R14
-	FMOVQ (frame_scores+16)(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	ADD R1<<2, R0, R14
+	FMOVQ (frame_scores+16)(R14), F4
+	VMOV V12.B16, V3.B16
+	VFMLA V10.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d565 // fSUB v5.4s, v11.4s, v5.4s
-	WORD $0x6e2ddca5 // fMUL v5.4s, v5.4s, v13.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V14.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, (frame_gradients+16)(R14)
-	ADD $16, R1
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop27
-done28:
+	BLT loop19
+done20:
+	MOVD $frame_alarm(R0), R15
+	VLD1R (R15), [V4.S4]
+	MOVD $1, R12
+	VFMINV V2.S4, V2
+	FCMPS F4, F2
+	BMI alarm21
 	MOVD $0, R2
-	MOVD frame_doubles(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R2
-	BGE done30
-loop29:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done33
-loop32:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched31
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen34
-	ADD $1, R3
-chosen34:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done36
-loop35:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop35
-done36:
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done38
-loop37:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop37
-done38:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop32
-done33:
-fetched31:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
+	BGE done23
+loop22:
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
-	MOVD frame_pairs(R0), R12
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done40
-loop39:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R3, R14
-	FMOVQ 16(R14), F13
-	ADD R1<<1, R0, R14
+	BGE done25
+loop24:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVQ 0(R3), F4
+	FMOVQ 16(R3), F5
+	FMOVQ 32(R3), F6
+	FMOVQ 48(R3), F7
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	VFMLA V13.S4, V14.S4, V1.S4
-	ADD $16, R1
+	VLD1R (R15), [V8.S4]
+	VFMLA V4.S4, V8.S4, V0.S4
+	VFMLA V5.S4, V8.S4, V1.S4
+	VFMLA V6.S4, V8.S4, V2.S4
+	VFMLA V7.S4, V8.S4, V3.S4
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop39
-done40:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVQ F12, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVQ 16(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 16(R14)
-	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
-	ADD R2<<0, R7, R14
-	FMOVQ F12, 16(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD $32, R2
-	MOVD frame_doubles(R0), R15
+	BLT loop24
+done25:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	VFADD V4.S4, V0.S4, V0.S4
+	FMOVQ F0, 0(R4)
+	VMOV V4.B16, V0.B16
+	FMOVQ 16(R4), F4
+	VFADD V4.S4, V1.S4, V1.S4
+	FMOVQ F1, 16(R4)
+	VMOV V4.B16, V1.B16
+	FMOVQ 32(R4), F4
+	VFADD V4.S4, V2.S4, V2.S4
+	FMOVQ F2, 32(R4)
+	VMOV V4.B16, V2.B16
+	FMOVQ 48(R4), F4
+	VFADD V4.S4, V3.S4, V3.S4
+	FMOVQ F3, 48(R4)
+	VMOV V4.B16, V3.B16
+	MOVD frame_decays(R0), R15
+	TBZ $0, R15, unset26
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done29
+loop28:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 0(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V8.S4]
+	VFMUL V0.S4, V8.S4, V4.S4
+	VFMUL V1.S4, V8.S4, V5.S4
+	VFMUL V2.S4, V8.S4, V6.S4
+	VFMUL V3.S4, V8.S4, V7.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V8.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V8.S4, V4.S4
+	VFMLA V30.S4, V29.S4, V4.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V8.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F4, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V8.S4, V5.S4
+	VFMLA V30.S4, V29.S4, V5.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V8.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F5, 16(R3)
+	FMOVQ 32(R3), F30
+	FMOVQ 32(R4), F31
+	VFMLA V31.S4, V8.S4, V6.S4
+	VFMLA V30.S4, V29.S4, V6.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V8.S4, V31.S4
+	FMOVQ F31, 32(R4)
+	FMOVQ F6, 32(R3)
+	FMOVQ 48(R3), F30
+	FMOVQ 48(R4), F31
+	VFMLA V31.S4, V8.S4, V7.S4
+	VFMLA V30.S4, V29.S4, V7.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V8.S4, V31.S4
+	FMOVQ F31, 48(R4)
+	FMOVQ F7, 48(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop28
+done29:
+	JMP either27
+unset26:
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done31
+loop30:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 0(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V8.S4]
+	VFMUL V0.S4, V8.S4, V4.S4
+	VFMUL V1.S4, V8.S4, V5.S4
+	VFMUL V2.S4, V8.S4, V6.S4
+	VFMUL V3.S4, V8.S4, V7.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V8.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V8.S4, V4.S4
+	VFADD V30.S4, V4.S4, V4.S4
+	VFMLA V30.S4, V8.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F4, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V8.S4, V5.S4
+	VFADD V30.S4, V5.S4, V5.S4
+	VFMLA V30.S4, V8.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F5, 16(R3)
+	FMOVQ 32(R3), F30
+	FMOVQ 32(R4), F31
+	VFMLA V31.S4, V8.S4, V6.S4
+	VFADD V30.S4, V6.S4, V6.S4
+	VFMLA V30.S4, V8.S4, V31.S4
+	FMOVQ F31, 32(R4)
+	FMOVQ F6, 32(R3)
+	FMOVQ 48(R3), F30
+	FMOVQ 48(R4), F31
+	VFMLA V31.S4, V8.S4, V7.S4
+	VFADD V30.S4, V7.S4, V7.S4
+	VFMLA V30.S4, V8.S4, V31.S4
+	FMOVQ F31, 48(R4)
+	FMOVQ F7, 48(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop30
+done31:
+either27:
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
 	CMP R15, R2
-	BLT loop29
-done30:
-	MOVD frame_whole(R0), R15
+	BLT loop22
+done23:
+	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE done42
-loop41:
+	BGE row32
+	MOVD frame_width(R0), R15
+	TBZ $5, R15, skip33
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
 	VMOVI $0, V0.B16
-	MOVD frame_pairs(R0), R12
+	VMOVI $0, V1.B16
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done35
+loop34:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVQ 0(R3), F2
+	FMOVQ 16(R3), F3
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V4.S4]
+	VFMLA V2.S4, V4.S4, V0.S4
+	VFMLA V3.S4, V4.S4, V1.S4
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop34
+done35:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	VFADD V2.S4, V0.S4, V0.S4
+	FMOVQ F0, 0(R4)
+	VMOV V2.B16, V0.B16
+	FMOVQ 16(R4), F2
+	VFADD V2.S4, V1.S4, V1.S4
+	FMOVQ F1, 16(R4)
+	VMOV V2.B16, V1.B16
+	MOVD frame_decays(R0), R15
+	TBZ $0, R15, unset36
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done39
+loop38:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 31(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V4.S4]
+	VFMUL V0.S4, V4.S4, V2.S4
+	VFMUL V1.S4, V4.S4, V3.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V4.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V4.S4, V2.S4
+	VFMLA V30.S4, V29.S4, V2.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V4.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F2, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V4.S4, V3.S4
+	VFMLA V30.S4, V29.S4, V3.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V4.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F3, 16(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop38
+done39:
+	JMP either37
+unset36:
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done41
+loop40:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 31(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V4.S4]
+	VFMUL V0.S4, V4.S4, V2.S4
+	VFMUL V1.S4, V4.S4, V3.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V4.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V4.S4, V2.S4
+	VFADD V30.S4, V2.S4, V2.S4
+	VFMLA V30.S4, V4.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F2, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V4.S4, V3.S4
+	VFADD V30.S4, V3.S4, V3.S4
+	VFMLA V30.S4, V4.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F3, 16(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop40
+done41:
+either37:
+	ADD $32, R2
+skip33:
+	MOVD frame_width(R0), R15
+	TBZ $4, R15, skip42
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
+	VMOVI $0, V0.B16
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
 	BGE done44
 loop43:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F12
-	ADD R1<<1, R0, R14
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVQ 0(R3), F1
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	ADD $16, R1
+	VLD1R (R15), [V2.S4]
+	VFMLA V1.S4, V2.S4, V0.S4
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
 	BLT loop43
 done44:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVQ F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop41
-done42:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row45
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip46
-	VMOVI $0, V0.B16
-	MOVD frame_pairs(R0), R12
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F1
+	VFADD V1.S4, V0.S4, V0.S4
+	FMOVQ F0, 0(R4)
+	VMOV V1.B16, V0.B16
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done48
-loop47:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F12
-	ADD R1<<1, R0, R14
+	BGE done46
+loop45:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 15(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	ADD $16, R1
+	VLD1R (R15), [V2.S4]
+	VFMUL V0.S4, V2.S4, V1.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V2.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V2.S4, V1.S4
+	VFMLA V30.S4, V29.S4, V1.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V2.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F1, 0(R3)
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop47
-done48:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVD F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVD F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD $8, R2
-skip46:
+	BLT loop45
+done46:
+	ADD $16, R2
+skip42:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip49
+	TBZ $3, R15, skip47
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
 	VMOVI $0, V0.B16
-	MOVD frame_pairs(R0), R12
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done49
+loop48:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVD 0(R3), F1
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V2.S4]
+	VFMLA V1.S4, V2.S4, V0.S4
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop48
+done49:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVD 0(R4), F1
+	VFADD V1.S4, V0.S4, V0.S4
+	FMOVD F0, 0(R4)
+	VMOV V1.B16, V0.B16
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
 	BGE done51
 loop50:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F12
-	ADD R1<<1, R0, R14
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 7(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	ADD $16, R1
+	VLD1R (R15), [V2.S4]
+	VFMUL V0.S4, V2.S4, V1.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V2.S4]
+	FMOVD 0(R3), F30
+	FMOVD 0(R4), F31
+	VFMLA V31.S4, V2.S4, V1.S4
+	VFMLA V30.S4, V29.S4, V1.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V2.S4, V31.S4
+	FMOVD F31, 0(R4)
+	FMOVD F1, 0(R3)
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
 	BLT loop50
 done51:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVS F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVS F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD $4, R2
-skip49:
-row45:
-	MOVD frame_out(R0), R7
+	ADD $8, R2
+skip47:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip52
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
+	VMOVI $0, V0.B16
 	MOVD $0, R1
-	MOVD frame_last(R0), R15
+	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done53
-loop52:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
+	BGE done54
+loop53:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVS 0(R3), F1
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V2.S4]
+	VFMLA V1.S4, V2.S4, V0.S4
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop53
+done54:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVS 0(R4), F1
+	VFADD V1.S4, V0.S4, V0.S4
+	FMOVS F0, 0(R4)
+	VMOV V1.B16, V0.B16
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
 	BGE done56
 loop55:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched54
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen57
-	ADD $1, R3
-chosen57:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done59
-loop58:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop58
-done59:
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done61
-loop60:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop60
-done61:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 3(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V2.S4]
+	VFMUL V0.S4, V2.S4, V1.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V2.S4]
+	FMOVS 0(R3), F30
+	FMOVS 0(R4), F31
+	VFMLA V31.S4, V2.S4, V1.S4
+	VFMLA V30.S4, V29.S4, V1.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V2.S4, V31.S4
+	FMOVS F31, 0(R4)
+	FMOVS F1, 0(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
 	BLT loop55
 done56:
-fetched54:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_pairs(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R5
-	ADD R1<<0, R12, R14
-	MOVD 24(R14), R6
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed62
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R12
-aimed62:
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V0.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V1.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+32)(R14), R15
-	VLD1R (R15), [V2.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+36)(R14), R15
-	VLD1R (R15), [V3.S4]
-	MOVD $0, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done64
-loop63:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	WORD $0x6e2fdc6d // fMUL v13.4s, v3.4s, v15.4s
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R6, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V2.S4, V13.S4
-	VFMLA V14.S4, V2.S4, V15.S4
-	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
-	ADD R2<<0, R6, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVQ F14, 0(R14)
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop63
-done64:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row65
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip66
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	WORD $0x6e2fdc6d // fMUL v13.4s, v3.4s, v15.4s
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R6, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V2.S4, V13.S4
-	VFMLA V14.S4, V2.S4, V15.S4
-	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
-	ADD R2<<0, R6, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVD F14, 0(R14)
-	ADD $8, R2
-skip66:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip67
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	WORD $0x6e2fdc6d // fMUL v13.4s, v3.4s, v15.4s
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R6, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V2.S4, V13.S4
-	VFMLA V14.S4, V2.S4, V15.S4
-	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
-	ADD R2<<0, R6, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVS F14, 0(R14)
 	ADD $4, R2
-skip67:
-row65:
-	ADD $32, R1
-	MOVD frame_last(R0), R15
-	CMP R15, R1
-	BLT loop52
-done53:
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done69
-loop68:
-	MOVD frame_pairs(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed70
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R12
-aimed70:
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V0.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V1.S4]
-	MOVD $0, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done72
-loop71:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop71
-done72:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row73
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip74
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
-	ADD $8, R2
-skip74:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip75
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
-	ADD $4, R2
-skip75:
-row73:
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop68
-done69:
+skip52:
+row32:
+	MOVD $0, R12
+alarm21:
+	MOVD R12, frame_alarmed(R0)
 	RET
 
 // func neonShared2(f *frame)
 TEXT ·neonShared2(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
-	MOVD frame_next(R0), R12
-	MOVD $0, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE done77
-loop76:
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	PRFM 0(R4), PSTL1KEEP
-	ADD $1, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BLT loop76
-done77:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
 	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
-	ADD R2<<0, R12, R14
-	MOVD 8(R14), R8
-	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
+	MOVWU 4(R12), R8
+	MOVD frame_cStride(R0), R15
+	MUL R15, R8
+	MOVD frame_c(R0), R15
+	ADD R15, R8
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done79
-loop78:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
+	BGE done58
+loop57:
+	MOVD frame_samples(R0), R12
+	ADD R1<<0, R12, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
+	ADD R1<<0, R12, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
+	ADD R1<<0, R12, R14
+	MOVWU 8(R14), R5
+	MOVD frame_uStride(R0), R15
+	MUL R15, R5
+	MOVD frame_u(R0), R15
 	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done82
-loop81:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched80
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen83
-	ADD $1, R3
-chosen83:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done85
-loop84:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop84
-done85:
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done87
-loop86:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop86
-done87:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop81
-done82:
-fetched80:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R5
-	ADD R1<<0, R12, R14
-	MOVD 24(R14), R6
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed88
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-aimed88:
+	MOVWU 12(R14), R6
+	MOVD frame_cStride(R0), R15
+	MUL R15, R6
+	MOVD frame_c(R0), R15
+	ADD R15, R6
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -1019,12 +1146,91 @@ aimed88:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	MOVD $0, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BGE done60
+loop59:
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 0(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V13.S4, V3.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V4.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	VFMLA V14.S4, V13.S4, V5.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 16(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V13.S4, V3.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V4.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	VFMLA V14.S4, V13.S4, V5.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 32(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 32(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V13.S4, V3.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V4.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	VFMLA V14.S4, V13.S4, V5.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 48(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 48(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V13.S4, V3.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V4.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	VFMLA V14.S4, V13.S4, V5.S4
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BLT loop59
+done60:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done90
-loop89:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	BGE done62
+loop61:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1046,15 +1252,13 @@ loop89:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop89
-done90:
+	BLT loop61
+done62:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row91
+	BGE row63
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip92
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $3, R15, skip64
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1074,11 +1278,9 @@ done90:
 	VFMLA V14.S4, V12.S4, V2.S4
 	VFMLA V14.S4, V13.S4, V5.S4
 	ADD $8, R2
-skip92:
+skip64:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip93
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $2, R15, skip65
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1098,59 +1300,109 @@ skip92:
 	VFMLA V14.S4, V12.S4, V2.S4
 	VFMLA V14.S4, V13.S4, V5.S4
 	ADD $4, R2
-skip93:
-row91:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e22d44d // fADDP v13.4s, v2.4s, v2.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e22d44d // fADDP v13.4s, v2.4s, v2.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
+skip65:
+row63:
+	VFADDP V1.S4, V0.S4, V12.S4
+	VFADDP V2.S4, V2.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V2.S4, V2.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F12, frame_scores(R14)
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	FMOVQ F13, (frame_scores+16)(R14)
-	WORD $0x6e24d46c // fADDP v12.4s, v3.4s, v4.4s
-	WORD $0x6e25d4ad // fADDP v13.4s, v5.4s, v5.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e25d4ad // fADDP v13.4s, v5.4s, v5.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
+	VFADDP V4.S4, V3.S4, V12.S4
+	VFADDP V5.S4, V5.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V5.S4, V5.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F12, (frame_scores+32)(R14)
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	FMOVQ F13, (frame_scores+48)(R14)
-	ADD $32, R1
+	ADD $16, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop78
-done79:
+	BLT loop57
+done58:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done95
-loop94:
-	MOVD frame_pairs(R0), R12
+	BGE done67
+loop66:
+	MOVD frame_samples(R0), R12
 	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
 	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed96
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-aimed96:
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	MOVD $0, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BGE done69
+loop68:
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 32(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 48(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BLT loop68
+done69:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done98
-loop97:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	BGE done71
+loop70:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1165,15 +1417,13 @@ loop97:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop97
-done98:
+	BLT loop70
+done71:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row99
+	BGE row72
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip100
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $3, R15, skip73
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1186,11 +1436,9 @@ done98:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V2.S4
 	ADD $8, R2
-skip100:
+skip73:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip101
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $2, R15, skip74
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -1203,840 +1451,998 @@ skip100:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V2.S4
 	ADD $4, R2
-skip101:
-row99:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e22d44d // fADDP v13.4s, v2.4s, v2.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e22d44d // fADDP v13.4s, v2.4s, v2.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
+skip74:
+row72:
+	VFADDP V1.S4, V0.S4, V12.S4
+	VFADDP V2.S4, V2.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V2.S4, V2.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F12, frame_scores(R14)
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	FMOVQ F13, (frame_scores+16)(R14)
-	ADD $16, R1
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop94
-done95:
+	BLT loop66
+done67:
+	VMOVI $0, V3.B16
+	ADD R1<<2, R0, R14
+	FMOVQ F3, frame_scores(R14)
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
 	VLD1R (R15), [V1.S4]
 	MOVD $(frame_constants+8)(R0), R15
-	VLD1R (R15), [V2.S4]
-	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V6.S4]
-	MOVD $(frame_constants+16)(R0), R15
+	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V7.S4]
-	MOVD $(frame_constants+20)(R0), R15
+	MOVD $(frame_constants+16)(R0), R15
 	VLD1R (R15), [V8.S4]
-	MOVD $(frame_constants+24)(R0), R15
-	VLD1R (R15), [V9.S4]
+	VMOV V0.B16, V2.B16
 	MOVD $frame_pull(R0), R15
 	VLD1R (R15), [V4.S4]
 	MOVD $frame_push(R0), R15
 	VLD1R (R15), [V5.S4]
-	FMOVQ frame_labels(R0), F10
-	WORD $0x4eaad443 // fSUB v3.4s, v2.4s, v10.4s
-	WORD $0x6e25dc6c // fMUL v12.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V10.S4, V12.S4
-	FMOVQ (frame_labels+16)(R0), F11
-	WORD $0x4eabd443 // fSUB v3.4s, v2.4s, v11.4s
-	WORD $0x6e25dc6d // fMUL v13.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V11.S4, V13.S4
+	FMOVQ frame_slopes(R0), F9
+	FMOVQ frame_shifts(R0), F11
+	FMOVQ frame_labels(R0), F3
+	VFMUL V4.S4, V3.S4, V13.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V13.S4
+	FMOVQ (frame_slopes+16)(R0), F10
+	FMOVQ (frame_shifts+16)(R0), F12
+	FMOVQ (frame_labels+16)(R0), F3
+	VFMUL V4.S4, V3.S4, V14.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V14.S4
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done103
-loop102:
-	ADD R1<<1, R0, R14
-	FMOVQ frame_scores(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	BGE done76
+loop75:
+	ADD R1<<2, R0, R14
+	FMOVQ frame_scores(R14), F4
+	VMOV V11.B16, V3.B16
+	VFMLA V9.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d545 // fSUB v5.4s, v10.4s, v5.4s
-	WORD $0x6e2cdca5 // fMUL v5.4s, v5.4s, v12.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V13.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, frame_gradients(R14)
-	ADD R1<<1, R0, R14
-	FMOVQ (frame_scores+16)(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	ADD R1<<2, R0, R14
+	FMOVQ (frame_scores+16)(R14), F4
+	VMOV V12.B16, V3.B16
+	VFMLA V10.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d565 // fSUB v5.4s, v11.4s, v5.4s
-	WORD $0x6e2ddca5 // fMUL v5.4s, v5.4s, v13.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V14.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, (frame_gradients+16)(R14)
-	ADD $16, R1
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop102
-done103:
+	BLT loop75
+done76:
+	MOVD $frame_alarm(R0), R15
+	VLD1R (R15), [V4.S4]
+	MOVD $1, R12
+	VFMINV V2.S4, V2
+	FCMPS F4, F2
+	BMI alarm77
 	MOVD $0, R2
-	MOVD frame_doubles(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R2
-	BGE done105
-loop104:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done108
-loop107:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched106
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen109
-	ADD $1, R3
-chosen109:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done111
-loop110:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop110
-done111:
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done113
-loop112:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop112
-done113:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop107
-done108:
-fetched106:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
+	BGE done79
+loop78:
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD frame_pairs(R0), R12
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done115
-loop114:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R3, R14
-	FMOVQ 16(R14), F13
-	ADD R1<<1, R0, R14
+	BGE done81
+loop80:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVQ 0(R3), F8
+	FMOVQ 16(R3), F9
+	FMOVQ 32(R3), F10
+	FMOVQ 48(R3), F11
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	VFMLA V13.S4, V14.S4, V1.S4
-	ADD R1<<1, R0, R14
+	VLD1R (R15), [V12.S4]
+	VFMLA V8.S4, V12.S4, V0.S4
+	VFMLA V9.S4, V12.S4, V1.S4
+	VFMLA V10.S4, V12.S4, V2.S4
+	VFMLA V11.S4, V12.S4, V3.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V2.S4
-	VFMLA V13.S4, V14.S4, V3.S4
-	ADD $16, R1
+	VLD1R (R15), [V12.S4]
+	VFMLA V8.S4, V12.S4, V4.S4
+	VFMLA V9.S4, V12.S4, V5.S4
+	VFMLA V10.S4, V12.S4, V6.S4
+	VFMLA V11.S4, V12.S4, V7.S4
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop114
-done115:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVQ F12, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVQ 16(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 16(R14)
-	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
-	ADD R2<<0, R7, R14
-	FMOVQ F12, 16(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
-	ADD R2<<0, R8, R14
-	FMOVQ F12, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVQ 16(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 16(R14)
-	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
-	ADD R2<<0, R8, R14
-	FMOVQ F12, 16(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD $32, R2
-	MOVD frame_doubles(R0), R15
+	BLT loop80
+done81:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F8
+	VFADD V8.S4, V0.S4, V0.S4
+	FMOVQ F0, 0(R4)
+	VMOV V8.B16, V0.B16
+	FMOVQ 16(R4), F8
+	VFADD V8.S4, V1.S4, V1.S4
+	FMOVQ F1, 16(R4)
+	VMOV V8.B16, V1.B16
+	FMOVQ 32(R4), F8
+	VFADD V8.S4, V2.S4, V2.S4
+	FMOVQ F2, 32(R4)
+	VMOV V8.B16, V2.B16
+	FMOVQ 48(R4), F8
+	VFADD V8.S4, V3.S4, V3.S4
+	FMOVQ F3, 48(R4)
+	VMOV V8.B16, V3.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F8
+	VFADD V8.S4, V4.S4, V4.S4
+	FMOVQ F4, 0(R4)
+	VMOV V8.B16, V4.B16
+	FMOVQ 16(R4), F8
+	VFADD V8.S4, V5.S4, V5.S4
+	FMOVQ F5, 16(R4)
+	VMOV V8.B16, V5.B16
+	FMOVQ 32(R4), F8
+	VFADD V8.S4, V6.S4, V6.S4
+	FMOVQ F6, 32(R4)
+	VMOV V8.B16, V6.B16
+	FMOVQ 48(R4), F8
+	VFADD V8.S4, V7.S4, V7.S4
+	FMOVQ F7, 48(R4)
+	VMOV V8.B16, V7.B16
+	MOVD frame_decays(R0), R15
+	TBZ $0, R15, unset82
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done85
+loop84:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 0(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V12.S4]
+	VFMUL V0.S4, V12.S4, V8.S4
+	VFMUL V1.S4, V12.S4, V9.S4
+	VFMUL V2.S4, V12.S4, V10.S4
+	VFMUL V3.S4, V12.S4, V11.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V12.S4]
+	VFMLA V4.S4, V12.S4, V8.S4
+	VFMLA V5.S4, V12.S4, V9.S4
+	VFMLA V6.S4, V12.S4, V10.S4
+	VFMLA V7.S4, V12.S4, V11.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V12.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V12.S4, V8.S4
+	VFMLA V30.S4, V29.S4, V8.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V12.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F8, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V12.S4, V9.S4
+	VFMLA V30.S4, V29.S4, V9.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V12.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F9, 16(R3)
+	FMOVQ 32(R3), F30
+	FMOVQ 32(R4), F31
+	VFMLA V31.S4, V12.S4, V10.S4
+	VFMLA V30.S4, V29.S4, V10.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V12.S4, V31.S4
+	FMOVQ F31, 32(R4)
+	FMOVQ F10, 32(R3)
+	FMOVQ 48(R3), F30
+	FMOVQ 48(R4), F31
+	VFMLA V31.S4, V12.S4, V11.S4
+	VFMLA V30.S4, V29.S4, V11.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V12.S4, V31.S4
+	FMOVQ F31, 48(R4)
+	FMOVQ F11, 48(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop84
+done85:
+	JMP either83
+unset82:
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done87
+loop86:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 0(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V12.S4]
+	VFMUL V0.S4, V12.S4, V8.S4
+	VFMUL V1.S4, V12.S4, V9.S4
+	VFMUL V2.S4, V12.S4, V10.S4
+	VFMUL V3.S4, V12.S4, V11.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V12.S4]
+	VFMLA V4.S4, V12.S4, V8.S4
+	VFMLA V5.S4, V12.S4, V9.S4
+	VFMLA V6.S4, V12.S4, V10.S4
+	VFMLA V7.S4, V12.S4, V11.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V12.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V12.S4, V8.S4
+	VFADD V30.S4, V8.S4, V8.S4
+	VFMLA V30.S4, V12.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F8, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V12.S4, V9.S4
+	VFADD V30.S4, V9.S4, V9.S4
+	VFMLA V30.S4, V12.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F9, 16(R3)
+	FMOVQ 32(R3), F30
+	FMOVQ 32(R4), F31
+	VFMLA V31.S4, V12.S4, V10.S4
+	VFADD V30.S4, V10.S4, V10.S4
+	VFMLA V30.S4, V12.S4, V31.S4
+	FMOVQ F31, 32(R4)
+	FMOVQ F10, 32(R3)
+	FMOVQ 48(R3), F30
+	FMOVQ 48(R4), F31
+	VFMLA V31.S4, V12.S4, V11.S4
+	VFADD V30.S4, V11.S4, V11.S4
+	VFMLA V30.S4, V12.S4, V31.S4
+	FMOVQ F31, 48(R4)
+	FMOVQ F11, 48(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop86
+done87:
+either83:
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
 	CMP R15, R2
+	BLT loop78
+done79:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row88
+	MOVD frame_width(R0), R15
+	TBZ $5, R15, skip89
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done91
+loop90:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVQ 0(R3), F4
+	FMOVQ 16(R3), F5
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V4.S4, V6.S4, V0.S4
+	VFMLA V5.S4, V6.S4, V1.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V4.S4, V6.S4, V2.S4
+	VFMLA V5.S4, V6.S4, V3.S4
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop90
+done91:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	VFADD V4.S4, V0.S4, V0.S4
+	FMOVQ F0, 0(R4)
+	VMOV V4.B16, V0.B16
+	FMOVQ 16(R4), F4
+	VFADD V4.S4, V1.S4, V1.S4
+	FMOVQ F1, 16(R4)
+	VMOV V4.B16, V1.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	VFADD V4.S4, V2.S4, V2.S4
+	FMOVQ F2, 0(R4)
+	VMOV V4.B16, V2.B16
+	FMOVQ 16(R4), F4
+	VFADD V4.S4, V3.S4, V3.S4
+	FMOVQ F3, 16(R4)
+	VMOV V4.B16, V3.B16
+	MOVD frame_decays(R0), R15
+	TBZ $0, R15, unset92
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done95
+loop94:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 31(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMUL V0.S4, V6.S4, V4.S4
+	VFMUL V1.S4, V6.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V2.S4, V6.S4, V4.S4
+	VFMLA V3.S4, V6.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V6.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V6.S4, V4.S4
+	VFMLA V30.S4, V29.S4, V4.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V6.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F4, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V6.S4, V5.S4
+	VFMLA V30.S4, V29.S4, V5.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V6.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F5, 16(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop94
+done95:
+	JMP either93
+unset92:
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done97
+loop96:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 31(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMUL V0.S4, V6.S4, V4.S4
+	VFMUL V1.S4, V6.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V2.S4, V6.S4, V4.S4
+	VFMLA V3.S4, V6.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V6.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V6.S4, V4.S4
+	VFADD V30.S4, V4.S4, V4.S4
+	VFMLA V30.S4, V6.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F4, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V6.S4, V5.S4
+	VFADD V30.S4, V5.S4, V5.S4
+	VFMLA V30.S4, V6.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F5, 16(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop96
+done97:
+either93:
+	ADD $32, R2
+skip89:
+	MOVD frame_width(R0), R15
+	TBZ $4, R15, skip98
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done100
+loop99:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVQ 0(R3), F2
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V3.S4]
+	VFMLA V2.S4, V3.S4, V0.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V3.S4]
+	VFMLA V2.S4, V3.S4, V1.S4
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop99
+done100:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	VFADD V2.S4, V0.S4, V0.S4
+	FMOVQ F0, 0(R4)
+	VMOV V2.B16, V0.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F2
+	VFADD V2.S4, V1.S4, V1.S4
+	FMOVQ F1, 0(R4)
+	VMOV V2.B16, V1.B16
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done102
+loop101:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 15(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V3.S4]
+	VFMUL V0.S4, V3.S4, V2.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V3.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V3.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V3.S4, V2.S4
+	VFMLA V30.S4, V29.S4, V2.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V3.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F2, 0(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop101
+done102:
+	ADD $16, R2
+skip98:
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip103
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done105
+loop104:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVD 0(R3), F2
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V3.S4]
+	VFMLA V2.S4, V3.S4, V0.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V3.S4]
+	VFMLA V2.S4, V3.S4, V1.S4
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
 	BLT loop104
 done105:
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done117
-loop116:
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	MOVD frame_pairs(R0), R12
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVD 0(R4), F2
+	VFADD V2.S4, V0.S4, V0.S4
+	FMOVD F0, 0(R4)
+	VMOV V2.B16, V0.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVD 0(R4), F2
+	VFADD V2.S4, V1.S4, V1.S4
+	FMOVD F1, 0(R4)
+	VMOV V2.B16, V1.B16
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done119
-loop118:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F12
-	ADD R1<<1, R0, R14
+	BGE done107
+loop106:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 7(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V1.S4
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop118
-done119:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVQ F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
-	ADD R2<<0, R8, R14
-	FMOVQ F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop116
-done117:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row120
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip121
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	MOVD frame_pairs(R0), R12
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done123
-loop122:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F12
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V1.S4
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop122
-done123:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVD F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVD F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVD F12, 0(R14)
-	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
-	ADD R2<<0, R8, R14
-	FMOVD F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD $8, R2
-skip121:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip124
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	MOVD frame_pairs(R0), R12
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done126
-loop125:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F12
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V1.S4
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop125
-done126:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVS F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVS F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVS F12, 0(R14)
-	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
-	ADD R2<<0, R8, R14
-	FMOVS F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD $4, R2
-skip124:
-row120:
-	MOVD frame_out(R0), R7
-	MOVD frame_out(R0), R8
-	MOVD frame_kept(R0), R15
-	ADD R15, R8
-	MOVD $0, R1
-	MOVD frame_last(R0), R15
-	CMP R15, R1
-	BGE done128
-loop127:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done131
-loop130:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched129
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen132
-	ADD $1, R3
-chosen132:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done134
-loop133:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop133
-done134:
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done136
-loop135:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop135
-done136:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop130
-done131:
-fetched129:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_pairs(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R5
-	ADD R1<<0, R12, R14
-	MOVD 24(R14), R6
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed137
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R12
-aimed137:
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V0.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V1.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V2.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+32)(R14), R15
 	VLD1R (R15), [V3.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+36)(R14), R15
-	VLD1R (R15), [V4.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+40)(R14), R15
-	VLD1R (R15), [V5.S4]
-	MOVD $0, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done139
-loop138:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	WORD $0x6e2fdc8d // fMUL v13.4s, v4.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V15.S4, V5.S4, V13.S4
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R6, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V3.S4, V13.S4
-	VFMLA V14.S4, V3.S4, V15.S4
-	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
-	ADD R2<<0, R6, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVQ F14, 0(R14)
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop138
-done139:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row140
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip141
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	WORD $0x6e2fdc8d // fMUL v13.4s, v4.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V15.S4, V5.S4, V13.S4
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R6, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V3.S4, V13.S4
-	VFMLA V14.S4, V3.S4, V15.S4
-	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
-	ADD R2<<0, R6, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVD F14, 0(R14)
-	ADD $8, R2
-skip141:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip142
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	WORD $0x6e2fdc8d // fMUL v13.4s, v4.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V15.S4, V5.S4, V13.S4
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R6, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V3.S4, V13.S4
-	VFMLA V14.S4, V3.S4, V15.S4
-	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
-	ADD R2<<0, R6, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVS F14, 0(R14)
-	ADD $4, R2
-skip142:
-row140:
-	ADD $32, R1
-	MOVD frame_last(R0), R15
-	CMP R15, R1
-	BLT loop127
-done128:
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done144
-loop143:
-	MOVD frame_pairs(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed145
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R12
-aimed145:
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V0.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V1.S4]
-	ADD R1<<1, R0, R14
+	VFMUL V0.S4, V3.S4, V2.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V2.S4]
-	MOVD $0, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done147
-loop146:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop146
-done147:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row148
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip149
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
-	ADD $8, R2
-skip149:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip150
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
-	ADD $4, R2
-skip150:
-row148:
-	ADD $16, R1
+	VLD1R (R15), [V3.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V3.S4]
+	FMOVD 0(R3), F30
+	FMOVD 0(R4), F31
+	VFMLA V31.S4, V3.S4, V2.S4
+	VFMLA V30.S4, V29.S4, V2.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V3.S4, V31.S4
+	FMOVD F31, 0(R4)
+	FMOVD F2, 0(R3)
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop143
-done144:
+	BLT loop106
+done107:
+	ADD $8, R2
+skip103:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip108
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done110
+loop109:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVS 0(R3), F2
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V3.S4]
+	VFMLA V2.S4, V3.S4, V0.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V3.S4]
+	VFMLA V2.S4, V3.S4, V1.S4
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop109
+done110:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVS 0(R4), F2
+	VFADD V2.S4, V0.S4, V0.S4
+	FMOVS F0, 0(R4)
+	VMOV V2.B16, V0.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVS 0(R4), F2
+	VFADD V2.S4, V1.S4, V1.S4
+	FMOVS F1, 0(R4)
+	VMOV V2.B16, V1.B16
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done112
+loop111:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 3(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V3.S4]
+	VFMUL V0.S4, V3.S4, V2.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V3.S4]
+	VFMLA V1.S4, V3.S4, V2.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V3.S4]
+	FMOVS 0(R3), F30
+	FMOVS 0(R4), F31
+	VFMLA V31.S4, V3.S4, V2.S4
+	VFMLA V30.S4, V29.S4, V2.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V3.S4, V31.S4
+	FMOVS F31, 0(R4)
+	FMOVS F2, 0(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop111
+done112:
+	ADD $4, R2
+skip108:
+row88:
+	MOVD $0, R12
+alarm77:
+	MOVD R12, frame_alarmed(R0)
 	RET
 
 // func neonShared3(f *frame)
 TEXT ·neonShared3(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
-	MOVD frame_next(R0), R12
-	MOVD $0, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE done152
-loop151:
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	PRFM 0(R4), PSTL1KEEP
-	ADD $1, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BLT loop151
-done152:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
 	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
-	ADD R2<<0, R12, R14
-	MOVD 8(R14), R8
-	ADD R2<<0, R12, R14
-	MOVD 16(R14), R9
-	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
+	MOVWU 4(R12), R8
+	MOVD frame_cStride(R0), R15
+	MUL R15, R8
+	MOVD frame_c(R0), R15
+	ADD R15, R8
+	MOVWU 8(R12), R9
+	MOVD frame_cStride(R0), R15
+	MUL R15, R9
+	MOVD frame_c(R0), R15
+	ADD R15, R9
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done154
-loop153:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
+	BGE done114
+loop113:
+	MOVD frame_samples(R0), R12
+	ADD R1<<0, R12, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
+	ADD R1<<0, R12, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
+	ADD R1<<0, R12, R14
+	MOVWU 8(R14), R5
+	MOVD frame_uStride(R0), R15
+	MUL R15, R5
+	MOVD frame_u(R0), R15
 	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done157
-loop156:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched155
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen158
-	ADD $1, R3
-chosen158:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done160
-loop159:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop159
-done160:
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done162
-loop161:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop161
-done162:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop156
-done157:
-fetched155:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R5
-	ADD R1<<0, R12, R14
-	MOVD 24(R14), R6
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed163
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-aimed163:
+	MOVWU 12(R14), R6
+	MOVD frame_cStride(R0), R15
+	MUL R15, R6
+	MOVD frame_c(R0), R15
+	ADD R15, R6
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -2046,12 +2452,107 @@ aimed163:
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	MOVD $0, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BGE done116
+loop115:
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 0(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V13.S4, V4.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V5.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	VFMLA V14.S4, V13.S4, V6.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	VFMLA V14.S4, V13.S4, V7.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 16(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V13.S4, V4.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V5.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	VFMLA V14.S4, V13.S4, V6.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	VFMLA V14.S4, V13.S4, V7.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 32(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 32(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V13.S4, V4.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V5.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	VFMLA V14.S4, V13.S4, V6.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	VFMLA V14.S4, V13.S4, V7.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 48(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 48(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V13.S4, V4.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V5.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	VFMLA V14.S4, V13.S4, V6.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	VFMLA V14.S4, V13.S4, V7.S4
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BLT loop115
+done116:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done165
-loop164:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	BGE done118
+loop117:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2077,15 +2578,13 @@ loop164:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop164
-done165:
+	BLT loop117
+done118:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row166
+	BGE row119
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip167
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $3, R15, skip120
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2109,11 +2608,9 @@ done165:
 	VFMLA V14.S4, V12.S4, V3.S4
 	VFMLA V14.S4, V13.S4, V7.S4
 	ADD $8, R2
-skip167:
+skip120:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip168
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $2, R15, skip121
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2137,60 +2634,122 @@ skip167:
 	VFMLA V14.S4, V12.S4, V3.S4
 	VFMLA V14.S4, V13.S4, V7.S4
 	ADD $4, R2
-skip168:
-row166:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e23d46d // fADDP v13.4s, v3.4s, v3.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
+skip121:
+row119:
+	VFADDP V1.S4, V0.S4, V12.S4
+	VFADDP V3.S4, V2.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V3.S4, V3.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F12, frame_scores(R14)
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	FMOVQ F13, (frame_scores+16)(R14)
-	WORD $0x6e25d48c // fADDP v12.4s, v4.4s, v5.4s
-	WORD $0x6e27d4cd // fADDP v13.4s, v6.4s, v7.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e27d4ed // fADDP v13.4s, v7.4s, v7.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
+	VFADDP V5.S4, V4.S4, V12.S4
+	VFADDP V7.S4, V6.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V7.S4, V7.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F12, (frame_scores+32)(R14)
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	FMOVQ F13, (frame_scores+48)(R14)
-	ADD $32, R1
+	ADD $16, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop153
-done154:
+	BLT loop113
+done114:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done170
-loop169:
-	MOVD frame_pairs(R0), R12
+	BGE done123
+loop122:
+	MOVD frame_samples(R0), R12
 	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
 	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed171
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-aimed171:
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD $0, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BGE done125
+loop124:
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 32(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 48(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BLT loop124
+done125:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done173
-loop172:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	BGE done127
+loop126:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2208,15 +2767,13 @@ loop172:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop172
-done173:
+	BLT loop126
+done127:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row174
+	BGE row128
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip175
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $3, R15, skip129
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2232,11 +2789,9 @@ done173:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V3.S4
 	ADD $8, R2
-skip175:
+skip129:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip176
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $2, R15, skip130
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -2252,942 +2807,1153 @@ skip175:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V3.S4
 	ADD $4, R2
-skip176:
-row174:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e23d46d // fADDP v13.4s, v3.4s, v3.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
+skip130:
+row128:
+	VFADDP V1.S4, V0.S4, V12.S4
+	VFADDP V3.S4, V2.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V3.S4, V3.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F12, frame_scores(R14)
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	FMOVQ F13, (frame_scores+16)(R14)
-	ADD $16, R1
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop169
-done170:
+	BLT loop122
+done123:
+	VMOVI $0, V3.B16
+	ADD R1<<2, R0, R14
+	FMOVQ F3, frame_scores(R14)
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
 	VLD1R (R15), [V1.S4]
 	MOVD $(frame_constants+8)(R0), R15
-	VLD1R (R15), [V2.S4]
-	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V6.S4]
-	MOVD $(frame_constants+16)(R0), R15
+	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V7.S4]
-	MOVD $(frame_constants+20)(R0), R15
+	MOVD $(frame_constants+16)(R0), R15
 	VLD1R (R15), [V8.S4]
-	MOVD $(frame_constants+24)(R0), R15
-	VLD1R (R15), [V9.S4]
+	VMOV V0.B16, V2.B16
 	MOVD $frame_pull(R0), R15
 	VLD1R (R15), [V4.S4]
 	MOVD $frame_push(R0), R15
 	VLD1R (R15), [V5.S4]
-	FMOVQ frame_labels(R0), F10
-	WORD $0x4eaad443 // fSUB v3.4s, v2.4s, v10.4s
-	WORD $0x6e25dc6c // fMUL v12.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V10.S4, V12.S4
-	FMOVQ (frame_labels+16)(R0), F11
-	WORD $0x4eabd443 // fSUB v3.4s, v2.4s, v11.4s
-	WORD $0x6e25dc6d // fMUL v13.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V11.S4, V13.S4
+	FMOVQ frame_slopes(R0), F9
+	FMOVQ frame_shifts(R0), F11
+	FMOVQ frame_labels(R0), F3
+	VFMUL V4.S4, V3.S4, V13.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V13.S4
+	FMOVQ (frame_slopes+16)(R0), F10
+	FMOVQ (frame_shifts+16)(R0), F12
+	FMOVQ (frame_labels+16)(R0), F3
+	VFMUL V4.S4, V3.S4, V14.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V14.S4
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done178
-loop177:
-	ADD R1<<1, R0, R14
-	FMOVQ frame_scores(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	BGE done132
+loop131:
+	ADD R1<<2, R0, R14
+	FMOVQ frame_scores(R14), F4
+	VMOV V11.B16, V3.B16
+	VFMLA V9.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d545 // fSUB v5.4s, v10.4s, v5.4s
-	WORD $0x6e2cdca5 // fMUL v5.4s, v5.4s, v12.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V13.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, frame_gradients(R14)
-	ADD R1<<1, R0, R14
-	FMOVQ (frame_scores+16)(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	ADD R1<<2, R0, R14
+	FMOVQ (frame_scores+16)(R14), F4
+	VMOV V12.B16, V3.B16
+	VFMLA V10.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d565 // fSUB v5.4s, v11.4s, v5.4s
-	WORD $0x6e2ddca5 // fMUL v5.4s, v5.4s, v13.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V14.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, (frame_gradients+16)(R14)
-	ADD $16, R1
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop177
-done178:
+	BLT loop131
+done132:
+	MOVD $frame_alarm(R0), R15
+	VLD1R (R15), [V4.S4]
+	MOVD $1, R12
+	VFMINV V2.S4, V2
+	FCMPS F4, F2
+	BMI alarm133
 	MOVD $0, R2
-	MOVD frame_doubles(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R2
-	BGE done180
-loop179:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done183
-loop182:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched181
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen184
-	ADD $1, R3
-chosen184:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done186
-loop185:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop185
-done186:
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done188
-loop187:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop187
-done188:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop182
-done183:
-fetched181:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
+	BGE done135
+loop134:
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
-	MOVD frame_pairs(R0), R12
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done190
-loop189:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R3, R14
-	FMOVQ 16(R14), F13
-	ADD R1<<1, R0, R14
+	BGE done137
+loop136:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVQ 0(R3), F12
+	FMOVQ 16(R3), F13
+	FMOVQ 32(R3), F14
+	FMOVQ 48(R3), F15
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	VFMLA V13.S4, V14.S4, V1.S4
-	ADD R1<<1, R0, R14
+	VLD1R (R15), [V16.S4]
+	VFMLA V12.S4, V16.S4, V0.S4
+	VFMLA V13.S4, V16.S4, V1.S4
+	VFMLA V14.S4, V16.S4, V2.S4
+	VFMLA V15.S4, V16.S4, V3.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V2.S4
-	VFMLA V13.S4, V14.S4, V3.S4
-	ADD R1<<1, R0, R14
+	VLD1R (R15), [V16.S4]
+	VFMLA V12.S4, V16.S4, V4.S4
+	VFMLA V13.S4, V16.S4, V5.S4
+	VFMLA V14.S4, V16.S4, V6.S4
+	VFMLA V15.S4, V16.S4, V7.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V4.S4
-	VFMLA V13.S4, V14.S4, V5.S4
-	ADD $16, R1
+	VLD1R (R15), [V16.S4]
+	VFMLA V12.S4, V16.S4, V8.S4
+	VFMLA V13.S4, V16.S4, V9.S4
+	VFMLA V14.S4, V16.S4, V10.S4
+	VFMLA V15.S4, V16.S4, V11.S4
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop189
-done190:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVQ F12, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVQ 16(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 16(R14)
-	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
-	ADD R2<<0, R7, R14
-	FMOVQ F12, 16(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
-	ADD R2<<0, R8, R14
-	FMOVQ F12, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVQ 16(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 16(R14)
-	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
-	ADD R2<<0, R8, R14
-	FMOVQ F12, 16(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e24d58c // fADD v12.4s, v12.4s, v4.4s
-	ADD R2<<0, R9, R14
-	FMOVQ F12, 0(R14)
-	ADD R2<<0, R9, R14
-	FMOVQ 16(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 16(R14)
-	WORD $0x4e25d58c // fADD v12.4s, v12.4s, v5.4s
-	ADD R2<<0, R9, R14
-	FMOVQ F12, 16(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
+	BLT loop136
+done137:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F12
+	VFADD V12.S4, V0.S4, V0.S4
+	FMOVQ F0, 0(R4)
+	VMOV V12.B16, V0.B16
+	FMOVQ 16(R4), F12
+	VFADD V12.S4, V1.S4, V1.S4
+	FMOVQ F1, 16(R4)
+	VMOV V12.B16, V1.B16
+	FMOVQ 32(R4), F12
+	VFADD V12.S4, V2.S4, V2.S4
+	FMOVQ F2, 32(R4)
+	VMOV V12.B16, V2.B16
+	FMOVQ 48(R4), F12
+	VFADD V12.S4, V3.S4, V3.S4
+	FMOVQ F3, 48(R4)
+	VMOV V12.B16, V3.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F12
+	VFADD V12.S4, V4.S4, V4.S4
+	FMOVQ F4, 0(R4)
+	VMOV V12.B16, V4.B16
+	FMOVQ 16(R4), F12
+	VFADD V12.S4, V5.S4, V5.S4
+	FMOVQ F5, 16(R4)
+	VMOV V12.B16, V5.B16
+	FMOVQ 32(R4), F12
+	VFADD V12.S4, V6.S4, V6.S4
+	FMOVQ F6, 32(R4)
+	VMOV V12.B16, V6.B16
+	FMOVQ 48(R4), F12
+	VFADD V12.S4, V7.S4, V7.S4
+	FMOVQ F7, 48(R4)
+	VMOV V12.B16, V7.B16
+	MOVWU 8(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	MOVWU 8(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F12
+	VFADD V12.S4, V8.S4, V8.S4
+	FMOVQ F8, 0(R4)
+	VMOV V12.B16, V8.B16
+	FMOVQ 16(R4), F12
+	VFADD V12.S4, V9.S4, V9.S4
+	FMOVQ F9, 16(R4)
+	VMOV V12.B16, V9.B16
+	FMOVQ 32(R4), F12
+	VFADD V12.S4, V10.S4, V10.S4
+	FMOVQ F10, 32(R4)
+	VMOV V12.B16, V10.B16
+	FMOVQ 48(R4), F12
+	VFADD V12.S4, V11.S4, V11.S4
+	FMOVQ F11, 48(R4)
+	VMOV V12.B16, V11.B16
+	MOVD frame_decays(R0), R15
+	TBZ $0, R15, unset138
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done141
+loop140:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 0(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V16.S4]
+	VFMUL V0.S4, V16.S4, V12.S4
+	VFMUL V1.S4, V16.S4, V13.S4
+	VFMUL V2.S4, V16.S4, V14.S4
+	VFMUL V3.S4, V16.S4, V15.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V16.S4]
+	VFMLA V4.S4, V16.S4, V12.S4
+	VFMLA V5.S4, V16.S4, V13.S4
+	VFMLA V6.S4, V16.S4, V14.S4
+	VFMLA V7.S4, V16.S4, V15.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V16.S4]
+	VFMLA V8.S4, V16.S4, V12.S4
+	VFMLA V9.S4, V16.S4, V13.S4
+	VFMLA V10.S4, V16.S4, V14.S4
+	VFMLA V11.S4, V16.S4, V15.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V16.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V16.S4, V12.S4
+	VFMLA V30.S4, V29.S4, V12.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V16.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F12, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V16.S4, V13.S4
+	VFMLA V30.S4, V29.S4, V13.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V16.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F13, 16(R3)
+	FMOVQ 32(R3), F30
+	FMOVQ 32(R4), F31
+	VFMLA V31.S4, V16.S4, V14.S4
+	VFMLA V30.S4, V29.S4, V14.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V16.S4, V31.S4
+	FMOVQ F31, 32(R4)
+	FMOVQ F14, 32(R3)
+	FMOVQ 48(R3), F30
+	FMOVQ 48(R4), F31
+	VFMLA V31.S4, V16.S4, V15.S4
+	VFMLA V30.S4, V29.S4, V15.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V16.S4, V31.S4
+	FMOVQ F31, 48(R4)
+	FMOVQ F15, 48(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop140
+done141:
+	JMP either139
+unset138:
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done143
+loop142:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 0(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V16.S4]
+	VFMUL V0.S4, V16.S4, V12.S4
+	VFMUL V1.S4, V16.S4, V13.S4
+	VFMUL V2.S4, V16.S4, V14.S4
+	VFMUL V3.S4, V16.S4, V15.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V16.S4]
+	VFMLA V4.S4, V16.S4, V12.S4
+	VFMLA V5.S4, V16.S4, V13.S4
+	VFMLA V6.S4, V16.S4, V14.S4
+	VFMLA V7.S4, V16.S4, V15.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V16.S4]
+	VFMLA V8.S4, V16.S4, V12.S4
+	VFMLA V9.S4, V16.S4, V13.S4
+	VFMLA V10.S4, V16.S4, V14.S4
+	VFMLA V11.S4, V16.S4, V15.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V16.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V16.S4, V12.S4
+	VFADD V30.S4, V12.S4, V12.S4
+	VFMLA V30.S4, V16.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F12, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V16.S4, V13.S4
+	VFADD V30.S4, V13.S4, V13.S4
+	VFMLA V30.S4, V16.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F13, 16(R3)
+	FMOVQ 32(R3), F30
+	FMOVQ 32(R4), F31
+	VFMLA V31.S4, V16.S4, V14.S4
+	VFADD V30.S4, V14.S4, V14.S4
+	VFMLA V30.S4, V16.S4, V31.S4
+	FMOVQ F31, 32(R4)
+	FMOVQ F14, 32(R3)
+	FMOVQ 48(R3), F30
+	FMOVQ 48(R4), F31
+	VFMLA V31.S4, V16.S4, V15.S4
+	VFADD V30.S4, V15.S4, V15.S4
+	VFMLA V30.S4, V16.S4, V31.S4
+	FMOVQ F31, 48(R4)
+	FMOVQ F15, 48(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop142
+done143:
+either139:
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BLT loop134
+done135:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row144
+	MOVD frame_width(R0), R15
+	TBZ $5, R15, skip145
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done147
+loop146:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVQ 0(R3), F6
+	FMOVQ 16(R3), F7
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V6.S4, V8.S4, V0.S4
+	VFMLA V7.S4, V8.S4, V1.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V6.S4, V8.S4, V2.S4
+	VFMLA V7.S4, V8.S4, V3.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V6.S4, V8.S4, V4.S4
+	VFMLA V7.S4, V8.S4, V5.S4
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop146
+done147:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	VFADD V6.S4, V0.S4, V0.S4
+	FMOVQ F0, 0(R4)
+	VMOV V6.B16, V0.B16
+	FMOVQ 16(R4), F6
+	VFADD V6.S4, V1.S4, V1.S4
+	FMOVQ F1, 16(R4)
+	VMOV V6.B16, V1.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	VFADD V6.S4, V2.S4, V2.S4
+	FMOVQ F2, 0(R4)
+	VMOV V6.B16, V2.B16
+	FMOVQ 16(R4), F6
+	VFADD V6.S4, V3.S4, V3.S4
+	FMOVQ F3, 16(R4)
+	VMOV V6.B16, V3.B16
+	MOVWU 8(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	MOVWU 8(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F6
+	VFADD V6.S4, V4.S4, V4.S4
+	FMOVQ F4, 0(R4)
+	VMOV V6.B16, V4.B16
+	FMOVQ 16(R4), F6
+	VFADD V6.S4, V5.S4, V5.S4
+	FMOVQ F5, 16(R4)
+	VMOV V6.B16, V5.B16
+	MOVD frame_decays(R0), R15
+	TBZ $0, R15, unset148
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done151
+loop150:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 31(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V8.S4]
+	VFMUL V0.S4, V8.S4, V6.S4
+	VFMUL V1.S4, V8.S4, V7.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V2.S4, V8.S4, V6.S4
+	VFMLA V3.S4, V8.S4, V7.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V4.S4, V8.S4, V6.S4
+	VFMLA V5.S4, V8.S4, V7.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V8.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V8.S4, V6.S4
+	VFMLA V30.S4, V29.S4, V6.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V8.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F6, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V8.S4, V7.S4
+	VFMLA V30.S4, V29.S4, V7.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V8.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F7, 16(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop150
+done151:
+	JMP either149
+unset148:
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done153
+loop152:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 31(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V8.S4]
+	VFMUL V0.S4, V8.S4, V6.S4
+	VFMUL V1.S4, V8.S4, V7.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V2.S4, V8.S4, V6.S4
+	VFMLA V3.S4, V8.S4, V7.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V8.S4]
+	VFMLA V4.S4, V8.S4, V6.S4
+	VFMLA V5.S4, V8.S4, V7.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V8.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V8.S4, V6.S4
+	VFADD V30.S4, V6.S4, V6.S4
+	VFMLA V30.S4, V8.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F6, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V8.S4, V7.S4
+	VFADD V30.S4, V7.S4, V7.S4
+	VFMLA V30.S4, V8.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F7, 16(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop152
+done153:
+either149:
 	ADD $32, R2
-	MOVD frame_doubles(R0), R15
-	CMP R15, R2
-	BLT loop179
-done180:
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done192
-loop191:
+skip145:
+	MOVD frame_width(R0), R15
+	TBZ $4, R15, skip154
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
-	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done194
-loop193:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F12
-	ADD R1<<1, R0, R14
+	BGE done156
+loop155:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVQ 0(R3), F3
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V1.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V2.S4
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop193
-done194:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVQ F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
-	ADD R2<<0, R8, R14
-	FMOVQ F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
-	ADD R2<<0, R9, R14
-	FMOVQ F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop191
-done192:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row195
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip196
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	MOVD frame_pairs(R0), R12
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done198
-loop197:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F12
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V1.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V2.S4
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop197
-done198:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVD F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVD F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVD F12, 0(R14)
-	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
-	ADD R2<<0, R8, R14
-	FMOVD F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVD F12, 0(R14)
-	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
-	ADD R2<<0, R9, R14
-	FMOVD F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD $8, R2
-skip196:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip199
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	MOVD frame_pairs(R0), R12
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done201
-loop200:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F12
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V1.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V2.S4
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop200
-done201:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVS F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVS F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVS F12, 0(R14)
-	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
-	ADD R2<<0, R8, R14
-	FMOVS F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVS F12, 0(R14)
-	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
-	ADD R2<<0, R9, R14
-	FMOVS F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD $4, R2
-skip199:
-row195:
-	MOVD frame_out(R0), R7
-	MOVD frame_out(R0), R8
-	MOVD frame_kept(R0), R15
-	ADD R15, R8
-	MOVD frame_out(R0), R9
-	MOVD frame_kept(R0), R15
-	ADD R15, R9
-	MOVD frame_kept(R0), R15
-	ADD R15, R9
-	MOVD $0, R1
-	MOVD frame_last(R0), R15
-	CMP R15, R1
-	BGE done203
-loop202:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done206
-loop205:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched204
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen207
-	ADD $1, R3
-chosen207:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done209
-loop208:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop208
-done209:
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done211
-loop210:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop210
-done211:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop205
-done206:
-fetched204:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_pairs(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R5
-	ADD R1<<0, R12, R14
-	MOVD 24(R14), R6
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed212
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R12
-aimed212:
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V0.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V1.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V2.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V3.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+32)(R14), R15
 	VLD1R (R15), [V4.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+36)(R14), R15
-	VLD1R (R15), [V5.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+40)(R14), R15
-	VLD1R (R15), [V6.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+44)(R14), R15
-	VLD1R (R15), [V7.S4]
-	MOVD $0, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done214
-loop213:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	WORD $0x6e2fdcad // fMUL v13.4s, v5.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V15.S4, V6.S4, V13.S4
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V15.S4, V7.S4, V13.S4
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R6, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V4.S4, V13.S4
-	VFMLA V14.S4, V4.S4, V15.S4
-	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
-	ADD R2<<0, R6, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVQ F14, 0(R14)
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop213
-done214:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row215
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip216
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	WORD $0x6e2fdcad // fMUL v13.4s, v5.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V15.S4, V6.S4, V13.S4
-	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V15.S4, V7.S4, V13.S4
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R6, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V4.S4, V13.S4
-	VFMLA V14.S4, V4.S4, V15.S4
-	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
-	ADD R2<<0, R6, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVD F14, 0(R14)
-	ADD $8, R2
-skip216:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip217
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	WORD $0x6e2fdcad // fMUL v13.4s, v5.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V15.S4, V6.S4, V13.S4
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V15.S4, V7.S4, V13.S4
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R6, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V4.S4, V13.S4
-	VFMLA V14.S4, V4.S4, V15.S4
-	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
-	ADD R2<<0, R6, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVS F14, 0(R14)
-	ADD $4, R2
-skip217:
-row215:
-	ADD $32, R1
-	MOVD frame_last(R0), R15
-	CMP R15, R1
-	BLT loop202
-done203:
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done219
-loop218:
-	MOVD frame_pairs(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed220
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R12
-aimed220:
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V0.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V1.S4]
-	ADD R1<<1, R0, R14
+	VFMLA V3.S4, V4.S4, V0.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V2.S4]
-	ADD R1<<1, R0, R14
+	VLD1R (R15), [V4.S4]
+	VFMLA V3.S4, V4.S4, V1.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V3.S4]
-	MOVD $0, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done222
-loop221:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop221
-done222:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row223
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip224
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
-	ADD $8, R2
-skip224:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip225
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
-	ADD $4, R2
-skip225:
-row223:
-	ADD $16, R1
+	VLD1R (R15), [V4.S4]
+	VFMLA V3.S4, V4.S4, V2.S4
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop218
-done219:
+	BLT loop155
+done156:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F3
+	VFADD V3.S4, V0.S4, V0.S4
+	FMOVQ F0, 0(R4)
+	VMOV V3.B16, V0.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F3
+	VFADD V3.S4, V1.S4, V1.S4
+	FMOVQ F1, 0(R4)
+	VMOV V3.B16, V1.B16
+	MOVWU 8(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	MOVWU 8(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F3
+	VFADD V3.S4, V2.S4, V2.S4
+	FMOVQ F2, 0(R4)
+	VMOV V3.B16, V2.B16
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done158
+loop157:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 15(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V4.S4]
+	VFMUL V0.S4, V4.S4, V3.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V4.S4]
+	VFMLA V1.S4, V4.S4, V3.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V4.S4]
+	VFMLA V2.S4, V4.S4, V3.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V4.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V4.S4, V3.S4
+	VFMLA V30.S4, V29.S4, V3.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V4.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F3, 0(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop157
+done158:
+	ADD $16, R2
+skip154:
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip159
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done161
+loop160:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVD 0(R3), F3
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V4.S4]
+	VFMLA V3.S4, V4.S4, V0.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V4.S4]
+	VFMLA V3.S4, V4.S4, V1.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V4.S4]
+	VFMLA V3.S4, V4.S4, V2.S4
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop160
+done161:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVD 0(R4), F3
+	VFADD V3.S4, V0.S4, V0.S4
+	FMOVD F0, 0(R4)
+	VMOV V3.B16, V0.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVD 0(R4), F3
+	VFADD V3.S4, V1.S4, V1.S4
+	FMOVD F1, 0(R4)
+	VMOV V3.B16, V1.B16
+	MOVWU 8(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	MOVWU 8(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVD 0(R4), F3
+	VFADD V3.S4, V2.S4, V2.S4
+	FMOVD F2, 0(R4)
+	VMOV V3.B16, V2.B16
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done163
+loop162:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 7(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V4.S4]
+	VFMUL V0.S4, V4.S4, V3.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V4.S4]
+	VFMLA V1.S4, V4.S4, V3.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V4.S4]
+	VFMLA V2.S4, V4.S4, V3.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V4.S4]
+	FMOVD 0(R3), F30
+	FMOVD 0(R4), F31
+	VFMLA V31.S4, V4.S4, V3.S4
+	VFMLA V30.S4, V29.S4, V3.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V4.S4, V31.S4
+	FMOVD F31, 0(R4)
+	FMOVD F3, 0(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop162
+done163:
+	ADD $8, R2
+skip159:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip164
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done166
+loop165:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVS 0(R3), F3
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V4.S4]
+	VFMLA V3.S4, V4.S4, V0.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V4.S4]
+	VFMLA V3.S4, V4.S4, V1.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V4.S4]
+	VFMLA V3.S4, V4.S4, V2.S4
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop165
+done166:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVS 0(R4), F3
+	VFADD V3.S4, V0.S4, V0.S4
+	FMOVS F0, 0(R4)
+	VMOV V3.B16, V0.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVS 0(R4), F3
+	VFADD V3.S4, V1.S4, V1.S4
+	FMOVS F1, 0(R4)
+	VMOV V3.B16, V1.B16
+	MOVWU 8(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	MOVWU 8(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVS 0(R4), F3
+	VFADD V3.S4, V2.S4, V2.S4
+	FMOVS F2, 0(R4)
+	VMOV V3.B16, V2.B16
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done168
+loop167:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 3(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V4.S4]
+	VFMUL V0.S4, V4.S4, V3.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V4.S4]
+	VFMLA V1.S4, V4.S4, V3.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V4.S4]
+	VFMLA V2.S4, V4.S4, V3.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V4.S4]
+	FMOVS 0(R3), F30
+	FMOVS 0(R4), F31
+	VFMLA V31.S4, V4.S4, V3.S4
+	VFMLA V30.S4, V29.S4, V3.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V4.S4, V31.S4
+	FMOVS F31, 0(R4)
+	FMOVS F3, 0(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop167
+done168:
+	ADD $4, R2
+skip164:
+row144:
+	MOVD $0, R12
+alarm133:
+	MOVD R12, frame_alarmed(R0)
 	RET
 
 // func neonShared4(f *frame)
 TEXT ·neonShared4(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
-	MOVD frame_next(R0), R12
-	MOVD $0, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE done227
-loop226:
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	PRFM 0(R4), PSTL1KEEP
-	ADD $1, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BLT loop226
-done227:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
 	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
-	ADD R2<<0, R12, R14
-	MOVD 8(R14), R8
-	ADD R2<<0, R12, R14
-	MOVD 16(R14), R9
-	ADD R2<<0, R12, R14
-	MOVD 24(R14), R10
-	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
+	MOVWU 4(R12), R8
+	MOVD frame_cStride(R0), R15
+	MUL R15, R8
+	MOVD frame_c(R0), R15
+	ADD R15, R8
+	MOVWU 8(R12), R9
+	MOVD frame_cStride(R0), R15
+	MUL R15, R9
+	MOVD frame_c(R0), R15
+	ADD R15, R9
+	MOVWU 12(R12), R10
+	MOVD frame_cStride(R0), R15
+	MUL R15, R10
+	MOVD frame_c(R0), R15
+	ADD R15, R10
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done229
-loop228:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
+	BGE done170
+loop169:
+	MOVD frame_samples(R0), R12
+	ADD R1<<0, R12, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
+	ADD R1<<0, R12, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
+	ADD R1<<0, R12, R14
+	MOVWU 8(R14), R5
+	MOVD frame_uStride(R0), R15
+	MUL R15, R5
+	MOVD frame_u(R0), R15
 	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done232
-loop231:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched230
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen233
-	ADD $1, R3
-chosen233:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done235
-loop234:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop234
-done235:
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done237
-loop236:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop236
-done237:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop231
-done232:
-fetched230:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R5
-	ADD R1<<0, R12, R14
-	MOVD 24(R14), R6
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed238
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-aimed238:
+	MOVWU 12(R14), R6
+	MOVD frame_cStride(R0), R15
+	MUL R15, R6
+	MOVD frame_c(R0), R15
+	ADD R15, R6
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -3199,12 +3965,123 @@ aimed238:
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
 	MOVD $0, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BGE done172
+loop171:
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 0(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V13.S4, V5.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V6.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	VFMLA V14.S4, V13.S4, V7.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	VFMLA V14.S4, V13.S4, V8.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	VFMLA V14.S4, V13.S4, V9.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 16(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V13.S4, V5.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V6.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	VFMLA V14.S4, V13.S4, V7.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	VFMLA V14.S4, V13.S4, V8.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	VFMLA V14.S4, V13.S4, V9.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 32(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 32(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V13.S4, V5.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V6.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	VFMLA V14.S4, V13.S4, V7.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	VFMLA V14.S4, V13.S4, V8.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	VFMLA V14.S4, V13.S4, V9.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 48(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 48(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V13.S4, V5.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V6.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	VFMLA V14.S4, V13.S4, V7.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	VFMLA V14.S4, V13.S4, V8.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	VFMLA V14.S4, V13.S4, V9.S4
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BLT loop171
+done172:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done240
-loop239:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	BGE done174
+loop173:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3234,15 +4111,13 @@ loop239:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop239
-done240:
+	BLT loop173
+done174:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row241
+	BGE row175
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip242
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $3, R15, skip176
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3270,11 +4145,9 @@ done240:
 	VFMLA V14.S4, V12.S4, V4.S4
 	VFMLA V14.S4, V13.S4, V9.S4
 	ADD $8, R2
-skip242:
+skip176:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip243
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $2, R15, skip177
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3302,61 +4175,135 @@ skip242:
 	VFMLA V14.S4, V12.S4, V4.S4
 	VFMLA V14.S4, V13.S4, V9.S4
 	ADD $4, R2
-skip243:
-row241:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e24d48d // fADDP v13.4s, v4.4s, v4.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
+skip177:
+row175:
+	VFADDP V1.S4, V0.S4, V12.S4
+	VFADDP V3.S4, V2.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V4.S4, V4.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F12, frame_scores(R14)
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	FMOVQ F13, (frame_scores+16)(R14)
-	WORD $0x6e26d4ac // fADDP v12.4s, v5.4s, v6.4s
-	WORD $0x6e28d4ed // fADDP v13.4s, v7.4s, v8.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e29d52d // fADDP v13.4s, v9.4s, v9.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
+	VFADDP V6.S4, V5.S4, V12.S4
+	VFADDP V8.S4, V7.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V9.S4, V9.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F12, (frame_scores+32)(R14)
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	FMOVQ F13, (frame_scores+48)(R14)
-	ADD $32, R1
+	ADD $16, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop228
-done229:
+	BLT loop169
+done170:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done245
-loop244:
-	MOVD frame_pairs(R0), R12
+	BGE done179
+loop178:
+	MOVD frame_samples(R0), R12
 	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
 	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed246
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-aimed246:
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	MOVD $0, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BGE done181
+loop180:
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 32(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 48(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BLT loop180
+done181:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done248
-loop247:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	BGE done183
+loop182:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3377,15 +4324,13 @@ loop247:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop247
-done248:
+	BLT loop182
+done183:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row249
+	BGE row184
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip250
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $3, R15, skip185
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3404,11 +4349,9 @@ done248:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V4.S4
 	ADD $8, R2
-skip250:
+skip185:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip251
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $2, R15, skip186
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -3427,166 +4370,125 @@ skip250:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V4.S4
 	ADD $4, R2
-skip251:
-row249:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e24d48d // fADDP v13.4s, v4.4s, v4.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
+skip186:
+row184:
+	VFADDP V1.S4, V0.S4, V12.S4
+	VFADDP V3.S4, V2.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V4.S4, V4.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F12, frame_scores(R14)
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	FMOVQ F13, (frame_scores+16)(R14)
-	ADD $16, R1
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop244
-done245:
+	BLT loop178
+done179:
+	VMOVI $0, V3.B16
+	ADD R1<<2, R0, R14
+	FMOVQ F3, frame_scores(R14)
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
 	VLD1R (R15), [V1.S4]
 	MOVD $(frame_constants+8)(R0), R15
-	VLD1R (R15), [V2.S4]
-	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V6.S4]
-	MOVD $(frame_constants+16)(R0), R15
+	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V7.S4]
-	MOVD $(frame_constants+20)(R0), R15
+	MOVD $(frame_constants+16)(R0), R15
 	VLD1R (R15), [V8.S4]
-	MOVD $(frame_constants+24)(R0), R15
-	VLD1R (R15), [V9.S4]
+	VMOV V0.B16, V2.B16
 	MOVD $frame_pull(R0), R15
 	VLD1R (R15), [V4.S4]
 	MOVD $frame_push(R0), R15
 	VLD1R (R15), [V5.S4]
-	FMOVQ frame_labels(R0), F10
-	WORD $0x4eaad443 // fSUB v3.4s, v2.4s, v10.4s
-	WORD $0x6e25dc6c // fMUL v12.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V10.S4, V12.S4
-	FMOVQ (frame_labels+16)(R0), F11
-	WORD $0x4eabd443 // fSUB v3.4s, v2.4s, v11.4s
-	WORD $0x6e25dc6d // fMUL v13.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V11.S4, V13.S4
+	FMOVQ frame_slopes(R0), F9
+	FMOVQ frame_shifts(R0), F11
+	FMOVQ frame_labels(R0), F3
+	VFMUL V4.S4, V3.S4, V13.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V13.S4
+	FMOVQ (frame_slopes+16)(R0), F10
+	FMOVQ (frame_shifts+16)(R0), F12
+	FMOVQ (frame_labels+16)(R0), F3
+	VFMUL V4.S4, V3.S4, V14.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V14.S4
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done253
-loop252:
-	ADD R1<<1, R0, R14
-	FMOVQ frame_scores(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	BGE done188
+loop187:
+	ADD R1<<2, R0, R14
+	FMOVQ frame_scores(R14), F4
+	VMOV V11.B16, V3.B16
+	VFMLA V9.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d545 // fSUB v5.4s, v10.4s, v5.4s
-	WORD $0x6e2cdca5 // fMUL v5.4s, v5.4s, v12.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V13.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, frame_gradients(R14)
-	ADD R1<<1, R0, R14
-	FMOVQ (frame_scores+16)(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	ADD R1<<2, R0, R14
+	FMOVQ (frame_scores+16)(R14), F4
+	VMOV V12.B16, V3.B16
+	VFMLA V10.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d565 // fSUB v5.4s, v11.4s, v5.4s
-	WORD $0x6e2ddca5 // fMUL v5.4s, v5.4s, v13.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V14.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, (frame_gradients+16)(R14)
-	ADD $16, R1
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop252
-done253:
+	BLT loop187
+done188:
+	MOVD $frame_alarm(R0), R15
+	VLD1R (R15), [V4.S4]
+	MOVD $1, R12
+	VFMINV V2.S4, V2
+	FCMPS F4, F2
+	BMI alarm189
 	MOVD $0, R2
-	MOVD frame_doubles(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R2
-	BGE done255
-loop254:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done258
-loop257:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched256
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen259
-	ADD $1, R3
-chosen259:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done261
-loop260:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop260
-done261:
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done263
-loop262:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop262
-done263:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop257
-done258:
-fetched256:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
+	BGE done191
+loop190:
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -3595,878 +4497,1181 @@ fetched256:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
-	MOVD frame_pairs(R0), R12
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done265
-loop264:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R3, R14
-	FMOVQ 16(R14), F13
-	ADD R1<<1, R0, R14
+	BGE done193
+loop192:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVQ 0(R3), F16
+	FMOVQ 16(R3), F17
+	FMOVQ 32(R3), F18
+	FMOVQ 48(R3), F19
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	VFMLA V13.S4, V14.S4, V1.S4
-	ADD R1<<1, R0, R14
+	VLD1R (R15), [V20.S4]
+	VFMLA V16.S4, V20.S4, V0.S4
+	VFMLA V17.S4, V20.S4, V1.S4
+	VFMLA V18.S4, V20.S4, V2.S4
+	VFMLA V19.S4, V20.S4, V3.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V2.S4
-	VFMLA V13.S4, V14.S4, V3.S4
-	ADD R1<<1, R0, R14
+	VLD1R (R15), [V20.S4]
+	VFMLA V16.S4, V20.S4, V4.S4
+	VFMLA V17.S4, V20.S4, V5.S4
+	VFMLA V18.S4, V20.S4, V6.S4
+	VFMLA V19.S4, V20.S4, V7.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V4.S4
-	VFMLA V13.S4, V14.S4, V5.S4
-	ADD R1<<1, R0, R14
+	VLD1R (R15), [V20.S4]
+	VFMLA V16.S4, V20.S4, V8.S4
+	VFMLA V17.S4, V20.S4, V9.S4
+	VFMLA V18.S4, V20.S4, V10.S4
+	VFMLA V19.S4, V20.S4, V11.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+16)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V6.S4
-	VFMLA V13.S4, V14.S4, V7.S4
-	ADD $16, R1
+	VLD1R (R15), [V20.S4]
+	VFMLA V16.S4, V20.S4, V12.S4
+	VFMLA V17.S4, V20.S4, V13.S4
+	VFMLA V18.S4, V20.S4, V14.S4
+	VFMLA V19.S4, V20.S4, V15.S4
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop264
-done265:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVQ F12, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVQ 16(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 16(R14)
-	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
-	ADD R2<<0, R7, R14
-	FMOVQ F12, 16(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
-	ADD R2<<0, R8, R14
-	FMOVQ F12, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVQ 16(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 16(R14)
-	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
-	ADD R2<<0, R8, R14
-	FMOVQ F12, 16(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e24d58c // fADD v12.4s, v12.4s, v4.4s
-	ADD R2<<0, R9, R14
-	FMOVQ F12, 0(R14)
-	ADD R2<<0, R9, R14
-	FMOVQ 16(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 16(R14)
-	WORD $0x4e25d58c // fADD v12.4s, v12.4s, v5.4s
-	ADD R2<<0, R9, R14
-	FMOVQ F12, 16(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R10, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e26d58c // fADD v12.4s, v12.4s, v6.4s
-	ADD R2<<0, R10, R14
-	FMOVQ F12, 0(R14)
-	ADD R2<<0, R10, R14
-	FMOVQ 16(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 16(R14)
-	WORD $0x4e27d58c // fADD v12.4s, v12.4s, v7.4s
-	ADD R2<<0, R10, R14
-	FMOVQ F12, 16(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
+	BLT loop192
+done193:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F16
+	VFADD V16.S4, V0.S4, V0.S4
+	FMOVQ F0, 0(R4)
+	VMOV V16.B16, V0.B16
+	FMOVQ 16(R4), F16
+	VFADD V16.S4, V1.S4, V1.S4
+	FMOVQ F1, 16(R4)
+	VMOV V16.B16, V1.B16
+	FMOVQ 32(R4), F16
+	VFADD V16.S4, V2.S4, V2.S4
+	FMOVQ F2, 32(R4)
+	VMOV V16.B16, V2.B16
+	FMOVQ 48(R4), F16
+	VFADD V16.S4, V3.S4, V3.S4
+	FMOVQ F3, 48(R4)
+	VMOV V16.B16, V3.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F16
+	VFADD V16.S4, V4.S4, V4.S4
+	FMOVQ F4, 0(R4)
+	VMOV V16.B16, V4.B16
+	FMOVQ 16(R4), F16
+	VFADD V16.S4, V5.S4, V5.S4
+	FMOVQ F5, 16(R4)
+	VMOV V16.B16, V5.B16
+	FMOVQ 32(R4), F16
+	VFADD V16.S4, V6.S4, V6.S4
+	FMOVQ F6, 32(R4)
+	VMOV V16.B16, V6.B16
+	FMOVQ 48(R4), F16
+	VFADD V16.S4, V7.S4, V7.S4
+	FMOVQ F7, 48(R4)
+	VMOV V16.B16, V7.B16
+	MOVWU 8(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	MOVWU 8(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F16
+	VFADD V16.S4, V8.S4, V8.S4
+	FMOVQ F8, 0(R4)
+	VMOV V16.B16, V8.B16
+	FMOVQ 16(R4), F16
+	VFADD V16.S4, V9.S4, V9.S4
+	FMOVQ F9, 16(R4)
+	VMOV V16.B16, V9.B16
+	FMOVQ 32(R4), F16
+	VFADD V16.S4, V10.S4, V10.S4
+	FMOVQ F10, 32(R4)
+	VMOV V16.B16, V10.B16
+	FMOVQ 48(R4), F16
+	VFADD V16.S4, V11.S4, V11.S4
+	FMOVQ F11, 48(R4)
+	VMOV V16.B16, V11.B16
+	MOVWU 12(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	MOVWU 12(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F16
+	VFADD V16.S4, V12.S4, V12.S4
+	FMOVQ F12, 0(R4)
+	VMOV V16.B16, V12.B16
+	FMOVQ 16(R4), F16
+	VFADD V16.S4, V13.S4, V13.S4
+	FMOVQ F13, 16(R4)
+	VMOV V16.B16, V13.B16
+	FMOVQ 32(R4), F16
+	VFADD V16.S4, V14.S4, V14.S4
+	FMOVQ F14, 32(R4)
+	VMOV V16.B16, V14.B16
+	FMOVQ 48(R4), F16
+	VFADD V16.S4, V15.S4, V15.S4
+	FMOVQ F15, 48(R4)
+	VMOV V16.B16, V15.B16
+	MOVD frame_decays(R0), R15
+	TBZ $0, R15, unset194
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done197
+loop196:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 0(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V20.S4]
+	VFMUL V0.S4, V20.S4, V16.S4
+	VFMUL V1.S4, V20.S4, V17.S4
+	VFMUL V2.S4, V20.S4, V18.S4
+	VFMUL V3.S4, V20.S4, V19.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V20.S4]
+	VFMLA V4.S4, V20.S4, V16.S4
+	VFMLA V5.S4, V20.S4, V17.S4
+	VFMLA V6.S4, V20.S4, V18.S4
+	VFMLA V7.S4, V20.S4, V19.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V20.S4]
+	VFMLA V8.S4, V20.S4, V16.S4
+	VFMLA V9.S4, V20.S4, V17.S4
+	VFMLA V10.S4, V20.S4, V18.S4
+	VFMLA V11.S4, V20.S4, V19.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V20.S4]
+	VFMLA V12.S4, V20.S4, V16.S4
+	VFMLA V13.S4, V20.S4, V17.S4
+	VFMLA V14.S4, V20.S4, V18.S4
+	VFMLA V15.S4, V20.S4, V19.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V20.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V20.S4, V16.S4
+	VFMLA V30.S4, V29.S4, V16.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V20.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F16, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V20.S4, V17.S4
+	VFMLA V30.S4, V29.S4, V17.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V20.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F17, 16(R3)
+	FMOVQ 32(R3), F30
+	FMOVQ 32(R4), F31
+	VFMLA V31.S4, V20.S4, V18.S4
+	VFMLA V30.S4, V29.S4, V18.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V20.S4, V31.S4
+	FMOVQ F31, 32(R4)
+	FMOVQ F18, 32(R3)
+	FMOVQ 48(R3), F30
+	FMOVQ 48(R4), F31
+	VFMLA V31.S4, V20.S4, V19.S4
+	VFMLA V30.S4, V29.S4, V19.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V20.S4, V31.S4
+	FMOVQ F31, 48(R4)
+	FMOVQ F19, 48(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop196
+done197:
+	JMP either195
+unset194:
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done199
+loop198:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 0(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V20.S4]
+	VFMUL V0.S4, V20.S4, V16.S4
+	VFMUL V1.S4, V20.S4, V17.S4
+	VFMUL V2.S4, V20.S4, V18.S4
+	VFMUL V3.S4, V20.S4, V19.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V20.S4]
+	VFMLA V4.S4, V20.S4, V16.S4
+	VFMLA V5.S4, V20.S4, V17.S4
+	VFMLA V6.S4, V20.S4, V18.S4
+	VFMLA V7.S4, V20.S4, V19.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V20.S4]
+	VFMLA V8.S4, V20.S4, V16.S4
+	VFMLA V9.S4, V20.S4, V17.S4
+	VFMLA V10.S4, V20.S4, V18.S4
+	VFMLA V11.S4, V20.S4, V19.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V20.S4]
+	VFMLA V12.S4, V20.S4, V16.S4
+	VFMLA V13.S4, V20.S4, V17.S4
+	VFMLA V14.S4, V20.S4, V18.S4
+	VFMLA V15.S4, V20.S4, V19.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V20.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V20.S4, V16.S4
+	VFADD V30.S4, V16.S4, V16.S4
+	VFMLA V30.S4, V20.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F16, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V20.S4, V17.S4
+	VFADD V30.S4, V17.S4, V17.S4
+	VFMLA V30.S4, V20.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F17, 16(R3)
+	FMOVQ 32(R3), F30
+	FMOVQ 32(R4), F31
+	VFMLA V31.S4, V20.S4, V18.S4
+	VFADD V30.S4, V18.S4, V18.S4
+	VFMLA V30.S4, V20.S4, V31.S4
+	FMOVQ F31, 32(R4)
+	FMOVQ F18, 32(R3)
+	FMOVQ 48(R3), F30
+	FMOVQ 48(R4), F31
+	VFMLA V31.S4, V20.S4, V19.S4
+	VFADD V30.S4, V19.S4, V19.S4
+	VFMLA V30.S4, V20.S4, V31.S4
+	FMOVQ F31, 48(R4)
+	FMOVQ F19, 48(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop198
+done199:
+either195:
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BLT loop190
+done191:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row200
+	MOVD frame_width(R0), R15
+	TBZ $5, R15, skip201
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done203
+loop202:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVQ 0(R3), F8
+	FMOVQ 16(R3), F9
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V10.S4]
+	VFMLA V8.S4, V10.S4, V0.S4
+	VFMLA V9.S4, V10.S4, V1.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V10.S4]
+	VFMLA V8.S4, V10.S4, V2.S4
+	VFMLA V9.S4, V10.S4, V3.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V10.S4]
+	VFMLA V8.S4, V10.S4, V4.S4
+	VFMLA V9.S4, V10.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V10.S4]
+	VFMLA V8.S4, V10.S4, V6.S4
+	VFMLA V9.S4, V10.S4, V7.S4
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop202
+done203:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F8
+	VFADD V8.S4, V0.S4, V0.S4
+	FMOVQ F0, 0(R4)
+	VMOV V8.B16, V0.B16
+	FMOVQ 16(R4), F8
+	VFADD V8.S4, V1.S4, V1.S4
+	FMOVQ F1, 16(R4)
+	VMOV V8.B16, V1.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F8
+	VFADD V8.S4, V2.S4, V2.S4
+	FMOVQ F2, 0(R4)
+	VMOV V8.B16, V2.B16
+	FMOVQ 16(R4), F8
+	VFADD V8.S4, V3.S4, V3.S4
+	FMOVQ F3, 16(R4)
+	VMOV V8.B16, V3.B16
+	MOVWU 8(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	MOVWU 8(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F8
+	VFADD V8.S4, V4.S4, V4.S4
+	FMOVQ F4, 0(R4)
+	VMOV V8.B16, V4.B16
+	FMOVQ 16(R4), F8
+	VFADD V8.S4, V5.S4, V5.S4
+	FMOVQ F5, 16(R4)
+	VMOV V8.B16, V5.B16
+	MOVWU 12(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	MOVWU 12(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F8
+	VFADD V8.S4, V6.S4, V6.S4
+	FMOVQ F6, 0(R4)
+	VMOV V8.B16, V6.B16
+	FMOVQ 16(R4), F8
+	VFADD V8.S4, V7.S4, V7.S4
+	FMOVQ F7, 16(R4)
+	VMOV V8.B16, V7.B16
+	MOVD frame_decays(R0), R15
+	TBZ $0, R15, unset204
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done207
+loop206:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 31(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V10.S4]
+	VFMUL V0.S4, V10.S4, V8.S4
+	VFMUL V1.S4, V10.S4, V9.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V10.S4]
+	VFMLA V2.S4, V10.S4, V8.S4
+	VFMLA V3.S4, V10.S4, V9.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V10.S4]
+	VFMLA V4.S4, V10.S4, V8.S4
+	VFMLA V5.S4, V10.S4, V9.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V10.S4]
+	VFMLA V6.S4, V10.S4, V8.S4
+	VFMLA V7.S4, V10.S4, V9.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V10.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V10.S4, V8.S4
+	VFMLA V30.S4, V29.S4, V8.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V10.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F8, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V10.S4, V9.S4
+	VFMLA V30.S4, V29.S4, V9.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V10.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F9, 16(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop206
+done207:
+	JMP either205
+unset204:
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done209
+loop208:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 31(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V10.S4]
+	VFMUL V0.S4, V10.S4, V8.S4
+	VFMUL V1.S4, V10.S4, V9.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V10.S4]
+	VFMLA V2.S4, V10.S4, V8.S4
+	VFMLA V3.S4, V10.S4, V9.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V10.S4]
+	VFMLA V4.S4, V10.S4, V8.S4
+	VFMLA V5.S4, V10.S4, V9.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V10.S4]
+	VFMLA V6.S4, V10.S4, V8.S4
+	VFMLA V7.S4, V10.S4, V9.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V10.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V10.S4, V8.S4
+	VFADD V30.S4, V8.S4, V8.S4
+	VFMLA V30.S4, V10.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F8, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V10.S4, V9.S4
+	VFADD V30.S4, V9.S4, V9.S4
+	VFMLA V30.S4, V10.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F9, 16(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop208
+done209:
+either205:
 	ADD $32, R2
-	MOVD frame_doubles(R0), R15
-	CMP R15, R2
-	BLT loop254
-done255:
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done267
-loop266:
+skip201:
+	MOVD frame_width(R0), R15
+	TBZ $4, R15, skip210
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
-	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done269
-loop268:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F12
-	ADD R1<<1, R0, R14
+	BGE done212
+loop211:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVQ 0(R3), F4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V1.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V2.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+16)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V3.S4
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop268
-done269:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVQ F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
-	ADD R2<<0, R8, R14
-	FMOVQ F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
-	ADD R2<<0, R9, R14
-	FMOVQ F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R10, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
-	ADD R2<<0, R10, R14
-	FMOVQ F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop266
-done267:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row270
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip271
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	MOVD frame_pairs(R0), R12
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done273
-loop272:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F12
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V1.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V2.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+16)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V3.S4
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop272
-done273:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVD F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVD F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVD F12, 0(R14)
-	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
-	ADD R2<<0, R8, R14
-	FMOVD F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVD F12, 0(R14)
-	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
-	ADD R2<<0, R9, R14
-	FMOVD F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R10, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVD F12, 0(R14)
-	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
-	ADD R2<<0, R10, R14
-	FMOVD F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD $8, R2
-skip271:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip274
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	MOVD frame_pairs(R0), R12
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done276
-loop275:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F12
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V1.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V2.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+16)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V3.S4
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop275
-done276:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVS F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVS F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVS F12, 0(R14)
-	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
-	ADD R2<<0, R8, R14
-	FMOVS F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVS F12, 0(R14)
-	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
-	ADD R2<<0, R9, R14
-	FMOVS F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R10, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVS F12, 0(R14)
-	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
-	ADD R2<<0, R10, R14
-	FMOVS F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD $4, R2
-skip274:
-row270:
-	MOVD frame_out(R0), R7
-	MOVD frame_out(R0), R8
-	MOVD frame_kept(R0), R15
-	ADD R15, R8
-	MOVD frame_out(R0), R9
-	MOVD frame_kept(R0), R15
-	ADD R15, R9
-	MOVD frame_kept(R0), R15
-	ADD R15, R9
-	MOVD frame_out(R0), R10
-	MOVD frame_kept(R0), R15
-	ADD R15, R10
-	MOVD frame_kept(R0), R15
-	ADD R15, R10
-	MOVD frame_kept(R0), R15
-	ADD R15, R10
-	MOVD $0, R1
-	MOVD frame_last(R0), R15
-	CMP R15, R1
-	BGE done278
-loop277:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done281
-loop280:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched279
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen282
-	ADD $1, R3
-chosen282:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done284
-loop283:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop283
-done284:
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done286
-loop285:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop285
-done286:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop280
-done281:
-fetched279:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_pairs(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R5
-	ADD R1<<0, R12, R14
-	MOVD 24(R14), R6
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed287
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R12
-aimed287:
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V0.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V1.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V2.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V3.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+16)(R14), R15
-	VLD1R (R15), [V4.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+32)(R14), R15
 	VLD1R (R15), [V5.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+36)(R14), R15
-	VLD1R (R15), [V6.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+40)(R14), R15
-	VLD1R (R15), [V7.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+44)(R14), R15
-	VLD1R (R15), [V8.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+48)(R14), R15
-	VLD1R (R15), [V9.S4]
-	MOVD $0, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done289
-loop288:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	WORD $0x6e2fdccd // fMUL v13.4s, v6.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V15.S4, V7.S4, V13.S4
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V15.S4, V8.S4, V13.S4
-	ADD R2<<0, R10, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V4.S4, V12.S4
-	VFMLA V15.S4, V9.S4, V13.S4
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R6, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V5.S4, V13.S4
-	VFMLA V14.S4, V5.S4, V15.S4
-	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
-	ADD R2<<0, R6, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVQ F14, 0(R14)
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop288
-done289:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row290
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip291
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	WORD $0x6e2fdccd // fMUL v13.4s, v6.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V15.S4, V7.S4, V13.S4
-	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V15.S4, V8.S4, V13.S4
-	ADD R2<<0, R10, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V4.S4, V12.S4
-	VFMLA V15.S4, V9.S4, V13.S4
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R6, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V5.S4, V13.S4
-	VFMLA V14.S4, V5.S4, V15.S4
-	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
-	ADD R2<<0, R6, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVD F14, 0(R14)
-	ADD $8, R2
-skip291:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip292
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	WORD $0x6e2fdccd // fMUL v13.4s, v6.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V15.S4, V7.S4, V13.S4
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V15.S4, V8.S4, V13.S4
-	ADD R2<<0, R10, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V4.S4, V12.S4
-	VFMLA V15.S4, V9.S4, V13.S4
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R6, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V5.S4, V13.S4
-	VFMLA V14.S4, V5.S4, V15.S4
-	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
-	ADD R2<<0, R6, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVS F14, 0(R14)
-	ADD $4, R2
-skip292:
-row290:
-	ADD $32, R1
-	MOVD frame_last(R0), R15
-	CMP R15, R1
-	BLT loop277
-done278:
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done294
-loop293:
-	MOVD frame_pairs(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed295
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R12
-aimed295:
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V0.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V1.S4]
-	ADD R1<<1, R0, R14
+	VFMLA V4.S4, V5.S4, V0.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V2.S4]
-	ADD R1<<1, R0, R14
+	VLD1R (R15), [V5.S4]
+	VFMLA V4.S4, V5.S4, V1.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V3.S4]
-	ADD R1<<1, R0, R14
+	VLD1R (R15), [V5.S4]
+	VFMLA V4.S4, V5.S4, V2.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+16)(R14), R15
-	VLD1R (R15), [V4.S4]
-	MOVD $0, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done297
-loop296:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	ADD R2<<0, R10, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V4.S4, V12.S4
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop296
-done297:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row298
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip299
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	ADD R2<<0, R10, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V4.S4, V12.S4
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
-	ADD $8, R2
-skip299:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip300
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	ADD R2<<0, R10, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V4.S4, V12.S4
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
-	ADD $4, R2
-skip300:
-row298:
-	ADD $16, R1
+	VLD1R (R15), [V5.S4]
+	VFMLA V4.S4, V5.S4, V3.S4
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop293
-done294:
+	BLT loop211
+done212:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	VFADD V4.S4, V0.S4, V0.S4
+	FMOVQ F0, 0(R4)
+	VMOV V4.B16, V0.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	VFADD V4.S4, V1.S4, V1.S4
+	FMOVQ F1, 0(R4)
+	VMOV V4.B16, V1.B16
+	MOVWU 8(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	MOVWU 8(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	VFADD V4.S4, V2.S4, V2.S4
+	FMOVQ F2, 0(R4)
+	VMOV V4.B16, V2.B16
+	MOVWU 12(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	MOVWU 12(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F4
+	VFADD V4.S4, V3.S4, V3.S4
+	FMOVQ F3, 0(R4)
+	VMOV V4.B16, V3.B16
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done214
+loop213:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 15(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMUL V0.S4, V5.S4, V4.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMLA V1.S4, V5.S4, V4.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMLA V2.S4, V5.S4, V4.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMLA V3.S4, V5.S4, V4.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V5.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V5.S4, V4.S4
+	VFMLA V30.S4, V29.S4, V4.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V5.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F4, 0(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop213
+done214:
+	ADD $16, R2
+skip210:
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip215
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done217
+loop216:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVD 0(R3), F4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMLA V4.S4, V5.S4, V0.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMLA V4.S4, V5.S4, V1.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMLA V4.S4, V5.S4, V2.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMLA V4.S4, V5.S4, V3.S4
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop216
+done217:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVD 0(R4), F4
+	VFADD V4.S4, V0.S4, V0.S4
+	FMOVD F0, 0(R4)
+	VMOV V4.B16, V0.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVD 0(R4), F4
+	VFADD V4.S4, V1.S4, V1.S4
+	FMOVD F1, 0(R4)
+	VMOV V4.B16, V1.B16
+	MOVWU 8(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	MOVWU 8(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVD 0(R4), F4
+	VFADD V4.S4, V2.S4, V2.S4
+	FMOVD F2, 0(R4)
+	VMOV V4.B16, V2.B16
+	MOVWU 12(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	MOVWU 12(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVD 0(R4), F4
+	VFADD V4.S4, V3.S4, V3.S4
+	FMOVD F3, 0(R4)
+	VMOV V4.B16, V3.B16
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done219
+loop218:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 7(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMUL V0.S4, V5.S4, V4.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMLA V1.S4, V5.S4, V4.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMLA V2.S4, V5.S4, V4.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMLA V3.S4, V5.S4, V4.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V5.S4]
+	FMOVD 0(R3), F30
+	FMOVD 0(R4), F31
+	VFMLA V31.S4, V5.S4, V4.S4
+	VFMLA V30.S4, V29.S4, V4.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V5.S4, V31.S4
+	FMOVD F31, 0(R4)
+	FMOVD F4, 0(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop218
+done219:
+	ADD $8, R2
+skip215:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip220
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done222
+loop221:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVS 0(R3), F4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMLA V4.S4, V5.S4, V0.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMLA V4.S4, V5.S4, V1.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMLA V4.S4, V5.S4, V2.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMLA V4.S4, V5.S4, V3.S4
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop221
+done222:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVS 0(R4), F4
+	VFADD V4.S4, V0.S4, V0.S4
+	FMOVS F0, 0(R4)
+	VMOV V4.B16, V0.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVS 0(R4), F4
+	VFADD V4.S4, V1.S4, V1.S4
+	FMOVS F1, 0(R4)
+	VMOV V4.B16, V1.B16
+	MOVWU 8(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	MOVWU 8(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVS 0(R4), F4
+	VFADD V4.S4, V2.S4, V2.S4
+	FMOVS F2, 0(R4)
+	VMOV V4.B16, V2.B16
+	MOVWU 12(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	MOVWU 12(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVS 0(R4), F4
+	VFADD V4.S4, V3.S4, V3.S4
+	FMOVS F3, 0(R4)
+	VMOV V4.B16, V3.B16
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done224
+loop223:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 3(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMUL V0.S4, V5.S4, V4.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMLA V1.S4, V5.S4, V4.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMLA V2.S4, V5.S4, V4.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V5.S4]
+	VFMLA V3.S4, V5.S4, V4.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V5.S4]
+	FMOVS 0(R3), F30
+	FMOVS 0(R4), F31
+	VFMLA V31.S4, V5.S4, V4.S4
+	VFMLA V30.S4, V29.S4, V4.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V5.S4, V31.S4
+	FMOVS F31, 0(R4)
+	FMOVS F4, 0(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop223
+done224:
+	ADD $4, R2
+skip220:
+row200:
+	MOVD $0, R12
+alarm189:
+	MOVD R12, frame_alarmed(R0)
 	RET
 
 // func neonShared5(f *frame)
 TEXT ·neonShared5(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
-	MOVD frame_next(R0), R12
-	MOVD $0, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE done302
-loop301:
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	PRFM 0(R4), PSTL1KEEP
-	ADD $1, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BLT loop301
-done302:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
 	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
-	ADD R2<<0, R12, R14
-	MOVD 8(R14), R8
-	ADD R2<<0, R12, R14
-	MOVD 16(R14), R9
-	ADD R2<<0, R12, R14
-	MOVD 24(R14), R10
-	ADD R2<<0, R12, R14
-	MOVD 32(R14), R11
-	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
+	MOVWU 4(R12), R8
+	MOVD frame_cStride(R0), R15
+	MUL R15, R8
+	MOVD frame_c(R0), R15
+	ADD R15, R8
+	MOVWU 8(R12), R9
+	MOVD frame_cStride(R0), R15
+	MUL R15, R9
+	MOVD frame_c(R0), R15
+	ADD R15, R9
+	MOVWU 12(R12), R10
+	MOVD frame_cStride(R0), R15
+	MUL R15, R10
+	MOVD frame_c(R0), R15
+	ADD R15, R10
+	MOVWU 16(R12), R11
+	MOVD frame_cStride(R0), R15
+	MUL R15, R11
+	MOVD frame_c(R0), R15
+	ADD R15, R11
 	MOVD $0, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE done304
-loop303:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
+	BGE done226
+loop225:
+	MOVD frame_samples(R0), R12
+	ADD R1<<0, R12, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
+	ADD R1<<0, R12, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
+	ADD R1<<0, R12, R14
+	MOVWU 8(R14), R5
+	MOVD frame_uStride(R0), R15
+	MUL R15, R5
+	MOVD frame_u(R0), R15
 	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done307
-loop306:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched305
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen308
-	ADD $1, R3
-chosen308:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done310
-loop309:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop309
-done310:
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done312
-loop311:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop311
-done312:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop306
-done307:
-fetched305:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_pairs(R0), R12
 	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R5
-	ADD R1<<0, R12, R14
-	MOVD 24(R14), R6
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed313
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-aimed313:
+	MOVWU 12(R14), R6
+	MOVD frame_cStride(R0), R15
+	MUL R15, R6
+	MOVD frame_c(R0), R15
+	ADD R15, R6
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -4480,12 +5685,139 @@ aimed313:
 	VMOVI $0, V10.B16
 	VMOVI $0, V11.B16
 	MOVD $0, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BGE done228
+loop227:
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 0(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V13.S4, V6.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V7.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	VFMLA V14.S4, V13.S4, V8.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	VFMLA V14.S4, V13.S4, V9.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	VFMLA V14.S4, V13.S4, V10.S4
+	ADD R2<<0, R11, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V5.S4
+	VFMLA V14.S4, V13.S4, V11.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 16(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V13.S4, V6.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V7.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	VFMLA V14.S4, V13.S4, V8.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	VFMLA V14.S4, V13.S4, V9.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	VFMLA V14.S4, V13.S4, V10.S4
+	ADD R2<<0, R11, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V5.S4
+	VFMLA V14.S4, V13.S4, V11.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 32(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 32(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V13.S4, V6.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V7.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	VFMLA V14.S4, V13.S4, V8.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	VFMLA V14.S4, V13.S4, V9.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	VFMLA V14.S4, V13.S4, V10.S4
+	ADD R2<<0, R11, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V5.S4
+	VFMLA V14.S4, V13.S4, V11.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 48(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R5, R14
+	FMOVQ 48(R14), F13
+	ADD R2<<0, R6, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V13.S4, V6.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	VFMLA V14.S4, V13.S4, V7.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	VFMLA V14.S4, V13.S4, V8.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	VFMLA V14.S4, V13.S4, V9.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	VFMLA V14.S4, V13.S4, V10.S4
+	ADD R2<<0, R11, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V5.S4
+	VFMLA V14.S4, V13.S4, V11.S4
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BLT loop227
+done228:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done315
-loop314:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	BGE done230
+loop229:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4519,15 +5851,13 @@ loop314:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop314
-done315:
+	BLT loop229
+done230:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row316
+	BGE row231
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip317
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $3, R15, skip232
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4559,11 +5889,9 @@ done315:
 	VFMLA V14.S4, V12.S4, V5.S4
 	VFMLA V14.S4, V13.S4, V11.S4
 	ADD $8, R2
-skip317:
+skip232:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip318
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $2, R15, skip233
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4595,49 +5923,48 @@ skip317:
 	VFMLA V14.S4, V12.S4, V5.S4
 	VFMLA V14.S4, V13.S4, V11.S4
 	ADD $4, R2
-skip318:
-row316:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e25d48d // fADDP v13.4s, v4.4s, v5.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
+skip233:
+row231:
+	VFADDP V1.S4, V0.S4, V12.S4
+	VFADDP V3.S4, V2.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V5.S4, V4.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F12, frame_scores(R14)
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	FMOVQ F13, (frame_scores+16)(R14)
-	WORD $0x6e27d4cc // fADDP v12.4s, v6.4s, v7.4s
-	WORD $0x6e29d50d // fADDP v13.4s, v8.4s, v9.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e2bd54d // fADDP v13.4s, v10.4s, v11.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
+	VFADDP V7.S4, V6.S4, V12.S4
+	VFADDP V9.S4, V8.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V11.S4, V10.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F12, (frame_scores+32)(R14)
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	FMOVQ F13, (frame_scores+48)(R14)
-	ADD $32, R1
+	ADD $16, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BLT loop303
-done304:
+	BLT loop225
+done226:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done320
-loop319:
-	MOVD frame_pairs(R0), R12
+	BGE done235
+loop234:
+	MOVD frame_samples(R0), R12
 	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
 	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed321
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-aimed321:
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -4645,12 +5972,99 @@ aimed321:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	MOVD $0, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BGE done237
+loop236:
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	ADD R2<<0, R11, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V5.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	ADD R2<<0, R11, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V5.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 32(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	ADD R2<<0, R11, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V5.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 48(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	ADD R2<<0, R11, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V5.S4
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BLT loop236
+done237:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done323
-loop322:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	BGE done239
+loop238:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4674,15 +6088,13 @@ loop322:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop322
-done323:
+	BLT loop238
+done239:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row324
+	BGE row240
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip325
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $3, R15, skip241
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4704,11 +6116,9 @@ done323:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V5.S4
 	ADD $8, R2
-skip325:
+skip241:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip326
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $2, R15, skip242
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -4730,166 +6140,125 @@ skip325:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V5.S4
 	ADD $4, R2
-skip326:
-row324:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e25d48d // fADDP v13.4s, v4.4s, v5.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
+skip242:
+row240:
+	VFADDP V1.S4, V0.S4, V12.S4
+	VFADDP V3.S4, V2.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V5.S4, V4.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F12, frame_scores(R14)
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	FMOVQ F13, (frame_scores+16)(R14)
-	ADD $16, R1
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop319
-done320:
+	BLT loop234
+done235:
+	VMOVI $0, V3.B16
+	ADD R1<<2, R0, R14
+	FMOVQ F3, frame_scores(R14)
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
 	VLD1R (R15), [V1.S4]
 	MOVD $(frame_constants+8)(R0), R15
-	VLD1R (R15), [V2.S4]
-	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V6.S4]
-	MOVD $(frame_constants+16)(R0), R15
+	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V7.S4]
-	MOVD $(frame_constants+20)(R0), R15
+	MOVD $(frame_constants+16)(R0), R15
 	VLD1R (R15), [V8.S4]
-	MOVD $(frame_constants+24)(R0), R15
-	VLD1R (R15), [V9.S4]
+	VMOV V0.B16, V2.B16
 	MOVD $frame_pull(R0), R15
 	VLD1R (R15), [V4.S4]
 	MOVD $frame_push(R0), R15
 	VLD1R (R15), [V5.S4]
-	FMOVQ frame_labels(R0), F10
-	WORD $0x4eaad443 // fSUB v3.4s, v2.4s, v10.4s
-	WORD $0x6e25dc6c // fMUL v12.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V10.S4, V12.S4
-	FMOVQ (frame_labels+16)(R0), F11
-	WORD $0x4eabd443 // fSUB v3.4s, v2.4s, v11.4s
-	WORD $0x6e25dc6d // fMUL v13.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V11.S4, V13.S4
+	FMOVQ frame_slopes(R0), F9
+	FMOVQ frame_shifts(R0), F11
+	FMOVQ frame_labels(R0), F3
+	VFMUL V4.S4, V3.S4, V13.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V13.S4
+	FMOVQ (frame_slopes+16)(R0), F10
+	FMOVQ (frame_shifts+16)(R0), F12
+	FMOVQ (frame_labels+16)(R0), F3
+	VFMUL V4.S4, V3.S4, V14.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V14.S4
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done328
-loop327:
-	ADD R1<<1, R0, R14
-	FMOVQ frame_scores(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	BGE done244
+loop243:
+	ADD R1<<2, R0, R14
+	FMOVQ frame_scores(R14), F4
+	VMOV V11.B16, V3.B16
+	VFMLA V9.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d545 // fSUB v5.4s, v10.4s, v5.4s
-	WORD $0x6e2cdca5 // fMUL v5.4s, v5.4s, v12.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V13.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, frame_gradients(R14)
-	ADD R1<<1, R0, R14
-	FMOVQ (frame_scores+16)(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	ADD R1<<2, R0, R14
+	FMOVQ (frame_scores+16)(R14), F4
+	VMOV V12.B16, V3.B16
+	VFMLA V10.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d565 // fSUB v5.4s, v11.4s, v5.4s
-	WORD $0x6e2ddca5 // fMUL v5.4s, v5.4s, v13.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V14.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, (frame_gradients+16)(R14)
-	ADD $16, R1
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop327
-done328:
+	BLT loop243
+done244:
+	MOVD $frame_alarm(R0), R15
+	VLD1R (R15), [V4.S4]
+	MOVD $1, R12
+	VFMINV V2.S4, V2
+	FCMPS F4, F2
+	BMI alarm245
 	MOVD $0, R2
-	MOVD frame_doubles(R0), R15
+	MOVD frame_fours(R0), R15
 	CMP R15, R2
-	BGE done330
-loop329:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done333
-loop332:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched331
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen334
-	ADD $1, R3
-chosen334:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done336
-loop335:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop335
-done336:
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done338
-loop337:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop337
-done338:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop332
-done333:
-fetched331:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
+	BGE done247
+loop246:
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -4900,977 +6269,1380 @@ fetched331:
 	VMOVI $0, V7.B16
 	VMOVI $0, V8.B16
 	VMOVI $0, V9.B16
-	MOVD frame_pairs(R0), R12
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done340
-loop339:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R3, R14
-	FMOVQ 16(R14), F13
-	ADD R1<<1, R0, R14
+	BGE done249
+loop248:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVQ 0(R3), F20
+	FMOVQ 16(R3), F21
+	FMOVQ 32(R3), F22
+	FMOVQ 48(R3), F23
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	VFMLA V13.S4, V14.S4, V1.S4
-	ADD R1<<1, R0, R14
+	VLD1R (R15), [V24.S4]
+	VFMLA V20.S4, V24.S4, V0.S4
+	VFMLA V21.S4, V24.S4, V1.S4
+	VFMLA V22.S4, V24.S4, V2.S4
+	VFMLA V23.S4, V24.S4, V3.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V2.S4
-	VFMLA V13.S4, V14.S4, V3.S4
-	ADD R1<<1, R0, R14
+	VLD1R (R15), [V24.S4]
+	VFMLA V20.S4, V24.S4, V4.S4
+	VFMLA V21.S4, V24.S4, V5.S4
+	VFMLA V22.S4, V24.S4, V6.S4
+	VFMLA V23.S4, V24.S4, V7.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V4.S4
-	VFMLA V13.S4, V14.S4, V5.S4
-	ADD R1<<1, R0, R14
+	VLD1R (R15), [V24.S4]
+	VFMLA V20.S4, V24.S4, V8.S4
+	VFMLA V21.S4, V24.S4, V9.S4
+	VFMLA V22.S4, V24.S4, V10.S4
+	VFMLA V23.S4, V24.S4, V11.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+16)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V6.S4
-	VFMLA V13.S4, V14.S4, V7.S4
-	ADD R1<<1, R0, R14
+	VLD1R (R15), [V24.S4]
+	VFMLA V20.S4, V24.S4, V12.S4
+	VFMLA V21.S4, V24.S4, V13.S4
+	VFMLA V22.S4, V24.S4, V14.S4
+	VFMLA V23.S4, V24.S4, V15.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+20)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V8.S4
-	VFMLA V13.S4, V14.S4, V9.S4
-	ADD $16, R1
+	VLD1R (R15), [V24.S4]
+	VFMLA V20.S4, V24.S4, V16.S4
+	VFMLA V21.S4, V24.S4, V17.S4
+	VFMLA V22.S4, V24.S4, V18.S4
+	VFMLA V23.S4, V24.S4, V19.S4
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop339
-done340:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVQ F12, 0(R14)
-	ADD R2<<0, R7, R14
-	FMOVQ 16(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 16(R14)
-	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
-	ADD R2<<0, R7, R14
-	FMOVQ F12, 16(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
-	ADD R2<<0, R8, R14
-	FMOVQ F12, 0(R14)
-	ADD R2<<0, R8, R14
-	FMOVQ 16(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 16(R14)
-	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
-	ADD R2<<0, R8, R14
-	FMOVQ F12, 16(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e24d58c // fADD v12.4s, v12.4s, v4.4s
-	ADD R2<<0, R9, R14
-	FMOVQ F12, 0(R14)
-	ADD R2<<0, R9, R14
-	FMOVQ 16(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 16(R14)
-	WORD $0x4e25d58c // fADD v12.4s, v12.4s, v5.4s
-	ADD R2<<0, R9, R14
-	FMOVQ F12, 16(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R10, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e26d58c // fADD v12.4s, v12.4s, v6.4s
-	ADD R2<<0, R10, R14
-	FMOVQ F12, 0(R14)
-	ADD R2<<0, R10, R14
-	FMOVQ 16(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 16(R14)
-	WORD $0x4e27d58c // fADD v12.4s, v12.4s, v7.4s
-	ADD R2<<0, R10, R14
-	FMOVQ F12, 16(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R11, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e28d58c // fADD v12.4s, v12.4s, v8.4s
-	ADD R2<<0, R11, R14
-	FMOVQ F12, 0(R14)
-	ADD R2<<0, R11, R14
-	FMOVQ 16(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 16(R14)
-	WORD $0x4e29d58c // fADD v12.4s, v12.4s, v9.4s
-	ADD R2<<0, R11, R14
-	FMOVQ F12, 16(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
+	BLT loop248
+done249:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F20
+	VFADD V20.S4, V0.S4, V0.S4
+	FMOVQ F0, 0(R4)
+	VMOV V20.B16, V0.B16
+	FMOVQ 16(R4), F20
+	VFADD V20.S4, V1.S4, V1.S4
+	FMOVQ F1, 16(R4)
+	VMOV V20.B16, V1.B16
+	FMOVQ 32(R4), F20
+	VFADD V20.S4, V2.S4, V2.S4
+	FMOVQ F2, 32(R4)
+	VMOV V20.B16, V2.B16
+	FMOVQ 48(R4), F20
+	VFADD V20.S4, V3.S4, V3.S4
+	FMOVQ F3, 48(R4)
+	VMOV V20.B16, V3.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F20
+	VFADD V20.S4, V4.S4, V4.S4
+	FMOVQ F4, 0(R4)
+	VMOV V20.B16, V4.B16
+	FMOVQ 16(R4), F20
+	VFADD V20.S4, V5.S4, V5.S4
+	FMOVQ F5, 16(R4)
+	VMOV V20.B16, V5.B16
+	FMOVQ 32(R4), F20
+	VFADD V20.S4, V6.S4, V6.S4
+	FMOVQ F6, 32(R4)
+	VMOV V20.B16, V6.B16
+	FMOVQ 48(R4), F20
+	VFADD V20.S4, V7.S4, V7.S4
+	FMOVQ F7, 48(R4)
+	VMOV V20.B16, V7.B16
+	MOVWU 8(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	MOVWU 8(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F20
+	VFADD V20.S4, V8.S4, V8.S4
+	FMOVQ F8, 0(R4)
+	VMOV V20.B16, V8.B16
+	FMOVQ 16(R4), F20
+	VFADD V20.S4, V9.S4, V9.S4
+	FMOVQ F9, 16(R4)
+	VMOV V20.B16, V9.B16
+	FMOVQ 32(R4), F20
+	VFADD V20.S4, V10.S4, V10.S4
+	FMOVQ F10, 32(R4)
+	VMOV V20.B16, V10.B16
+	FMOVQ 48(R4), F20
+	VFADD V20.S4, V11.S4, V11.S4
+	FMOVQ F11, 48(R4)
+	VMOV V20.B16, V11.B16
+	MOVWU 12(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	MOVWU 12(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F20
+	VFADD V20.S4, V12.S4, V12.S4
+	FMOVQ F12, 0(R4)
+	VMOV V20.B16, V12.B16
+	FMOVQ 16(R4), F20
+	VFADD V20.S4, V13.S4, V13.S4
+	FMOVQ F13, 16(R4)
+	VMOV V20.B16, V13.B16
+	FMOVQ 32(R4), F20
+	VFADD V20.S4, V14.S4, V14.S4
+	FMOVQ F14, 32(R4)
+	VMOV V20.B16, V14.B16
+	FMOVQ 48(R4), F20
+	VFADD V20.S4, V15.S4, V15.S4
+	FMOVQ F15, 48(R4)
+	VMOV V20.B16, V15.B16
+	MOVWU 16(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 0(R12), PSTL1KEEP
+	MOVWU 16(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F20
+	VFADD V20.S4, V16.S4, V16.S4
+	FMOVQ F16, 0(R4)
+	VMOV V20.B16, V16.B16
+	FMOVQ 16(R4), F20
+	VFADD V20.S4, V17.S4, V17.S4
+	FMOVQ F17, 16(R4)
+	VMOV V20.B16, V17.B16
+	FMOVQ 32(R4), F20
+	VFADD V20.S4, V18.S4, V18.S4
+	FMOVQ F18, 32(R4)
+	VMOV V20.B16, V18.B16
+	FMOVQ 48(R4), F20
+	VFADD V20.S4, V19.S4, V19.S4
+	FMOVQ F19, 48(R4)
+	VMOV V20.B16, V19.B16
+	MOVD frame_decays(R0), R15
+	TBZ $0, R15, unset250
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done253
+loop252:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 0(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V24.S4]
+	VFMUL V0.S4, V24.S4, V20.S4
+	VFMUL V1.S4, V24.S4, V21.S4
+	VFMUL V2.S4, V24.S4, V22.S4
+	VFMUL V3.S4, V24.S4, V23.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V24.S4]
+	VFMLA V4.S4, V24.S4, V20.S4
+	VFMLA V5.S4, V24.S4, V21.S4
+	VFMLA V6.S4, V24.S4, V22.S4
+	VFMLA V7.S4, V24.S4, V23.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V24.S4]
+	VFMLA V8.S4, V24.S4, V20.S4
+	VFMLA V9.S4, V24.S4, V21.S4
+	VFMLA V10.S4, V24.S4, V22.S4
+	VFMLA V11.S4, V24.S4, V23.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V24.S4]
+	VFMLA V12.S4, V24.S4, V20.S4
+	VFMLA V13.S4, V24.S4, V21.S4
+	VFMLA V14.S4, V24.S4, V22.S4
+	VFMLA V15.S4, V24.S4, V23.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+20)(R14), R15
+	VLD1R (R15), [V24.S4]
+	VFMLA V16.S4, V24.S4, V20.S4
+	VFMLA V17.S4, V24.S4, V21.S4
+	VFMLA V18.S4, V24.S4, V22.S4
+	VFMLA V19.S4, V24.S4, V23.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V24.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V24.S4, V20.S4
+	VFMLA V30.S4, V29.S4, V20.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V24.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F20, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V24.S4, V21.S4
+	VFMLA V30.S4, V29.S4, V21.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V24.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F21, 16(R3)
+	FMOVQ 32(R3), F30
+	FMOVQ 32(R4), F31
+	VFMLA V31.S4, V24.S4, V22.S4
+	VFMLA V30.S4, V29.S4, V22.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V24.S4, V31.S4
+	FMOVQ F31, 32(R4)
+	FMOVQ F22, 32(R3)
+	FMOVQ 48(R3), F30
+	FMOVQ 48(R4), F31
+	VFMLA V31.S4, V24.S4, V23.S4
+	VFMLA V30.S4, V29.S4, V23.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V24.S4, V31.S4
+	FMOVQ F31, 48(R4)
+	FMOVQ F23, 48(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop252
+done253:
+	JMP either251
+unset250:
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done255
+loop254:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 0(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V24.S4]
+	VFMUL V0.S4, V24.S4, V20.S4
+	VFMUL V1.S4, V24.S4, V21.S4
+	VFMUL V2.S4, V24.S4, V22.S4
+	VFMUL V3.S4, V24.S4, V23.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V24.S4]
+	VFMLA V4.S4, V24.S4, V20.S4
+	VFMLA V5.S4, V24.S4, V21.S4
+	VFMLA V6.S4, V24.S4, V22.S4
+	VFMLA V7.S4, V24.S4, V23.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V24.S4]
+	VFMLA V8.S4, V24.S4, V20.S4
+	VFMLA V9.S4, V24.S4, V21.S4
+	VFMLA V10.S4, V24.S4, V22.S4
+	VFMLA V11.S4, V24.S4, V23.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V24.S4]
+	VFMLA V12.S4, V24.S4, V20.S4
+	VFMLA V13.S4, V24.S4, V21.S4
+	VFMLA V14.S4, V24.S4, V22.S4
+	VFMLA V15.S4, V24.S4, V23.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+20)(R14), R15
+	VLD1R (R15), [V24.S4]
+	VFMLA V16.S4, V24.S4, V20.S4
+	VFMLA V17.S4, V24.S4, V21.S4
+	VFMLA V18.S4, V24.S4, V22.S4
+	VFMLA V19.S4, V24.S4, V23.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V24.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V24.S4, V20.S4
+	VFADD V30.S4, V20.S4, V20.S4
+	VFMLA V30.S4, V24.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F20, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V24.S4, V21.S4
+	VFADD V30.S4, V21.S4, V21.S4
+	VFMLA V30.S4, V24.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F21, 16(R3)
+	FMOVQ 32(R3), F30
+	FMOVQ 32(R4), F31
+	VFMLA V31.S4, V24.S4, V22.S4
+	VFADD V30.S4, V22.S4, V22.S4
+	VFMLA V30.S4, V24.S4, V31.S4
+	FMOVQ F31, 32(R4)
+	FMOVQ F22, 32(R3)
+	FMOVQ 48(R3), F30
+	FMOVQ 48(R4), F31
+	VFMLA V31.S4, V24.S4, V23.S4
+	VFADD V30.S4, V23.S4, V23.S4
+	VFMLA V30.S4, V24.S4, V31.S4
+	FMOVQ F31, 48(R4)
+	FMOVQ F23, 48(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop254
+done255:
+either251:
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BLT loop246
+done247:
+	MOVD frame_width(R0), R15
+	CMP R15, R2
+	BGE row256
+	MOVD frame_width(R0), R15
+	TBZ $5, R15, skip257
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done259
+loop258:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVQ 0(R3), F10
+	FMOVQ 16(R3), F11
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V12.S4]
+	VFMLA V10.S4, V12.S4, V0.S4
+	VFMLA V11.S4, V12.S4, V1.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V12.S4]
+	VFMLA V10.S4, V12.S4, V2.S4
+	VFMLA V11.S4, V12.S4, V3.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V12.S4]
+	VFMLA V10.S4, V12.S4, V4.S4
+	VFMLA V11.S4, V12.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V12.S4]
+	VFMLA V10.S4, V12.S4, V6.S4
+	VFMLA V11.S4, V12.S4, V7.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+20)(R14), R15
+	VLD1R (R15), [V12.S4]
+	VFMLA V10.S4, V12.S4, V8.S4
+	VFMLA V11.S4, V12.S4, V9.S4
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop258
+done259:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F10
+	VFADD V10.S4, V0.S4, V0.S4
+	FMOVQ F0, 0(R4)
+	VMOV V10.B16, V0.B16
+	FMOVQ 16(R4), F10
+	VFADD V10.S4, V1.S4, V1.S4
+	FMOVQ F1, 16(R4)
+	VMOV V10.B16, V1.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F10
+	VFADD V10.S4, V2.S4, V2.S4
+	FMOVQ F2, 0(R4)
+	VMOV V10.B16, V2.B16
+	FMOVQ 16(R4), F10
+	VFADD V10.S4, V3.S4, V3.S4
+	FMOVQ F3, 16(R4)
+	VMOV V10.B16, V3.B16
+	MOVWU 8(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	MOVWU 8(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F10
+	VFADD V10.S4, V4.S4, V4.S4
+	FMOVQ F4, 0(R4)
+	VMOV V10.B16, V4.B16
+	FMOVQ 16(R4), F10
+	VFADD V10.S4, V5.S4, V5.S4
+	FMOVQ F5, 16(R4)
+	VMOV V10.B16, V5.B16
+	MOVWU 12(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	MOVWU 12(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F10
+	VFADD V10.S4, V6.S4, V6.S4
+	FMOVQ F6, 0(R4)
+	VMOV V10.B16, V6.B16
+	FMOVQ 16(R4), F10
+	VFADD V10.S4, V7.S4, V7.S4
+	FMOVQ F7, 16(R4)
+	VMOV V10.B16, V7.B16
+	MOVWU 16(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 31(R12), PSTL1KEEP
+	MOVWU 16(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F10
+	VFADD V10.S4, V8.S4, V8.S4
+	FMOVQ F8, 0(R4)
+	VMOV V10.B16, V8.B16
+	FMOVQ 16(R4), F10
+	VFADD V10.S4, V9.S4, V9.S4
+	FMOVQ F9, 16(R4)
+	VMOV V10.B16, V9.B16
+	MOVD frame_decays(R0), R15
+	TBZ $0, R15, unset260
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done263
+loop262:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 31(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V12.S4]
+	VFMUL V0.S4, V12.S4, V10.S4
+	VFMUL V1.S4, V12.S4, V11.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V12.S4]
+	VFMLA V2.S4, V12.S4, V10.S4
+	VFMLA V3.S4, V12.S4, V11.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V12.S4]
+	VFMLA V4.S4, V12.S4, V10.S4
+	VFMLA V5.S4, V12.S4, V11.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V12.S4]
+	VFMLA V6.S4, V12.S4, V10.S4
+	VFMLA V7.S4, V12.S4, V11.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+20)(R14), R15
+	VLD1R (R15), [V12.S4]
+	VFMLA V8.S4, V12.S4, V10.S4
+	VFMLA V9.S4, V12.S4, V11.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V12.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V12.S4, V10.S4
+	VFMLA V30.S4, V29.S4, V10.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V12.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F10, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V12.S4, V11.S4
+	VFMLA V30.S4, V29.S4, V11.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V12.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F11, 16(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop262
+done263:
+	JMP either261
+unset260:
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done265
+loop264:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 31(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V12.S4]
+	VFMUL V0.S4, V12.S4, V10.S4
+	VFMUL V1.S4, V12.S4, V11.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V12.S4]
+	VFMLA V2.S4, V12.S4, V10.S4
+	VFMLA V3.S4, V12.S4, V11.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V12.S4]
+	VFMLA V4.S4, V12.S4, V10.S4
+	VFMLA V5.S4, V12.S4, V11.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V12.S4]
+	VFMLA V6.S4, V12.S4, V10.S4
+	VFMLA V7.S4, V12.S4, V11.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+20)(R14), R15
+	VLD1R (R15), [V12.S4]
+	VFMLA V8.S4, V12.S4, V10.S4
+	VFMLA V9.S4, V12.S4, V11.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V12.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V12.S4, V10.S4
+	VFADD V30.S4, V10.S4, V10.S4
+	VFMLA V30.S4, V12.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F10, 0(R3)
+	FMOVQ 16(R3), F30
+	FMOVQ 16(R4), F31
+	VFMLA V31.S4, V12.S4, V11.S4
+	VFADD V30.S4, V11.S4, V11.S4
+	VFMLA V30.S4, V12.S4, V31.S4
+	FMOVQ F31, 16(R4)
+	FMOVQ F11, 16(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop264
+done265:
+either261:
 	ADD $32, R2
-	MOVD frame_doubles(R0), R15
-	CMP R15, R2
-	BLT loop329
-done330:
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done342
-loop341:
+skip257:
+	MOVD frame_width(R0), R15
+	TBZ $4, R15, skip266
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
-	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done344
-loop343:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F12
-	ADD R1<<1, R0, R14
+	BGE done268
+loop267:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVQ 0(R3), F5
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V1.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V2.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+16)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V3.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+20)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V4.S4
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop343
-done344:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVQ F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
-	ADD R2<<0, R8, R14
-	FMOVQ F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
-	ADD R2<<0, R9, R14
-	FMOVQ F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R10, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
-	ADD R2<<0, R10, R14
-	FMOVQ F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R11, R14
-	FMOVQ 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVQ F12, 0(R14)
-	WORD $0x4e24d58c // fADD v12.4s, v12.4s, v4.4s
-	ADD R2<<0, R11, R14
-	FMOVQ F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop341
-done342:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row345
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip346
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	MOVD frame_pairs(R0), R12
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done348
-loop347:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F12
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V1.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V2.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+16)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V3.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+20)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V4.S4
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop347
-done348:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVD F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVD F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVD F12, 0(R14)
-	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
-	ADD R2<<0, R8, R14
-	FMOVD F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVD F12, 0(R14)
-	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
-	ADD R2<<0, R9, R14
-	FMOVD F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R10, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVD F12, 0(R14)
-	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
-	ADD R2<<0, R10, R14
-	FMOVD F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R11, R14
-	FMOVD 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVD F12, 0(R14)
-	WORD $0x4e24d58c // fADD v12.4s, v12.4s, v4.4s
-	ADD R2<<0, R11, R14
-	FMOVD F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD $8, R2
-skip346:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip349
-	VMOVI $0, V0.B16
-	VMOVI $0, V1.B16
-	VMOVI $0, V2.B16
-	VMOVI $0, V3.B16
-	VMOVI $0, V4.B16
-	MOVD frame_pairs(R0), R12
-	MOVD $0, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done351
-loop350:
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F12
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V0.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V1.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V2.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+16)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V3.S4
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+20)(R14), R15
-	VLD1R (R15), [V14.S4]
-	VFMLA V12.S4, V14.S4, V4.S4
-	ADD $16, R1
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BLT loop350
-done351:
-	MOVD frame_out(R0), R12
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVS F12, 0(R14)
-	WORD $0x4e20d58c // fADD v12.4s, v12.4s, v0.4s
-	ADD R2<<0, R7, R14
-	FMOVS F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVS F12, 0(R14)
-	WORD $0x4e21d58c // fADD v12.4s, v12.4s, v1.4s
-	ADD R2<<0, R8, R14
-	FMOVS F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVS F12, 0(R14)
-	WORD $0x4e22d58c // fADD v12.4s, v12.4s, v2.4s
-	ADD R2<<0, R9, R14
-	FMOVS F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R10, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVS F12, 0(R14)
-	WORD $0x4e23d58c // fADD v12.4s, v12.4s, v3.4s
-	ADD R2<<0, R10, R14
-	FMOVS F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD R2<<0, R11, R14
-	FMOVS 0(R14), F12
-	ADD R2<<0, R12, R14
-	FMOVS F12, 0(R14)
-	WORD $0x4e24d58c // fADD v12.4s, v12.4s, v4.4s
-	ADD R2<<0, R11, R14
-	FMOVS F12, 0(R14)
-	MOVD frame_kept(R0), R15
-	ADD R15, R12
-	ADD $4, R2
-skip349:
-row345:
-	MOVD frame_out(R0), R7
-	MOVD frame_out(R0), R8
-	MOVD frame_kept(R0), R15
-	ADD R15, R8
-	MOVD frame_out(R0), R9
-	MOVD frame_kept(R0), R15
-	ADD R15, R9
-	MOVD frame_kept(R0), R15
-	ADD R15, R9
-	MOVD frame_out(R0), R10
-	MOVD frame_kept(R0), R15
-	ADD R15, R10
-	MOVD frame_kept(R0), R15
-	ADD R15, R10
-	MOVD frame_kept(R0), R15
-	ADD R15, R10
-	MOVD frame_out(R0), R11
-	MOVD frame_kept(R0), R15
-	ADD R15, R11
-	MOVD frame_kept(R0), R15
-	ADD R15, R11
-	MOVD frame_kept(R0), R15
-	ADD R15, R11
-	MOVD frame_kept(R0), R15
-	ADD R15, R11
-	MOVD $0, R1
-	MOVD frame_last(R0), R15
-	CMP R15, R1
-	BGE done353
-loop352:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done356
-loop355:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched354
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen357
-	ADD $1, R3
-chosen357:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done359
-loop358:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop358
-done359:
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done361
-loop360:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
-	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop360
-done361:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop355
-done356:
-fetched354:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_pairs(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R5
-	ADD R1<<0, R12, R14
-	MOVD 24(R14), R6
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed362
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R12
-aimed362:
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V0.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V1.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V2.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V3.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+16)(R14), R15
-	VLD1R (R15), [V4.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+20)(R14), R15
-	VLD1R (R15), [V5.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+32)(R14), R15
 	VLD1R (R15), [V6.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+36)(R14), R15
-	VLD1R (R15), [V7.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+40)(R14), R15
-	VLD1R (R15), [V8.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+44)(R14), R15
-	VLD1R (R15), [V9.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+48)(R14), R15
-	VLD1R (R15), [V10.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+52)(R14), R15
-	VLD1R (R15), [V11.S4]
-	MOVD $0, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done364
-loop363:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	WORD $0x6e2fdced // fMUL v13.4s, v7.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V15.S4, V8.S4, V13.S4
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V15.S4, V9.S4, V13.S4
-	ADD R2<<0, R10, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V4.S4, V12.S4
-	VFMLA V15.S4, V10.S4, V13.S4
-	ADD R2<<0, R11, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V5.S4, V12.S4
-	VFMLA V15.S4, V11.S4, V13.S4
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R6, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V6.S4, V13.S4
-	VFMLA V14.S4, V6.S4, V15.S4
-	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
-	ADD R2<<0, R6, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVQ F14, 0(R14)
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop363
-done364:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row365
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip366
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	WORD $0x6e2fdced // fMUL v13.4s, v7.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V15.S4, V8.S4, V13.S4
-	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V15.S4, V9.S4, V13.S4
-	ADD R2<<0, R10, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V4.S4, V12.S4
-	VFMLA V15.S4, V10.S4, V13.S4
-	ADD R2<<0, R11, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V5.S4, V12.S4
-	VFMLA V15.S4, V11.S4, V13.S4
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R6, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V6.S4, V13.S4
-	VFMLA V14.S4, V6.S4, V15.S4
-	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
-	ADD R2<<0, R6, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVD F14, 0(R14)
-	ADD $8, R2
-skip366:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip367
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	WORD $0x6e2fdced // fMUL v13.4s, v7.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V15.S4, V8.S4, V13.S4
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V15.S4, V9.S4, V13.S4
-	ADD R2<<0, R10, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V4.S4, V12.S4
-	VFMLA V15.S4, V10.S4, V13.S4
-	ADD R2<<0, R11, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V5.S4, V12.S4
-	VFMLA V15.S4, V11.S4, V13.S4
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R6, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V6.S4, V13.S4
-	VFMLA V14.S4, V6.S4, V15.S4
-	WORD $0x4e2dd5ce // fADD v14.4s, v14.4s, v13.4s
-	ADD R2<<0, R6, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R5, R14
-	FMOVS F14, 0(R14)
-	ADD $4, R2
-skip367:
-row365:
-	ADD $32, R1
-	MOVD frame_last(R0), R15
-	CMP R15, R1
-	BLT loop352
-done353:
-	MOVD frame_end(R0), R15
-	CMP R15, R1
-	BGE done369
-loop368:
-	MOVD frame_pairs(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
-	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed370
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 16(R14), R12
-aimed370:
-	ADD R1<<1, R0, R14
-	MOVD $frame_gradients(R14), R15
-	VLD1R (R15), [V0.S4]
-	ADD R1<<1, R0, R14
-	MOVD $(frame_gradients+4)(R14), R15
-	VLD1R (R15), [V1.S4]
-	ADD R1<<1, R0, R14
+	VFMLA V5.S4, V6.S4, V0.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
-	VLD1R (R15), [V2.S4]
-	ADD R1<<1, R0, R14
+	VLD1R (R15), [V6.S4]
+	VFMLA V5.S4, V6.S4, V1.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+12)(R14), R15
-	VLD1R (R15), [V3.S4]
-	ADD R1<<1, R0, R14
+	VLD1R (R15), [V6.S4]
+	VFMLA V5.S4, V6.S4, V2.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+16)(R14), R15
-	VLD1R (R15), [V4.S4]
-	ADD R1<<1, R0, R14
+	VLD1R (R15), [V6.S4]
+	VFMLA V5.S4, V6.S4, V3.S4
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+20)(R14), R15
-	VLD1R (R15), [V5.S4]
-	MOVD $0, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BGE done372
-loop371:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	ADD R2<<0, R10, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V4.S4, V12.S4
-	ADD R2<<0, R11, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V5.S4, V12.S4
-	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVQ F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
-	ADD $16, R2
-	MOVD frame_whole(R0), R15
-	CMP R15, R2
-	BLT loop371
-done372:
-	MOVD frame_width(R0), R15
-	CMP R15, R2
-	BGE row373
-	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip374
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	ADD R2<<0, R10, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V4.S4, V12.S4
-	ADD R2<<0, R11, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V5.S4, V12.S4
-	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVD F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
-	ADD $8, R2
-skip374:
-	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip375
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	ADD R2<<0, R10, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V4.S4, V12.S4
-	ADD R2<<0, R11, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V5.S4, V12.S4
-	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
-	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
-	ADD R2<<0, R4, R14
-	FMOVS F15, 0(R14)
-	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
-	ADD $4, R2
-skip375:
-row373:
-	ADD $16, R1
+	VLD1R (R15), [V6.S4]
+	VFMLA V5.S4, V6.S4, V4.S4
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop368
-done369:
+	BLT loop267
+done268:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F5
+	VFADD V5.S4, V0.S4, V0.S4
+	FMOVQ F0, 0(R4)
+	VMOV V5.B16, V0.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F5
+	VFADD V5.S4, V1.S4, V1.S4
+	FMOVQ F1, 0(R4)
+	VMOV V5.B16, V1.B16
+	MOVWU 8(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	MOVWU 8(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F5
+	VFADD V5.S4, V2.S4, V2.S4
+	FMOVQ F2, 0(R4)
+	VMOV V5.B16, V2.B16
+	MOVWU 12(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	MOVWU 12(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F5
+	VFADD V5.S4, V3.S4, V3.S4
+	FMOVQ F3, 0(R4)
+	VMOV V5.B16, V3.B16
+	MOVWU 16(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 15(R12), PSTL1KEEP
+	MOVWU 16(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVQ 0(R4), F5
+	VFADD V5.S4, V4.S4, V4.S4
+	FMOVQ F4, 0(R4)
+	VMOV V5.B16, V4.B16
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done270
+loop269:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 15(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMUL V0.S4, V6.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V1.S4, V6.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V3.S4, V6.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+20)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V4.S4, V6.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V6.S4]
+	FMOVQ 0(R3), F30
+	FMOVQ 0(R4), F31
+	VFMLA V31.S4, V6.S4, V5.S4
+	VFMLA V30.S4, V29.S4, V5.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V6.S4, V31.S4
+	FMOVQ F31, 0(R4)
+	FMOVQ F5, 0(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop269
+done270:
+	ADD $16, R2
+skip266:
+	MOVD frame_width(R0), R15
+	TBZ $3, R15, skip271
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done273
+loop272:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVD 0(R3), F5
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V5.S4, V6.S4, V0.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V5.S4, V6.S4, V1.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V5.S4, V6.S4, V2.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V5.S4, V6.S4, V3.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+20)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V5.S4, V6.S4, V4.S4
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop272
+done273:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVD 0(R4), F5
+	VFADD V5.S4, V0.S4, V0.S4
+	FMOVD F0, 0(R4)
+	VMOV V5.B16, V0.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVD 0(R4), F5
+	VFADD V5.S4, V1.S4, V1.S4
+	FMOVD F1, 0(R4)
+	VMOV V5.B16, V1.B16
+	MOVWU 8(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	MOVWU 8(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVD 0(R4), F5
+	VFADD V5.S4, V2.S4, V2.S4
+	FMOVD F2, 0(R4)
+	VMOV V5.B16, V2.B16
+	MOVWU 12(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	MOVWU 12(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVD 0(R4), F5
+	VFADD V5.S4, V3.S4, V3.S4
+	FMOVD F3, 0(R4)
+	VMOV V5.B16, V3.B16
+	MOVWU 16(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 7(R12), PSTL1KEEP
+	MOVWU 16(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVD 0(R4), F5
+	VFADD V5.S4, V4.S4, V4.S4
+	FMOVD F4, 0(R4)
+	VMOV V5.B16, V4.B16
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done275
+loop274:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 7(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMUL V0.S4, V6.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V1.S4, V6.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V3.S4, V6.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+20)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V4.S4, V6.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V6.S4]
+	FMOVD 0(R3), F30
+	FMOVD 0(R4), F31
+	VFMLA V31.S4, V6.S4, V5.S4
+	VFMLA V30.S4, V29.S4, V5.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V6.S4, V31.S4
+	FMOVD F31, 0(R4)
+	FMOVD F5, 0(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop274
+done275:
+	ADD $8, R2
+skip271:
+	MOVD frame_width(R0), R15
+	TBZ $2, R15, skip276
+	MOVD frame_u(R0), R7
+	ADD R2, R7
+	MOVD frame_c(R0), R8
+	ADD R2, R8
+	MOVD frame_samples(R0), R9
+	MOVD frame_samplesAhead(R0), R10
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done278
+loop277:
+	ADD R1<<0, R10, R14
+	MOVWU 4(R14), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	FMOVS 0(R3), F5
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V5.S4, V6.S4, V0.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V5.S4, V6.S4, V1.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V5.S4, V6.S4, V2.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V5.S4, V6.S4, V3.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+20)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V5.S4, V6.S4, V4.S4
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop277
+done278:
+	MOVD frame_negatives(R0), R5
+	MOVD frame_negativesAhead(R0), R6
+	ADD R5, R6
+	MOVWU 0(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	MOVWU 0(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVS 0(R4), F5
+	VFADD V5.S4, V0.S4, V0.S4
+	FMOVS F0, 0(R4)
+	VMOV V5.B16, V0.B16
+	MOVWU 4(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	MOVWU 4(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVS 0(R4), F5
+	VFADD V5.S4, V1.S4, V1.S4
+	FMOVS F1, 0(R4)
+	VMOV V5.B16, V1.B16
+	MOVWU 8(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	MOVWU 8(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVS 0(R4), F5
+	VFADD V5.S4, V2.S4, V2.S4
+	FMOVS F2, 0(R4)
+	VMOV V5.B16, V2.B16
+	MOVWU 12(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	MOVWU 12(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVS 0(R4), F5
+	VFADD V5.S4, V3.S4, V3.S4
+	FMOVS F3, 0(R4)
+	VMOV V5.B16, V3.B16
+	MOVWU 16(R6), R12
+	MOVD frame_cStride(R0), R15
+	MUL R15, R12
+	ADD R8, R12
+	PRFM 3(R12), PSTL1KEEP
+	MOVWU 16(R5), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	FMOVS 0(R4), F5
+	VFADD V5.S4, V4.S4, V4.S4
+	FMOVS F4, 0(R4)
+	VMOV V5.B16, V4.B16
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD $0, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BGE done280
+loop279:
+	ADD R1<<0, R10, R14
+	MOVWU 0(R14), R12
+	MOVD frame_uStride(R0), R15
+	MUL R15, R12
+	ADD R7, R12
+	PRFM 3(R12), PSTL1KEEP
+	ADD R1<<0, R9, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	ADD R7, R3
+	ADD R1<<0, R9, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	ADD R8, R4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+4)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMUL V0.S4, V6.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+8)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V1.S4, V6.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+12)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V2.S4, V6.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+16)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V3.S4, V6.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $(frame_gradients+20)(R14), R15
+	VLD1R (R15), [V6.S4]
+	VFMLA V4.S4, V6.S4, V5.S4
+	ADD R1<<2, R0, R14
+	MOVD $frame_gradients(R14), R15
+	VLD1R (R15), [V6.S4]
+	FMOVS 0(R3), F30
+	FMOVS 0(R4), F31
+	VFMLA V31.S4, V6.S4, V5.S4
+	VFMLA V30.S4, V29.S4, V5.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V6.S4, V31.S4
+	FMOVS F31, 0(R4)
+	FMOVS F5, 0(R3)
+	ADD $8, R1
+	MOVD frame_end(R0), R15
+	CMP R15, R1
+	BLT loop279
+done280:
+	ADD $4, R2
+skip276:
+row256:
+	MOVD $0, R12
+alarm245:
+	MOVD R12, frame_alarmed(R0)
 	RET
 
 // func neonFresh1(f *frame)
 TEXT ·neonFresh1(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
-	MOVD frame_next(R0), R12
-	MOVD $0, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE done377
-loop376:
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	PRFM 0(R4), PSTL1KEEP
-	ADD $1, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BLT loop376
-done377:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
+	MOVD frame_negatives(R0), R12
+	MOVD R12, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done379
-loop378:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done382
-loop381:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched380
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen383
-	ADD $1, R3
-chosen383:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done385
-loop384:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop384
-done385:
+	BGE done282
+loop281:
+	MOVD frame_samplesAhead(R0), R12
+	ADD R1<<0, R12, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
+	ADD R1<<0, R12, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
+	MOVD frame_cursor(R0), R12
+	MOVD frame_negativesAhead(R0), R15
+	ADD R15, R12
+	MOVD $0, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done387
-loop386:
-	ADD R6<<0, R4, R14
+	CMP R15, R2
+	BGE done284
+loop283:
+	ADD R2<<0, R3, R14
 	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
+	ADD R2<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop386
-done387:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop381
-done382:
-fetched380:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
+	CMP R15, R2
+	BLT loop283
+done284:
+	MOVD frame_cursor(R0), R12
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
 	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD frame_pairs(R0), R12
+	ADD R15, R12
+	MOVD R12, frame_cursor(R0)
+	MOVD frame_samples(R0), R12
 	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
 	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed388
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-aimed388:
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	MOVD $0, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BGE done286
+loop285:
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 32(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 48(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BLT loop285
+done286:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done390
-loop389:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	BGE done288
+loop287:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -5882,15 +7654,13 @@ loop389:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop389
-done390:
+	BLT loop287
+done288:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row391
+	BGE row289
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip392
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $3, R15, skip290
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -5900,11 +7670,9 @@ done390:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V1.S4
 	ADD $8, R2
-skip392:
+skip290:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip393
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $2, R15, skip291
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -5914,388 +7682,391 @@ skip392:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V1.S4
 	ADD $4, R2
-skip393:
-row391:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e21d42d // fADDP v13.4s, v1.4s, v1.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e21d42d // fADDP v13.4s, v1.4s, v1.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
+skip291:
+row289:
+	VFADDP V1.S4, V0.S4, V12.S4
+	VFADDP V1.S4, V1.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V1.S4, V1.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F12, frame_scores(R14)
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	FMOVQ F13, (frame_scores+16)(R14)
-	ADD $16, R1
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop378
-done379:
+	BLT loop281
+done282:
+	VMOVI $0, V3.B16
+	ADD R1<<2, R0, R14
+	FMOVQ F3, frame_scores(R14)
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
 	VLD1R (R15), [V1.S4]
 	MOVD $(frame_constants+8)(R0), R15
-	VLD1R (R15), [V2.S4]
-	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V6.S4]
-	MOVD $(frame_constants+16)(R0), R15
+	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V7.S4]
-	MOVD $(frame_constants+20)(R0), R15
+	MOVD $(frame_constants+16)(R0), R15
 	VLD1R (R15), [V8.S4]
-	MOVD $(frame_constants+24)(R0), R15
-	VLD1R (R15), [V9.S4]
+	VMOV V0.B16, V2.B16
 	MOVD $frame_pull(R0), R15
 	VLD1R (R15), [V4.S4]
 	MOVD $frame_push(R0), R15
 	VLD1R (R15), [V5.S4]
-	FMOVQ frame_labels(R0), F10
-	WORD $0x4eaad443 // fSUB v3.4s, v2.4s, v10.4s
-	WORD $0x6e25dc6c // fMUL v12.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V10.S4, V12.S4
-	FMOVQ (frame_labels+16)(R0), F11
-	WORD $0x4eabd443 // fSUB v3.4s, v2.4s, v11.4s
-	WORD $0x6e25dc6d // fMUL v13.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V11.S4, V13.S4
+	FMOVQ frame_slopes(R0), F9
+	FMOVQ frame_shifts(R0), F11
+	FMOVQ frame_labels(R0), F3
+	VFMUL V4.S4, V3.S4, V13.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V13.S4
+	FMOVQ (frame_slopes+16)(R0), F10
+	FMOVQ (frame_shifts+16)(R0), F12
+	FMOVQ (frame_labels+16)(R0), F3
+	VFMUL V4.S4, V3.S4, V14.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V14.S4
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done395
-loop394:
-	ADD R1<<1, R0, R14
-	FMOVQ frame_scores(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	BGE done293
+loop292:
+	ADD R1<<2, R0, R14
+	FMOVQ frame_scores(R14), F4
+	VMOV V11.B16, V3.B16
+	VFMLA V9.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d545 // fSUB v5.4s, v10.4s, v5.4s
-	WORD $0x6e2cdca5 // fMUL v5.4s, v5.4s, v12.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V13.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, frame_gradients(R14)
-	ADD R1<<1, R0, R14
-	FMOVQ (frame_scores+16)(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	ADD R1<<2, R0, R14
+	FMOVQ (frame_scores+16)(R14), F4
+	VMOV V12.B16, V3.B16
+	VFMLA V10.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d565 // fSUB v5.4s, v11.4s, v5.4s
-	WORD $0x6e2ddca5 // fMUL v5.4s, v5.4s, v13.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V14.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, (frame_gradients+16)(R14)
-	ADD $16, R1
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop394
-done395:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
+	BLT loop292
+done293:
+	MOVD $frame_alarm(R0), R15
+	VLD1R (R15), [V4.S4]
+	MOVD $1, R12
+	VFMINV V2.S4, V2
+	FCMPS F4, F2
+	BMI alarm294
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD frame_negatives(R0), R12
+	MOVD R12, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done397
-loop396:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done400
-loop399:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched398
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen401
-	ADD $1, R3
-chosen401:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done403
-loop402:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop402
-done403:
+	BGE done296
+loop295:
+	MOVD frame_cursor(R0), R12
+	MOVD frame_negativesAhead(R0), R15
+	ADD R15, R12
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
+	MOVD $0, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done405
-loop404:
-	ADD R6<<0, R4, R14
+	CMP R15, R2
+	BGE done298
+loop297:
+	ADD R2<<0, R7, R14
 	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
+	ADD $64, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop404
-done405:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop399
-done400:
-fetched398:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
+	CMP R15, R2
+	BLT loop297
+done298:
+	MOVD frame_cursor(R0), R12
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
 	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD frame_pairs(R0), R12
+	ADD R15, R12
+	MOVD R12, frame_cursor(R0)
+	MOVD frame_samples(R0), R12
 	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
 	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<1, R0, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
+	ADD R1<<2, R0, R14
 	MOVD $frame_gradients(R14), R15
 	VLD1R (R15), [V0.S4]
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
 	VLD1R (R15), [V1.S4]
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done407
-loop406:
+	BGE done300
+loop299:
 	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
+	FMOVQ 0(R14), F11
 	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
+	FMOVQ 0(R14), F12
+	VFMUL V12.S4, V1.S4, V10.S4
+	VFMLA V11.S4, V1.S4, V12.S4
 	ADD R2<<0, R7, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F12, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
+	FMOVQ 0(R14), F30
 	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	FMOVQ 0(R14), F31
+	VFMLA V31.S4, V0.S4, V10.S4
+	VFMLA V30.S4, V29.S4, V10.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V0.S4, V31.S4
 	ADD R2<<0, R4, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F31, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
+	FMOVQ F10, 0(R14)
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop406
-done407:
+	BLT loop299
+done300:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row408
+	BGE row301
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip409
+	TBZ $3, R15, skip302
 	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
+	FMOVD 0(R14), F11
 	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
+	FMOVD 0(R14), F12
+	VFMUL V12.S4, V1.S4, V10.S4
+	VFMLA V11.S4, V1.S4, V12.S4
 	ADD R2<<0, R7, R14
-	FMOVD F15, 0(R14)
+	FMOVD F12, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
+	FMOVD 0(R14), F30
 	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	FMOVD 0(R14), F31
+	VFMLA V31.S4, V0.S4, V10.S4
+	VFMLA V30.S4, V29.S4, V10.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V0.S4, V31.S4
 	ADD R2<<0, R4, R14
-	FMOVD F15, 0(R14)
+	FMOVD F31, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
+	FMOVD F10, 0(R14)
 	ADD $8, R2
-skip409:
+skip302:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip410
+	TBZ $2, R15, skip303
 	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
+	FMOVS 0(R14), F11
 	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
+	FMOVS 0(R14), F12
+	VFMUL V12.S4, V1.S4, V10.S4
+	VFMLA V11.S4, V1.S4, V12.S4
 	ADD R2<<0, R7, R14
-	FMOVS F15, 0(R14)
+	FMOVS F12, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
+	FMOVS 0(R14), F30
 	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	FMOVS 0(R14), F31
+	VFMLA V31.S4, V0.S4, V10.S4
+	VFMLA V30.S4, V29.S4, V10.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V0.S4, V31.S4
 	ADD R2<<0, R4, R14
-	FMOVS F15, 0(R14)
+	FMOVS F31, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
+	FMOVS F10, 0(R14)
 	ADD $4, R2
-skip410:
-row408:
-	ADD $16, R1
+skip303:
+row301:
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop396
-done397:
+	BLT loop295
+done296:
+	MOVD $0, R12
+alarm294:
+	MOVD R12, frame_alarmed(R0)
 	RET
 
 // func neonFresh2(f *frame)
 TEXT ·neonFresh2(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
-	MOVD frame_next(R0), R12
-	MOVD $0, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE done412
-loop411:
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	PRFM 0(R4), PSTL1KEEP
-	ADD $1, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BLT loop411
-done412:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
+	MOVD frame_negatives(R0), R12
+	MOVD R12, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done414
-loop413:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done417
-loop416:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched415
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen418
-	ADD $1, R3
-chosen418:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done420
-loop419:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop419
-done420:
+	BGE done305
+loop304:
+	MOVD frame_samplesAhead(R0), R12
+	ADD R1<<0, R12, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
+	ADD R1<<0, R12, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
+	MOVD frame_cursor(R0), R12
+	MOVD frame_negativesAhead(R0), R15
+	ADD R15, R12
+	MOVD $0, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done422
-loop421:
-	ADD R6<<0, R4, R14
+	CMP R15, R2
+	BGE done307
+loop306:
+	ADD R2<<0, R3, R14
 	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
+	ADD R2<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop421
-done422:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop416
-done417:
-fetched415:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
-	ADD R2<<0, R12, R14
-	MOVD 8(R14), R8
+	CMP R15, R2
+	BLT loop306
+done307:
+	MOVD frame_cursor(R0), R12
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
+	MOVWU 4(R12), R8
+	MOVD frame_cStride(R0), R15
+	MUL R15, R8
+	MOVD frame_c(R0), R15
+	ADD R15, R8
 	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD frame_pairs(R0), R12
+	ADD R15, R12
+	MOVD R12, frame_cursor(R0)
+	MOVD frame_samples(R0), R12
 	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
 	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed423
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-aimed423:
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	MOVD $0, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BGE done309
+loop308:
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 32(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 48(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BLT loop308
+done309:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done425
-loop424:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	BGE done311
+loop310:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -6310,15 +8081,13 @@ loop424:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop424
-done425:
+	BLT loop310
+done311:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row426
+	BGE row312
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip427
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $3, R15, skip313
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -6331,11 +8100,9 @@ done425:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V2.S4
 	ADD $8, R2
-skip427:
+skip313:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip428
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $2, R15, skip314
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -6348,414 +8115,449 @@ skip427:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V2.S4
 	ADD $4, R2
-skip428:
-row426:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e22d44d // fADDP v13.4s, v2.4s, v2.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e22d44d // fADDP v13.4s, v2.4s, v2.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
+skip314:
+row312:
+	VFADDP V1.S4, V0.S4, V12.S4
+	VFADDP V2.S4, V2.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V2.S4, V2.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F12, frame_scores(R14)
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	FMOVQ F13, (frame_scores+16)(R14)
-	ADD $16, R1
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop413
-done414:
+	BLT loop304
+done305:
+	VMOVI $0, V3.B16
+	ADD R1<<2, R0, R14
+	FMOVQ F3, frame_scores(R14)
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
 	VLD1R (R15), [V1.S4]
 	MOVD $(frame_constants+8)(R0), R15
-	VLD1R (R15), [V2.S4]
-	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V6.S4]
-	MOVD $(frame_constants+16)(R0), R15
+	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V7.S4]
-	MOVD $(frame_constants+20)(R0), R15
+	MOVD $(frame_constants+16)(R0), R15
 	VLD1R (R15), [V8.S4]
-	MOVD $(frame_constants+24)(R0), R15
-	VLD1R (R15), [V9.S4]
+	VMOV V0.B16, V2.B16
 	MOVD $frame_pull(R0), R15
 	VLD1R (R15), [V4.S4]
 	MOVD $frame_push(R0), R15
 	VLD1R (R15), [V5.S4]
-	FMOVQ frame_labels(R0), F10
-	WORD $0x4eaad443 // fSUB v3.4s, v2.4s, v10.4s
-	WORD $0x6e25dc6c // fMUL v12.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V10.S4, V12.S4
-	FMOVQ (frame_labels+16)(R0), F11
-	WORD $0x4eabd443 // fSUB v3.4s, v2.4s, v11.4s
-	WORD $0x6e25dc6d // fMUL v13.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V11.S4, V13.S4
+	FMOVQ frame_slopes(R0), F9
+	FMOVQ frame_shifts(R0), F11
+	FMOVQ frame_labels(R0), F3
+	VFMUL V4.S4, V3.S4, V13.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V13.S4
+	FMOVQ (frame_slopes+16)(R0), F10
+	FMOVQ (frame_shifts+16)(R0), F12
+	FMOVQ (frame_labels+16)(R0), F3
+	VFMUL V4.S4, V3.S4, V14.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V14.S4
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done430
-loop429:
-	ADD R1<<1, R0, R14
-	FMOVQ frame_scores(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	BGE done316
+loop315:
+	ADD R1<<2, R0, R14
+	FMOVQ frame_scores(R14), F4
+	VMOV V11.B16, V3.B16
+	VFMLA V9.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d545 // fSUB v5.4s, v10.4s, v5.4s
-	WORD $0x6e2cdca5 // fMUL v5.4s, v5.4s, v12.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V13.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, frame_gradients(R14)
-	ADD R1<<1, R0, R14
-	FMOVQ (frame_scores+16)(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	ADD R1<<2, R0, R14
+	FMOVQ (frame_scores+16)(R14), F4
+	VMOV V12.B16, V3.B16
+	VFMLA V10.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d565 // fSUB v5.4s, v11.4s, v5.4s
-	WORD $0x6e2ddca5 // fMUL v5.4s, v5.4s, v13.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V14.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, (frame_gradients+16)(R14)
-	ADD $16, R1
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop429
-done430:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
+	BLT loop315
+done316:
+	MOVD $frame_alarm(R0), R15
+	VLD1R (R15), [V4.S4]
+	MOVD $1, R12
+	VFMINV V2.S4, V2
+	FCMPS F4, F2
+	BMI alarm317
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD frame_negatives(R0), R12
+	MOVD R12, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done432
-loop431:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done435
-loop434:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched433
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen436
-	ADD $1, R3
-chosen436:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done438
-loop437:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop437
-done438:
+	BGE done319
+loop318:
+	MOVD frame_cursor(R0), R12
+	MOVD frame_negativesAhead(R0), R15
+	ADD R15, R12
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
+	MOVWU 4(R12), R8
+	MOVD frame_cStride(R0), R15
+	MUL R15, R8
+	MOVD frame_c(R0), R15
+	ADD R15, R8
+	MOVD $0, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done440
-loop439:
-	ADD R6<<0, R4, R14
+	CMP R15, R2
+	BGE done321
+loop320:
+	ADD R2<<0, R7, R14
 	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
+	ADD R2<<0, R8, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop439
-done440:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop434
-done435:
-fetched433:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
-	ADD R2<<0, R12, R14
-	MOVD 8(R14), R8
+	CMP R15, R2
+	BLT loop320
+done321:
+	MOVD frame_cursor(R0), R12
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
+	MOVWU 4(R12), R8
+	MOVD frame_cStride(R0), R15
+	MUL R15, R8
+	MOVD frame_c(R0), R15
+	ADD R15, R8
 	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD frame_pairs(R0), R12
+	ADD R15, R12
+	MOVD R12, frame_cursor(R0)
+	MOVD frame_samples(R0), R12
 	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
 	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<1, R0, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
+	ADD R1<<2, R0, R14
 	MOVD $frame_gradients(R14), R15
 	VLD1R (R15), [V0.S4]
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
 	VLD1R (R15), [V1.S4]
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
 	VLD1R (R15), [V2.S4]
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done442
-loop441:
+	BGE done323
+loop322:
 	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
+	FMOVQ 0(R14), F11
 	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
+	FMOVQ 0(R14), F12
+	VFMUL V12.S4, V1.S4, V10.S4
+	VFMLA V11.S4, V1.S4, V12.S4
 	ADD R2<<0, R7, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F12, 0(R14)
 	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V14.S4, V2.S4, V15.S4
+	FMOVQ 0(R14), F12
+	VFMLA V12.S4, V2.S4, V10.S4
+	VFMLA V11.S4, V2.S4, V12.S4
 	ADD R2<<0, R8, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F12, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
+	FMOVQ 0(R14), F30
 	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	FMOVQ 0(R14), F31
+	VFMLA V31.S4, V0.S4, V10.S4
+	VFMLA V30.S4, V29.S4, V10.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V0.S4, V31.S4
 	ADD R2<<0, R4, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F31, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
+	FMOVQ F10, 0(R14)
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop441
-done442:
+	BLT loop322
+done323:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row443
+	BGE row324
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip444
+	TBZ $3, R15, skip325
 	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
+	FMOVD 0(R14), F11
 	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
+	FMOVD 0(R14), F12
+	VFMUL V12.S4, V1.S4, V10.S4
+	VFMLA V11.S4, V1.S4, V12.S4
 	ADD R2<<0, R7, R14
-	FMOVD F15, 0(R14)
+	FMOVD F12, 0(R14)
 	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V14.S4, V2.S4, V15.S4
+	FMOVD 0(R14), F12
+	VFMLA V12.S4, V2.S4, V10.S4
+	VFMLA V11.S4, V2.S4, V12.S4
 	ADD R2<<0, R8, R14
-	FMOVD F15, 0(R14)
+	FMOVD F12, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
+	FMOVD 0(R14), F30
 	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	FMOVD 0(R14), F31
+	VFMLA V31.S4, V0.S4, V10.S4
+	VFMLA V30.S4, V29.S4, V10.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V0.S4, V31.S4
 	ADD R2<<0, R4, R14
-	FMOVD F15, 0(R14)
+	FMOVD F31, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
+	FMOVD F10, 0(R14)
 	ADD $8, R2
-skip444:
+skip325:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip445
+	TBZ $2, R15, skip326
 	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
+	FMOVS 0(R14), F11
 	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
+	FMOVS 0(R14), F12
+	VFMUL V12.S4, V1.S4, V10.S4
+	VFMLA V11.S4, V1.S4, V12.S4
 	ADD R2<<0, R7, R14
-	FMOVS F15, 0(R14)
+	FMOVS F12, 0(R14)
 	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V14.S4, V2.S4, V15.S4
+	FMOVS 0(R14), F12
+	VFMLA V12.S4, V2.S4, V10.S4
+	VFMLA V11.S4, V2.S4, V12.S4
 	ADD R2<<0, R8, R14
-	FMOVS F15, 0(R14)
+	FMOVS F12, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
+	FMOVS 0(R14), F30
 	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	FMOVS 0(R14), F31
+	VFMLA V31.S4, V0.S4, V10.S4
+	VFMLA V30.S4, V29.S4, V10.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V0.S4, V31.S4
 	ADD R2<<0, R4, R14
-	FMOVS F15, 0(R14)
+	FMOVS F31, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
+	FMOVS F10, 0(R14)
 	ADD $4, R2
-skip445:
-row443:
-	ADD $16, R1
+skip326:
+row324:
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop431
-done432:
+	BLT loop318
+done319:
+	MOVD $0, R12
+alarm317:
+	MOVD R12, frame_alarmed(R0)
 	RET
 
 // func neonFresh3(f *frame)
 TEXT ·neonFresh3(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
-	MOVD frame_next(R0), R12
-	MOVD $0, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE done447
-loop446:
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	PRFM 0(R4), PSTL1KEEP
-	ADD $1, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BLT loop446
-done447:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
+	MOVD frame_negatives(R0), R12
+	MOVD R12, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done449
-loop448:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done452
-loop451:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched450
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen453
-	ADD $1, R3
-chosen453:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done455
-loop454:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop454
-done455:
+	BGE done328
+loop327:
+	MOVD frame_samplesAhead(R0), R12
+	ADD R1<<0, R12, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
+	ADD R1<<0, R12, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
+	MOVD frame_cursor(R0), R12
+	MOVD frame_negativesAhead(R0), R15
+	ADD R15, R12
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
+	MOVD $0, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done457
-loop456:
-	ADD R6<<0, R4, R14
+	CMP R15, R2
+	BGE done330
+loop329:
+	ADD R2<<0, R3, R14
 	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
+	ADD R2<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD R2<<0, R7, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop456
-done457:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop451
-done452:
-fetched450:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
-	ADD R2<<0, R12, R14
-	MOVD 8(R14), R8
-	ADD R2<<0, R12, R14
-	MOVD 16(R14), R9
+	CMP R15, R2
+	BLT loop329
+done330:
+	MOVD frame_cursor(R0), R12
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
+	MOVWU 4(R12), R8
+	MOVD frame_cStride(R0), R15
+	MUL R15, R8
+	MOVD frame_c(R0), R15
+	ADD R15, R8
+	MOVWU 8(R12), R9
+	MOVD frame_cStride(R0), R15
+	MUL R15, R9
+	MOVD frame_c(R0), R15
+	ADD R15, R9
 	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD frame_pairs(R0), R12
+	ADD R15, R12
+	MOVD R12, frame_cursor(R0)
+	MOVD frame_samples(R0), R12
 	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
 	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed458
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-aimed458:
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	MOVD $0, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BGE done332
+loop331:
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 32(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 48(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BLT loop331
+done332:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done460
-loop459:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	BGE done334
+loop333:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -6773,15 +8575,13 @@ loop459:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop459
-done460:
+	BLT loop333
+done334:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row461
+	BGE row335
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip462
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $3, R15, skip336
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -6797,11 +8597,9 @@ done460:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V3.S4
 	ADD $8, R2
-skip462:
+skip336:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip463
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $2, R15, skip337
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -6817,440 +8615,493 @@ skip462:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V3.S4
 	ADD $4, R2
-skip463:
-row461:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e23d46d // fADDP v13.4s, v3.4s, v3.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
+skip337:
+row335:
+	VFADDP V1.S4, V0.S4, V12.S4
+	VFADDP V3.S4, V2.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V3.S4, V3.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F12, frame_scores(R14)
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	FMOVQ F13, (frame_scores+16)(R14)
-	ADD $16, R1
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop448
-done449:
+	BLT loop327
+done328:
+	VMOVI $0, V3.B16
+	ADD R1<<2, R0, R14
+	FMOVQ F3, frame_scores(R14)
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
 	VLD1R (R15), [V1.S4]
 	MOVD $(frame_constants+8)(R0), R15
-	VLD1R (R15), [V2.S4]
-	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V6.S4]
-	MOVD $(frame_constants+16)(R0), R15
+	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V7.S4]
-	MOVD $(frame_constants+20)(R0), R15
+	MOVD $(frame_constants+16)(R0), R15
 	VLD1R (R15), [V8.S4]
-	MOVD $(frame_constants+24)(R0), R15
-	VLD1R (R15), [V9.S4]
+	VMOV V0.B16, V2.B16
 	MOVD $frame_pull(R0), R15
 	VLD1R (R15), [V4.S4]
 	MOVD $frame_push(R0), R15
 	VLD1R (R15), [V5.S4]
-	FMOVQ frame_labels(R0), F10
-	WORD $0x4eaad443 // fSUB v3.4s, v2.4s, v10.4s
-	WORD $0x6e25dc6c // fMUL v12.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V10.S4, V12.S4
-	FMOVQ (frame_labels+16)(R0), F11
-	WORD $0x4eabd443 // fSUB v3.4s, v2.4s, v11.4s
-	WORD $0x6e25dc6d // fMUL v13.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V11.S4, V13.S4
+	FMOVQ frame_slopes(R0), F9
+	FMOVQ frame_shifts(R0), F11
+	FMOVQ frame_labels(R0), F3
+	VFMUL V4.S4, V3.S4, V13.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V13.S4
+	FMOVQ (frame_slopes+16)(R0), F10
+	FMOVQ (frame_shifts+16)(R0), F12
+	FMOVQ (frame_labels+16)(R0), F3
+	VFMUL V4.S4, V3.S4, V14.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V14.S4
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done465
-loop464:
-	ADD R1<<1, R0, R14
-	FMOVQ frame_scores(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	BGE done339
+loop338:
+	ADD R1<<2, R0, R14
+	FMOVQ frame_scores(R14), F4
+	VMOV V11.B16, V3.B16
+	VFMLA V9.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d545 // fSUB v5.4s, v10.4s, v5.4s
-	WORD $0x6e2cdca5 // fMUL v5.4s, v5.4s, v12.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V13.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, frame_gradients(R14)
-	ADD R1<<1, R0, R14
-	FMOVQ (frame_scores+16)(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	ADD R1<<2, R0, R14
+	FMOVQ (frame_scores+16)(R14), F4
+	VMOV V12.B16, V3.B16
+	VFMLA V10.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d565 // fSUB v5.4s, v11.4s, v5.4s
-	WORD $0x6e2ddca5 // fMUL v5.4s, v5.4s, v13.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V14.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, (frame_gradients+16)(R14)
-	ADD $16, R1
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop464
-done465:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
+	BLT loop338
+done339:
+	MOVD $frame_alarm(R0), R15
+	VLD1R (R15), [V4.S4]
+	MOVD $1, R12
+	VFMINV V2.S4, V2
+	FCMPS F4, F2
+	BMI alarm340
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD frame_negatives(R0), R12
+	MOVD R12, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done467
-loop466:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done470
-loop469:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched468
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen471
-	ADD $1, R3
-chosen471:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done473
-loop472:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop472
-done473:
+	BGE done342
+loop341:
+	MOVD frame_cursor(R0), R12
+	MOVD frame_negativesAhead(R0), R15
+	ADD R15, R12
+	MOVWU 4(R12), R8
+	MOVD frame_cStride(R0), R15
+	MUL R15, R8
+	MOVD frame_c(R0), R15
+	ADD R15, R8
+	MOVWU 8(R12), R9
+	MOVD frame_cStride(R0), R15
+	MUL R15, R9
+	MOVD frame_c(R0), R15
+	ADD R15, R9
+	MOVD $0, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done475
-loop474:
-	ADD R6<<0, R4, R14
+	CMP R15, R2
+	BGE done344
+loop343:
+	ADD R2<<0, R8, R14
 	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
+	ADD R2<<0, R9, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop474
-done475:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop469
-done470:
-fetched468:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
-	ADD R2<<0, R12, R14
-	MOVD 8(R14), R8
-	ADD R2<<0, R12, R14
-	MOVD 16(R14), R9
+	CMP R15, R2
+	BLT loop343
+done344:
+	MOVD frame_cursor(R0), R12
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
+	MOVWU 4(R12), R8
+	MOVD frame_cStride(R0), R15
+	MUL R15, R8
+	MOVD frame_c(R0), R15
+	ADD R15, R8
+	MOVWU 8(R12), R9
+	MOVD frame_cStride(R0), R15
+	MUL R15, R9
+	MOVD frame_c(R0), R15
+	ADD R15, R9
 	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD frame_pairs(R0), R12
+	ADD R15, R12
+	MOVD R12, frame_cursor(R0)
+	MOVD frame_samples(R0), R12
 	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
 	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<1, R0, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
+	ADD R1<<2, R0, R14
 	MOVD $frame_gradients(R14), R15
 	VLD1R (R15), [V0.S4]
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
 	VLD1R (R15), [V1.S4]
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
 	VLD1R (R15), [V2.S4]
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+12)(R14), R15
 	VLD1R (R15), [V3.S4]
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done477
-loop476:
+	BGE done346
+loop345:
 	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
+	FMOVQ 0(R14), F11
 	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
+	FMOVQ 0(R14), F12
+	VFMUL V12.S4, V1.S4, V10.S4
+	VFMLA V11.S4, V1.S4, V12.S4
 	ADD R2<<0, R7, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F12, 0(R14)
 	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V14.S4, V2.S4, V15.S4
+	FMOVQ 0(R14), F12
+	VFMLA V12.S4, V2.S4, V10.S4
+	VFMLA V11.S4, V2.S4, V12.S4
 	ADD R2<<0, R8, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F12, 0(R14)
 	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V14.S4, V3.S4, V15.S4
+	FMOVQ 0(R14), F12
+	VFMLA V12.S4, V3.S4, V10.S4
+	VFMLA V11.S4, V3.S4, V12.S4
 	ADD R2<<0, R9, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F12, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
+	FMOVQ 0(R14), F30
 	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	FMOVQ 0(R14), F31
+	VFMLA V31.S4, V0.S4, V10.S4
+	VFMLA V30.S4, V29.S4, V10.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V0.S4, V31.S4
 	ADD R2<<0, R4, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F31, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
+	FMOVQ F10, 0(R14)
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop476
-done477:
+	BLT loop345
+done346:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row478
+	BGE row347
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip479
+	TBZ $3, R15, skip348
 	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
+	FMOVD 0(R14), F11
 	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
+	FMOVD 0(R14), F12
+	VFMUL V12.S4, V1.S4, V10.S4
+	VFMLA V11.S4, V1.S4, V12.S4
 	ADD R2<<0, R7, R14
-	FMOVD F15, 0(R14)
+	FMOVD F12, 0(R14)
 	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V14.S4, V2.S4, V15.S4
+	FMOVD 0(R14), F12
+	VFMLA V12.S4, V2.S4, V10.S4
+	VFMLA V11.S4, V2.S4, V12.S4
 	ADD R2<<0, R8, R14
-	FMOVD F15, 0(R14)
+	FMOVD F12, 0(R14)
 	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V14.S4, V3.S4, V15.S4
+	FMOVD 0(R14), F12
+	VFMLA V12.S4, V3.S4, V10.S4
+	VFMLA V11.S4, V3.S4, V12.S4
 	ADD R2<<0, R9, R14
-	FMOVD F15, 0(R14)
+	FMOVD F12, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
+	FMOVD 0(R14), F30
 	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	FMOVD 0(R14), F31
+	VFMLA V31.S4, V0.S4, V10.S4
+	VFMLA V30.S4, V29.S4, V10.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V0.S4, V31.S4
 	ADD R2<<0, R4, R14
-	FMOVD F15, 0(R14)
+	FMOVD F31, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
+	FMOVD F10, 0(R14)
 	ADD $8, R2
-skip479:
+skip348:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip480
+	TBZ $2, R15, skip349
 	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
+	FMOVS 0(R14), F11
 	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
+	FMOVS 0(R14), F12
+	VFMUL V12.S4, V1.S4, V10.S4
+	VFMLA V11.S4, V1.S4, V12.S4
 	ADD R2<<0, R7, R14
-	FMOVS F15, 0(R14)
+	FMOVS F12, 0(R14)
 	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V14.S4, V2.S4, V15.S4
+	FMOVS 0(R14), F12
+	VFMLA V12.S4, V2.S4, V10.S4
+	VFMLA V11.S4, V2.S4, V12.S4
 	ADD R2<<0, R8, R14
-	FMOVS F15, 0(R14)
+	FMOVS F12, 0(R14)
 	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V14.S4, V3.S4, V15.S4
+	FMOVS 0(R14), F12
+	VFMLA V12.S4, V3.S4, V10.S4
+	VFMLA V11.S4, V3.S4, V12.S4
 	ADD R2<<0, R9, R14
-	FMOVS F15, 0(R14)
+	FMOVS F12, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
+	FMOVS 0(R14), F30
 	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	FMOVS 0(R14), F31
+	VFMLA V31.S4, V0.S4, V10.S4
+	VFMLA V30.S4, V29.S4, V10.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V0.S4, V31.S4
 	ADD R2<<0, R4, R14
-	FMOVS F15, 0(R14)
+	FMOVS F31, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
+	FMOVS F10, 0(R14)
 	ADD $4, R2
-skip480:
-row478:
-	ADD $16, R1
+skip349:
+row347:
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop466
-done467:
+	BLT loop341
+done342:
+	MOVD $0, R12
+alarm340:
+	MOVD R12, frame_alarmed(R0)
 	RET
 
 // func neonFresh4(f *frame)
 TEXT ·neonFresh4(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
-	MOVD frame_next(R0), R12
-	MOVD $0, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE done482
-loop481:
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	PRFM 0(R4), PSTL1KEEP
-	ADD $1, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BLT loop481
-done482:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
+	MOVD frame_negatives(R0), R12
+	MOVD R12, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done484
-loop483:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done487
-loop486:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched485
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen488
-	ADD $1, R3
-chosen488:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done490
-loop489:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop489
-done490:
+	BGE done351
+loop350:
+	MOVD frame_samplesAhead(R0), R12
+	ADD R1<<0, R12, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
+	ADD R1<<0, R12, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
+	MOVD frame_cursor(R0), R12
+	MOVD frame_negativesAhead(R0), R15
+	ADD R15, R12
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
+	MOVD $0, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done492
-loop491:
-	ADD R6<<0, R4, R14
+	CMP R15, R2
+	BGE done353
+loop352:
+	ADD R2<<0, R3, R14
 	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
+	ADD R2<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD R2<<0, R7, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop491
-done492:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop486
-done487:
-fetched485:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
-	ADD R2<<0, R12, R14
-	MOVD 8(R14), R8
-	ADD R2<<0, R12, R14
-	MOVD 16(R14), R9
-	ADD R2<<0, R12, R14
-	MOVD 24(R14), R10
+	CMP R15, R2
+	BLT loop352
+done353:
+	MOVD frame_cursor(R0), R12
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
+	MOVWU 4(R12), R8
+	MOVD frame_cStride(R0), R15
+	MUL R15, R8
+	MOVD frame_c(R0), R15
+	ADD R15, R8
+	MOVWU 8(R12), R9
+	MOVD frame_cStride(R0), R15
+	MUL R15, R9
+	MOVD frame_c(R0), R15
+	ADD R15, R9
+	MOVWU 12(R12), R10
+	MOVD frame_cStride(R0), R15
+	MUL R15, R10
+	MOVD frame_c(R0), R15
+	ADD R15, R10
 	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD frame_pairs(R0), R12
+	ADD R15, R12
+	MOVD R12, frame_cursor(R0)
+	MOVD frame_samples(R0), R12
 	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
 	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed493
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-aimed493:
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
 	MOVD $0, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BGE done355
+loop354:
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 32(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 48(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BLT loop354
+done355:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done495
-loop494:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	BGE done357
+loop356:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -7271,15 +9122,13 @@ loop494:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop494
-done495:
+	BLT loop356
+done357:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row496
+	BGE row358
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip497
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $3, R15, skip359
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -7298,11 +9147,9 @@ done495:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V4.S4
 	ADD $8, R2
-skip497:
+skip359:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip498
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $2, R15, skip360
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -7321,453 +9168,444 @@ skip497:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V4.S4
 	ADD $4, R2
-skip498:
-row496:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e24d48d // fADDP v13.4s, v4.4s, v4.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
+skip360:
+row358:
+	VFADDP V1.S4, V0.S4, V12.S4
+	VFADDP V3.S4, V2.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V4.S4, V4.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F12, frame_scores(R14)
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	FMOVQ F13, (frame_scores+16)(R14)
-	ADD $16, R1
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop483
-done484:
+	BLT loop350
+done351:
+	VMOVI $0, V3.B16
+	ADD R1<<2, R0, R14
+	FMOVQ F3, frame_scores(R14)
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
 	VLD1R (R15), [V1.S4]
 	MOVD $(frame_constants+8)(R0), R15
-	VLD1R (R15), [V2.S4]
-	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V6.S4]
-	MOVD $(frame_constants+16)(R0), R15
+	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V7.S4]
-	MOVD $(frame_constants+20)(R0), R15
+	MOVD $(frame_constants+16)(R0), R15
 	VLD1R (R15), [V8.S4]
-	MOVD $(frame_constants+24)(R0), R15
-	VLD1R (R15), [V9.S4]
+	VMOV V0.B16, V2.B16
 	MOVD $frame_pull(R0), R15
 	VLD1R (R15), [V4.S4]
 	MOVD $frame_push(R0), R15
 	VLD1R (R15), [V5.S4]
-	FMOVQ frame_labels(R0), F10
-	WORD $0x4eaad443 // fSUB v3.4s, v2.4s, v10.4s
-	WORD $0x6e25dc6c // fMUL v12.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V10.S4, V12.S4
-	FMOVQ (frame_labels+16)(R0), F11
-	WORD $0x4eabd443 // fSUB v3.4s, v2.4s, v11.4s
-	WORD $0x6e25dc6d // fMUL v13.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V11.S4, V13.S4
+	FMOVQ frame_slopes(R0), F9
+	FMOVQ frame_shifts(R0), F11
+	FMOVQ frame_labels(R0), F3
+	VFMUL V4.S4, V3.S4, V13.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V13.S4
+	FMOVQ (frame_slopes+16)(R0), F10
+	FMOVQ (frame_shifts+16)(R0), F12
+	FMOVQ (frame_labels+16)(R0), F3
+	VFMUL V4.S4, V3.S4, V14.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V14.S4
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done500
-loop499:
-	ADD R1<<1, R0, R14
-	FMOVQ frame_scores(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	BGE done362
+loop361:
+	ADD R1<<2, R0, R14
+	FMOVQ frame_scores(R14), F4
+	VMOV V11.B16, V3.B16
+	VFMLA V9.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d545 // fSUB v5.4s, v10.4s, v5.4s
-	WORD $0x6e2cdca5 // fMUL v5.4s, v5.4s, v12.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V13.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, frame_gradients(R14)
-	ADD R1<<1, R0, R14
-	FMOVQ (frame_scores+16)(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	ADD R1<<2, R0, R14
+	FMOVQ (frame_scores+16)(R14), F4
+	VMOV V12.B16, V3.B16
+	VFMLA V10.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d565 // fSUB v5.4s, v11.4s, v5.4s
-	WORD $0x6e2ddca5 // fMUL v5.4s, v5.4s, v13.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V14.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, (frame_gradients+16)(R14)
-	ADD $16, R1
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop499
-done500:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
+	BLT loop361
+done362:
+	MOVD $frame_alarm(R0), R15
+	VLD1R (R15), [V4.S4]
+	MOVD $1, R12
+	VFMINV V2.S4, V2
+	FCMPS F4, F2
+	BMI alarm363
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD frame_negatives(R0), R12
+	MOVD R12, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done502
-loop501:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done505
-loop504:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched503
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen506
-	ADD $1, R3
-chosen506:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done508
-loop507:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop507
-done508:
+	BGE done365
+loop364:
+	MOVD frame_cursor(R0), R12
+	MOVD frame_negativesAhead(R0), R15
+	ADD R15, R12
+	MOVWU 4(R12), R8
+	MOVD frame_cStride(R0), R15
+	MUL R15, R8
+	MOVD frame_c(R0), R15
+	ADD R15, R8
+	MOVWU 8(R12), R9
+	MOVD frame_cStride(R0), R15
+	MUL R15, R9
+	MOVD frame_c(R0), R15
+	ADD R15, R9
+	MOVWU 12(R12), R10
+	MOVD frame_cStride(R0), R15
+	MUL R15, R10
+	MOVD frame_c(R0), R15
+	ADD R15, R10
+	MOVD $0, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done510
-loop509:
-	ADD R6<<0, R4, R14
+	CMP R15, R2
+	BGE done367
+loop366:
+	ADD R2<<0, R8, R14
 	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
+	ADD R2<<0, R9, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD R2<<0, R10, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop509
-done510:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop504
-done505:
-fetched503:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
-	ADD R2<<0, R12, R14
-	MOVD 8(R14), R8
-	ADD R2<<0, R12, R14
-	MOVD 16(R14), R9
-	ADD R2<<0, R12, R14
-	MOVD 24(R14), R10
+	CMP R15, R2
+	BLT loop366
+done367:
+	MOVD frame_cursor(R0), R12
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
+	MOVWU 4(R12), R8
+	MOVD frame_cStride(R0), R15
+	MUL R15, R8
+	MOVD frame_c(R0), R15
+	ADD R15, R8
+	MOVWU 8(R12), R9
+	MOVD frame_cStride(R0), R15
+	MUL R15, R9
+	MOVD frame_c(R0), R15
+	ADD R15, R9
+	MOVWU 12(R12), R10
+	MOVD frame_cStride(R0), R15
+	MUL R15, R10
+	MOVD frame_c(R0), R15
+	ADD R15, R10
 	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD frame_pairs(R0), R12
+	ADD R15, R12
+	MOVD R12, frame_cursor(R0)
+	MOVD frame_samples(R0), R12
 	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
 	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<1, R0, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
+	ADD R1<<2, R0, R14
 	MOVD $frame_gradients(R14), R15
 	VLD1R (R15), [V0.S4]
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
 	VLD1R (R15), [V1.S4]
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
 	VLD1R (R15), [V2.S4]
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+12)(R14), R15
 	VLD1R (R15), [V3.S4]
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+16)(R14), R15
 	VLD1R (R15), [V4.S4]
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done512
-loop511:
+	BGE done369
+loop368:
 	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
+	FMOVQ 0(R14), F11
 	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
+	FMOVQ 0(R14), F12
+	VFMUL V12.S4, V1.S4, V10.S4
+	VFMLA V11.S4, V1.S4, V12.S4
 	ADD R2<<0, R7, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F12, 0(R14)
 	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V14.S4, V2.S4, V15.S4
+	FMOVQ 0(R14), F12
+	VFMLA V12.S4, V2.S4, V10.S4
+	VFMLA V11.S4, V2.S4, V12.S4
 	ADD R2<<0, R8, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F12, 0(R14)
 	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V14.S4, V3.S4, V15.S4
+	FMOVQ 0(R14), F12
+	VFMLA V12.S4, V3.S4, V10.S4
+	VFMLA V11.S4, V3.S4, V12.S4
 	ADD R2<<0, R9, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F12, 0(R14)
 	ADD R2<<0, R10, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V4.S4, V12.S4
-	VFMLA V14.S4, V4.S4, V15.S4
+	FMOVQ 0(R14), F12
+	VFMLA V12.S4, V4.S4, V10.S4
+	VFMLA V11.S4, V4.S4, V12.S4
 	ADD R2<<0, R10, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F12, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
+	FMOVQ 0(R14), F30
 	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	FMOVQ 0(R14), F31
+	VFMLA V31.S4, V0.S4, V10.S4
+	VFMLA V30.S4, V29.S4, V10.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V0.S4, V31.S4
 	ADD R2<<0, R4, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F31, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
+	FMOVQ F10, 0(R14)
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop511
-done512:
+	BLT loop368
+done369:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row513
+	BGE row370
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip514
+	TBZ $3, R15, skip371
 	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
+	FMOVD 0(R14), F11
 	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
+	FMOVD 0(R14), F12
+	VFMUL V12.S4, V1.S4, V10.S4
+	VFMLA V11.S4, V1.S4, V12.S4
 	ADD R2<<0, R7, R14
-	FMOVD F15, 0(R14)
+	FMOVD F12, 0(R14)
 	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V14.S4, V2.S4, V15.S4
+	FMOVD 0(R14), F12
+	VFMLA V12.S4, V2.S4, V10.S4
+	VFMLA V11.S4, V2.S4, V12.S4
 	ADD R2<<0, R8, R14
-	FMOVD F15, 0(R14)
+	FMOVD F12, 0(R14)
 	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V14.S4, V3.S4, V15.S4
+	FMOVD 0(R14), F12
+	VFMLA V12.S4, V3.S4, V10.S4
+	VFMLA V11.S4, V3.S4, V12.S4
 	ADD R2<<0, R9, R14
-	FMOVD F15, 0(R14)
+	FMOVD F12, 0(R14)
 	ADD R2<<0, R10, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V4.S4, V12.S4
-	VFMLA V14.S4, V4.S4, V15.S4
+	FMOVD 0(R14), F12
+	VFMLA V12.S4, V4.S4, V10.S4
+	VFMLA V11.S4, V4.S4, V12.S4
 	ADD R2<<0, R10, R14
-	FMOVD F15, 0(R14)
+	FMOVD F12, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
+	FMOVD 0(R14), F30
 	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	FMOVD 0(R14), F31
+	VFMLA V31.S4, V0.S4, V10.S4
+	VFMLA V30.S4, V29.S4, V10.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V0.S4, V31.S4
 	ADD R2<<0, R4, R14
-	FMOVD F15, 0(R14)
+	FMOVD F31, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
+	FMOVD F10, 0(R14)
 	ADD $8, R2
-skip514:
+skip371:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip515
+	TBZ $2, R15, skip372
 	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
+	FMOVS 0(R14), F11
 	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
+	FMOVS 0(R14), F12
+	VFMUL V12.S4, V1.S4, V10.S4
+	VFMLA V11.S4, V1.S4, V12.S4
 	ADD R2<<0, R7, R14
-	FMOVS F15, 0(R14)
+	FMOVS F12, 0(R14)
 	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V14.S4, V2.S4, V15.S4
+	FMOVS 0(R14), F12
+	VFMLA V12.S4, V2.S4, V10.S4
+	VFMLA V11.S4, V2.S4, V12.S4
 	ADD R2<<0, R8, R14
-	FMOVS F15, 0(R14)
+	FMOVS F12, 0(R14)
 	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V14.S4, V3.S4, V15.S4
+	FMOVS 0(R14), F12
+	VFMLA V12.S4, V3.S4, V10.S4
+	VFMLA V11.S4, V3.S4, V12.S4
 	ADD R2<<0, R9, R14
-	FMOVS F15, 0(R14)
+	FMOVS F12, 0(R14)
 	ADD R2<<0, R10, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V4.S4, V12.S4
-	VFMLA V14.S4, V4.S4, V15.S4
+	FMOVS 0(R14), F12
+	VFMLA V12.S4, V4.S4, V10.S4
+	VFMLA V11.S4, V4.S4, V12.S4
 	ADD R2<<0, R10, R14
-	FMOVS F15, 0(R14)
+	FMOVS F12, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
+	FMOVS 0(R14), F30
 	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	FMOVS 0(R14), F31
+	VFMLA V31.S4, V0.S4, V10.S4
+	VFMLA V30.S4, V29.S4, V10.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V0.S4, V31.S4
 	ADD R2<<0, R4, R14
-	FMOVS F15, 0(R14)
+	FMOVS F31, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
+	FMOVS F10, 0(R14)
 	ADD $4, R2
-skip515:
-row513:
-	ADD $16, R1
+skip372:
+row370:
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop501
-done502:
+	BLT loop364
+done365:
+	MOVD $0, R12
+alarm363:
+	MOVD R12, frame_alarmed(R0)
 	RET
 
 // func neonFresh5(f *frame)
 TEXT ·neonFresh5(SB), NOSPLIT, $0-8
 	MOVD f+0(FP), R0
-	MOVD frame_next(R0), R12
-	MOVD $0, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE done517
-loop516:
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	PRFM 0(R4), PSTL1KEEP
-	ADD $1, R3
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BLT loop516
-done517:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
+	MOVD frame_negatives(R0), R12
+	MOVD R12, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done519
-loop518:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done522
-loop521:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched520
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen523
-	ADD $1, R3
-chosen523:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done525
-loop524:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop524
-done525:
+	BGE done374
+loop373:
+	MOVD frame_samplesAhead(R0), R12
+	ADD R1<<0, R12, R14
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
+	ADD R1<<0, R12, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
+	MOVD frame_cursor(R0), R12
+	MOVD frame_negativesAhead(R0), R15
+	ADD R15, R12
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
+	MOVD $0, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done527
-loop526:
-	ADD R6<<0, R4, R14
+	CMP R15, R2
+	BGE done376
+loop375:
+	ADD R2<<0, R3, R14
 	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
+	ADD R2<<0, R4, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD R2<<0, R7, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop526
-done527:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop521
-done522:
-fetched520:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
-	ADD R2<<0, R12, R14
-	MOVD 8(R14), R8
-	ADD R2<<0, R12, R14
-	MOVD 16(R14), R9
-	ADD R2<<0, R12, R14
-	MOVD 24(R14), R10
-	ADD R2<<0, R12, R14
-	MOVD 32(R14), R11
+	CMP R15, R2
+	BLT loop375
+done376:
+	MOVD frame_cursor(R0), R12
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
+	MOVWU 4(R12), R8
+	MOVD frame_cStride(R0), R15
+	MUL R15, R8
+	MOVD frame_c(R0), R15
+	ADD R15, R8
+	MOVWU 8(R12), R9
+	MOVD frame_cStride(R0), R15
+	MUL R15, R9
+	MOVD frame_c(R0), R15
+	ADD R15, R9
+	MOVWU 12(R12), R10
+	MOVD frame_cStride(R0), R15
+	MUL R15, R10
+	MOVD frame_c(R0), R15
+	ADD R15, R10
+	MOVWU 16(R12), R11
+	MOVD frame_cStride(R0), R15
+	MUL R15, R11
+	MOVD frame_c(R0), R15
+	ADD R15, R11
 	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD frame_pairs(R0), R12
+	ADD R15, R12
+	MOVD R12, frame_cursor(R0)
+	MOVD frame_samples(R0), R12
 	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
 	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-	MOVD frame_streamed(R0), R15
-	CMP R15, R1
-	BGE aimed528
-	MOVD frame_next(R0), R12
-	ADD R1<<0, R12, R14
-	MOVD 0(R14), R12
-aimed528:
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
@@ -7775,12 +9613,99 @@ aimed528:
 	VMOVI $0, V4.B16
 	VMOVI $0, V5.B16
 	MOVD $0, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BGE done378
+loop377:
+	ADD R2<<0, R3, R14
+	FMOVQ 0(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	ADD R2<<0, R11, R14
+	FMOVQ 0(R14), F14
+	VFMLA V14.S4, V12.S4, V5.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 16(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	ADD R2<<0, R11, R14
+	FMOVQ 16(R14), F14
+	VFMLA V14.S4, V12.S4, V5.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 32(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	ADD R2<<0, R11, R14
+	FMOVQ 32(R14), F14
+	VFMLA V14.S4, V12.S4, V5.S4
+	ADD R2<<0, R3, R14
+	FMOVQ 48(R14), F12
+	ADD R2<<0, R4, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V0.S4
+	ADD R2<<0, R7, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V1.S4
+	ADD R2<<0, R8, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V2.S4
+	ADD R2<<0, R9, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V3.S4
+	ADD R2<<0, R10, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V4.S4
+	ADD R2<<0, R11, R14
+	FMOVQ 48(R14), F14
+	VFMLA V14.S4, V12.S4, V5.S4
+	ADD $64, R2
+	MOVD frame_fours(R0), R15
+	CMP R15, R2
+	BLT loop377
+done378:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done530
-loop529:
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	BGE done380
+loop379:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -7804,15 +9729,13 @@ loop529:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop529
-done530:
+	BLT loop379
+done380:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row531
+	BGE row381
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip532
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $3, R15, skip382
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -7834,11 +9757,9 @@ done530:
 	FMOVD 0(R14), F14
 	VFMLA V14.S4, V12.S4, V5.S4
 	ADD $8, R2
-skip532:
+skip382:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip533
-	ADD R2<<0, R12, R14
-	PRFM 0(R14), PSTL1KEEP
+	TBZ $2, R15, skip383
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -7860,362 +9781,386 @@ skip532:
 	FMOVS 0(R14), F14
 	VFMLA V14.S4, V12.S4, V5.S4
 	ADD $4, R2
-skip533:
-row531:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e25d48d // fADDP v13.4s, v4.4s, v5.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
-	ADD R1<<1, R0, R14
+skip383:
+row381:
+	VFADDP V1.S4, V0.S4, V12.S4
+	VFADDP V3.S4, V2.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V5.S4, V4.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F12, frame_scores(R14)
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	FMOVQ F13, (frame_scores+16)(R14)
-	ADD $16, R1
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop518
-done519:
+	BLT loop373
+done374:
+	VMOVI $0, V3.B16
+	ADD R1<<2, R0, R14
+	FMOVQ F3, frame_scores(R14)
 	MOVD $frame_constants(R0), R15
 	VLD1R (R15), [V0.S4]
 	MOVD $(frame_constants+4)(R0), R15
 	VLD1R (R15), [V1.S4]
 	MOVD $(frame_constants+8)(R0), R15
-	VLD1R (R15), [V2.S4]
-	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V6.S4]
-	MOVD $(frame_constants+16)(R0), R15
+	MOVD $(frame_constants+12)(R0), R15
 	VLD1R (R15), [V7.S4]
-	MOVD $(frame_constants+20)(R0), R15
+	MOVD $(frame_constants+16)(R0), R15
 	VLD1R (R15), [V8.S4]
-	MOVD $(frame_constants+24)(R0), R15
-	VLD1R (R15), [V9.S4]
+	VMOV V0.B16, V2.B16
 	MOVD $frame_pull(R0), R15
 	VLD1R (R15), [V4.S4]
 	MOVD $frame_push(R0), R15
 	VLD1R (R15), [V5.S4]
-	FMOVQ frame_labels(R0), F10
-	WORD $0x4eaad443 // fSUB v3.4s, v2.4s, v10.4s
-	WORD $0x6e25dc6c // fMUL v12.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V10.S4, V12.S4
-	FMOVQ (frame_labels+16)(R0), F11
-	WORD $0x4eabd443 // fSUB v3.4s, v2.4s, v11.4s
-	WORD $0x6e25dc6d // fMUL v13.4s, v3.4s, v5.4s
-	VFMLA V4.S4, V11.S4, V13.S4
+	FMOVQ frame_slopes(R0), F9
+	FMOVQ frame_shifts(R0), F11
+	FMOVQ frame_labels(R0), F3
+	VFMUL V4.S4, V3.S4, V13.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V13.S4
+	FMOVQ (frame_slopes+16)(R0), F10
+	FMOVQ (frame_shifts+16)(R0), F12
+	FMOVQ (frame_labels+16)(R0), F3
+	VFMUL V4.S4, V3.S4, V14.S4
+	VFSUB V0.S4, V3.S4, V3.S4
+	VFMLA V5.S4, V3.S4, V14.S4
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done535
-loop534:
-	ADD R1<<1, R0, R14
-	FMOVQ frame_scores(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	BGE done385
+loop384:
+	ADD R1<<2, R0, R14
+	FMOVQ frame_scores(R14), F4
+	VMOV V11.B16, V3.B16
+	VFMLA V9.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d545 // fSUB v5.4s, v10.4s, v5.4s
-	WORD $0x6e2cdca5 // fMUL v5.4s, v5.4s, v12.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V13.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, frame_gradients(R14)
-	ADD R1<<1, R0, R14
-	FMOVQ (frame_scores+16)(R14), F3
-	WORD $0x4ea0f463 // fMIN v3.4s, v3.4s, v0.4s
-	WORD $0x4e21f463 // fMAX v3.4s, v3.4s, v1.4s
-	VMOV V8.B16, V4.B16
-	VFMLA V3.S4, V9.S4, V4.S4
-	VMOV V7.B16, V5.B16
+	ADD R1<<2, R0, R14
+	FMOVQ (frame_scores+16)(R14), F4
+	VMOV V12.B16, V3.B16
+	VFMLA V10.S4, V4.S4, V3.S4
+	VFMIN V3.S4, V2.S4, V2.S4
+	VFMIN V0.S4, V3.S4, V3.S4
+	VFMAX V1.S4, V3.S4, V3.S4
+	VMOV V7.B16, V4.B16
+	VFMLA V3.S4, V8.S4, V4.S4
+	VMOV V6.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	VMOV V6.B16, V4.B16
+	VMOV V0.B16, V4.B16
 	VFMLA V3.S4, V5.S4, V4.S4
-	VMOV V2.B16, V5.B16
+	VMOV V0.B16, V5.B16
 	VFMLA V3.S4, V4.S4, V5.S4
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x6e25dca5 // fMUL v5.4s, v5.4s, v5.4s
-	WORD $0x4e22d4a5 // fADD v5.4s, v5.4s, v2.4s
-	WORD $0x6e25fc45 // fDIV v5.4s, v2.4s, v5.4s
-	WORD $0x4ea5d565 // fSUB v5.4s, v11.4s, v5.4s
-	WORD $0x6e2ddca5 // fMUL v5.4s, v5.4s, v13.4s
-	ADD R1<<1, R0, R14
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFMUL V5.S4, V5.S4, V5.S4
+	VFADD V0.S4, V5.S4, V5.S4
+	VFDIV V5.S4, V14.S4, V5.S4
+	ADD R1<<2, R0, R14
 	FMOVQ F5, (frame_gradients+16)(R14)
-	ADD $16, R1
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop534
-done535:
-	MOVD $0, R2
-	MOVD R2, frame_cursor(R0)
+	BLT loop384
+done385:
+	MOVD $frame_alarm(R0), R15
+	VLD1R (R15), [V4.S4]
+	MOVD $1, R12
+	VFMINV V2.S4, V2
+	FCMPS F4, F2
+	BMI alarm386
+	MOVD $frame_keep(R0), R15
+	VLD1R (R15), [V29.S4]
+	MOVD frame_negatives(R0), R12
+	MOVD R12, frame_cursor(R0)
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done537
-loop536:
-	MOVD frame_due(R0), R5
-	MOVD frame_quota(R0), R15
-	ADD R15, R5
-	MOVD R5, frame_due(R0)
-	MOVD frame_ahead(R0), R3
-	MOVD frame_taken(R0), R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BGE done540
-loop539:
-	MOVD frame_aheadEnd(R0), R15
-	CMP R15, R3
-	BGE fetched538
-	MOVD frame_streamedEnd(R0), R15
-	CMP R15, R3
-	BGE chosen541
-	ADD $1, R3
-chosen541:
-	MOVD frame_next(R0), R12
-	ADD R3<<3, R12, R14
-	MOVD 0(R14), R4
-	ADD $1, R3
-	MOVD $0, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BGE done543
-loop542:
-	ADD R6<<0, R4, R14
-	PRFM 0(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 64(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 128(R14), PSTL1KEEP
-	ADD R6<<0, R4, R14
-	PRFM 192(R14), PSTL1KEEP
-	ADD $256, R6
-	MOVD frame_fours(R0), R15
-	CMP R15, R6
-	BLT loop542
-done543:
+	BGE done388
+loop387:
+	MOVD frame_cursor(R0), R12
+	MOVD frame_negativesAhead(R0), R15
+	ADD R15, R12
+	MOVWU 4(R12), R8
+	MOVD frame_cStride(R0), R15
+	MUL R15, R8
+	MOVD frame_c(R0), R15
+	ADD R15, R8
+	MOVWU 8(R12), R9
+	MOVD frame_cStride(R0), R15
+	MUL R15, R9
+	MOVD frame_c(R0), R15
+	ADD R15, R9
+	MOVWU 12(R12), R10
+	MOVD frame_cStride(R0), R15
+	MUL R15, R10
+	MOVD frame_c(R0), R15
+	ADD R15, R10
+	MOVWU 16(R12), R11
+	MOVD frame_cStride(R0), R15
+	MUL R15, R11
+	MOVD frame_c(R0), R15
+	ADD R15, R11
+	MOVD $0, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BGE done545
-loop544:
-	ADD R6<<0, R4, R14
+	CMP R15, R2
+	BGE done390
+loop389:
+	ADD R2<<0, R8, R14
 	PRFM 0(R14), PSTL1KEEP
-	ADD $64, R6
+	ADD R2<<0, R9, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD R2<<0, R10, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD R2<<0, R11, R14
+	PRFM 0(R14), PSTL1KEEP
+	ADD $64, R2
 	MOVD frame_reach(R0), R15
-	CMP R15, R6
-	BLT loop544
-done545:
-	ADD $65536, R5
-	MOVD frame_due(R0), R15
-	CMP R15, R5
-	BLT loop539
-done540:
-fetched538:
-	MOVD R3, frame_ahead(R0)
-	MOVD R5, frame_taken(R0)
-	MOVD frame_negatives(R0), R12
-	MOVD frame_cursor(R0), R2
-	ADD R2<<0, R12, R14
-	MOVD 0(R14), R7
-	ADD R2<<0, R12, R14
-	MOVD 8(R14), R8
-	ADD R2<<0, R12, R14
-	MOVD 16(R14), R9
-	ADD R2<<0, R12, R14
-	MOVD 24(R14), R10
-	ADD R2<<0, R12, R14
-	MOVD 32(R14), R11
+	CMP R15, R2
+	BLT loop389
+done390:
+	MOVD frame_cursor(R0), R12
+	MOVWU 0(R12), R7
+	MOVD frame_cStride(R0), R15
+	MUL R15, R7
+	MOVD frame_c(R0), R15
+	ADD R15, R7
+	MOVWU 4(R12), R8
+	MOVD frame_cStride(R0), R15
+	MUL R15, R8
+	MOVD frame_c(R0), R15
+	ADD R15, R8
+	MOVWU 8(R12), R9
+	MOVD frame_cStride(R0), R15
+	MUL R15, R9
+	MOVD frame_c(R0), R15
+	ADD R15, R9
+	MOVWU 12(R12), R10
+	MOVD frame_cStride(R0), R15
+	MUL R15, R10
+	MOVD frame_c(R0), R15
+	ADD R15, R10
+	MOVWU 16(R12), R11
+	MOVD frame_cStride(R0), R15
+	MUL R15, R11
+	MOVD frame_c(R0), R15
+	ADD R15, R11
 	MOVD frame_stride(R0), R15
-	ADD R15, R2
-	MOVD R2, frame_cursor(R0)
-	MOVD frame_pairs(R0), R12
+	ADD R15, R12
+	MOVD R12, frame_cursor(R0)
+	MOVD frame_samples(R0), R12
 	ADD R1<<0, R12, R14
-	MOVD 0(R14), R3
+	MOVWU 0(R14), R3
+	MOVD frame_uStride(R0), R15
+	MUL R15, R3
+	MOVD frame_u(R0), R15
+	ADD R15, R3
 	ADD R1<<0, R12, R14
-	MOVD 8(R14), R4
-	ADD R1<<1, R0, R14
+	MOVWU 4(R14), R4
+	MOVD frame_cStride(R0), R15
+	MUL R15, R4
+	MOVD frame_c(R0), R15
+	ADD R15, R4
+	ADD R1<<2, R0, R14
 	MOVD $frame_gradients(R14), R15
 	VLD1R (R15), [V0.S4]
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+4)(R14), R15
 	VLD1R (R15), [V1.S4]
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+8)(R14), R15
 	VLD1R (R15), [V2.S4]
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+12)(R14), R15
 	VLD1R (R15), [V3.S4]
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+16)(R14), R15
 	VLD1R (R15), [V4.S4]
-	ADD R1<<1, R0, R14
+	ADD R1<<2, R0, R14
 	MOVD $(frame_gradients+20)(R14), R15
 	VLD1R (R15), [V5.S4]
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done547
-loop546:
+	BGE done392
+loop391:
 	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
+	FMOVQ 0(R14), F11
 	ADD R2<<0, R7, R14
-	FMOVQ 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
+	FMOVQ 0(R14), F12
+	VFMUL V12.S4, V1.S4, V10.S4
+	VFMLA V11.S4, V1.S4, V12.S4
 	ADD R2<<0, R7, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F12, 0(R14)
 	ADD R2<<0, R8, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V14.S4, V2.S4, V15.S4
+	FMOVQ 0(R14), F12
+	VFMLA V12.S4, V2.S4, V10.S4
+	VFMLA V11.S4, V2.S4, V12.S4
 	ADD R2<<0, R8, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F12, 0(R14)
 	ADD R2<<0, R9, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V14.S4, V3.S4, V15.S4
+	FMOVQ 0(R14), F12
+	VFMLA V12.S4, V3.S4, V10.S4
+	VFMLA V11.S4, V3.S4, V12.S4
 	ADD R2<<0, R9, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F12, 0(R14)
 	ADD R2<<0, R10, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V4.S4, V12.S4
-	VFMLA V14.S4, V4.S4, V15.S4
+	FMOVQ 0(R14), F12
+	VFMLA V12.S4, V4.S4, V10.S4
+	VFMLA V11.S4, V4.S4, V12.S4
 	ADD R2<<0, R10, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F12, 0(R14)
 	ADD R2<<0, R11, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V5.S4, V12.S4
-	VFMLA V14.S4, V5.S4, V15.S4
+	FMOVQ 0(R14), F12
+	VFMLA V12.S4, V5.S4, V10.S4
+	VFMLA V11.S4, V5.S4, V12.S4
 	ADD R2<<0, R11, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F12, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVQ 0(R14), F14
+	FMOVQ 0(R14), F30
 	ADD R2<<0, R4, R14
-	FMOVQ 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	FMOVQ 0(R14), F31
+	VFMLA V31.S4, V0.S4, V10.S4
+	VFMLA V30.S4, V29.S4, V10.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V0.S4, V31.S4
 	ADD R2<<0, R4, R14
-	FMOVQ F15, 0(R14)
+	FMOVQ F31, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVQ F14, 0(R14)
+	FMOVQ F10, 0(R14)
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop546
-done547:
+	BLT loop391
+done392:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row548
+	BGE row393
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip549
+	TBZ $3, R15, skip394
 	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
+	FMOVD 0(R14), F11
 	ADD R2<<0, R7, R14
-	FMOVD 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
+	FMOVD 0(R14), F12
+	VFMUL V12.S4, V1.S4, V10.S4
+	VFMLA V11.S4, V1.S4, V12.S4
 	ADD R2<<0, R7, R14
-	FMOVD F15, 0(R14)
+	FMOVD F12, 0(R14)
 	ADD R2<<0, R8, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V14.S4, V2.S4, V15.S4
+	FMOVD 0(R14), F12
+	VFMLA V12.S4, V2.S4, V10.S4
+	VFMLA V11.S4, V2.S4, V12.S4
 	ADD R2<<0, R8, R14
-	FMOVD F15, 0(R14)
+	FMOVD F12, 0(R14)
 	ADD R2<<0, R9, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V14.S4, V3.S4, V15.S4
+	FMOVD 0(R14), F12
+	VFMLA V12.S4, V3.S4, V10.S4
+	VFMLA V11.S4, V3.S4, V12.S4
 	ADD R2<<0, R9, R14
-	FMOVD F15, 0(R14)
+	FMOVD F12, 0(R14)
 	ADD R2<<0, R10, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V4.S4, V12.S4
-	VFMLA V14.S4, V4.S4, V15.S4
+	FMOVD 0(R14), F12
+	VFMLA V12.S4, V4.S4, V10.S4
+	VFMLA V11.S4, V4.S4, V12.S4
 	ADD R2<<0, R10, R14
-	FMOVD F15, 0(R14)
+	FMOVD F12, 0(R14)
 	ADD R2<<0, R11, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V5.S4, V12.S4
-	VFMLA V14.S4, V5.S4, V15.S4
+	FMOVD 0(R14), F12
+	VFMLA V12.S4, V5.S4, V10.S4
+	VFMLA V11.S4, V5.S4, V12.S4
 	ADD R2<<0, R11, R14
-	FMOVD F15, 0(R14)
+	FMOVD F12, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVD 0(R14), F14
+	FMOVD 0(R14), F30
 	ADD R2<<0, R4, R14
-	FMOVD 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	FMOVD 0(R14), F31
+	VFMLA V31.S4, V0.S4, V10.S4
+	VFMLA V30.S4, V29.S4, V10.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V0.S4, V31.S4
 	ADD R2<<0, R4, R14
-	FMOVD F15, 0(R14)
+	FMOVD F31, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVD F14, 0(R14)
+	FMOVD F10, 0(R14)
 	ADD $8, R2
-skip549:
+skip394:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip550
+	TBZ $2, R15, skip395
 	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
+	FMOVS 0(R14), F11
 	ADD R2<<0, R7, R14
-	FMOVS 0(R14), F15
-	WORD $0x6e2fdc2c // fMUL v12.4s, v1.4s, v15.4s
-	VFMLA V14.S4, V1.S4, V15.S4
+	FMOVS 0(R14), F12
+	VFMUL V12.S4, V1.S4, V10.S4
+	VFMLA V11.S4, V1.S4, V12.S4
 	ADD R2<<0, R7, R14
-	FMOVS F15, 0(R14)
+	FMOVS F12, 0(R14)
 	ADD R2<<0, R8, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V2.S4, V12.S4
-	VFMLA V14.S4, V2.S4, V15.S4
+	FMOVS 0(R14), F12
+	VFMLA V12.S4, V2.S4, V10.S4
+	VFMLA V11.S4, V2.S4, V12.S4
 	ADD R2<<0, R8, R14
-	FMOVS F15, 0(R14)
+	FMOVS F12, 0(R14)
 	ADD R2<<0, R9, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V3.S4, V12.S4
-	VFMLA V14.S4, V3.S4, V15.S4
+	FMOVS 0(R14), F12
+	VFMLA V12.S4, V3.S4, V10.S4
+	VFMLA V11.S4, V3.S4, V12.S4
 	ADD R2<<0, R9, R14
-	FMOVS F15, 0(R14)
+	FMOVS F12, 0(R14)
 	ADD R2<<0, R10, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V4.S4, V12.S4
-	VFMLA V14.S4, V4.S4, V15.S4
+	FMOVS 0(R14), F12
+	VFMLA V12.S4, V4.S4, V10.S4
+	VFMLA V11.S4, V4.S4, V12.S4
 	ADD R2<<0, R10, R14
-	FMOVS F15, 0(R14)
+	FMOVS F12, 0(R14)
 	ADD R2<<0, R11, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V5.S4, V12.S4
-	VFMLA V14.S4, V5.S4, V15.S4
+	FMOVS 0(R14), F12
+	VFMLA V12.S4, V5.S4, V10.S4
+	VFMLA V11.S4, V5.S4, V12.S4
 	ADD R2<<0, R11, R14
-	FMOVS F15, 0(R14)
+	FMOVS F12, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVS 0(R14), F14
+	FMOVS 0(R14), F30
 	ADD R2<<0, R4, R14
-	FMOVS 0(R14), F15
-	VFMLA V15.S4, V0.S4, V12.S4
-	VFMLA V14.S4, V0.S4, V15.S4
-	WORD $0x4e2cd5ce // fADD v14.4s, v14.4s, v12.4s
+	FMOVS 0(R14), F31
+	VFMLA V31.S4, V0.S4, V10.S4
+	VFMLA V30.S4, V29.S4, V10.S4
+	VFMUL V31.S4, V29.S4, V31.S4
+	VFMLA V30.S4, V0.S4, V31.S4
 	ADD R2<<0, R4, R14
-	FMOVS F15, 0(R14)
+	FMOVS F31, 0(R14)
 	ADD R2<<0, R3, R14
-	FMOVS F14, 0(R14)
+	FMOVS F10, 0(R14)
 	ADD $4, R2
-skip550:
-row548:
-	ADD $16, R1
+skip395:
+row393:
+	ADD $8, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop536
-done537:
+	BLT loop387
+done388:
+	MOVD $0, R12
+alarm386:
+	MOVD R12, frame_alarmed(R0)
 	RET
 
 // func neonSum(f *frame)
@@ -8227,8 +10172,8 @@ TEXT ·neonSum(SB), NOSPLIT, $0-8
 	MOVD $0, R2
 	MOVD frame_strips(R0), R15
 	CMP R15, R2
-	BGE done552
-loop551:
+	BGE done397
+loop396:
 	ADD R2<<0, R5, R14
 	FMOVQ 0(R14), F0
 	ADD R2<<0, R5, R14
@@ -8248,8 +10193,8 @@ loop551:
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done554
-loop553:
+	BGE done399
+loop398:
 	ADD R1<<3, R3, R14
 	MOVD 0(R14), R6
 	ADD R1<<2, R4, R14
@@ -8282,8 +10227,8 @@ loop553:
 	ADD $1, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop553
-done554:
+	BLT loop398
+done399:
 	ADD R2<<0, R5, R14
 	FMOVQ F0, 0(R14)
 	ADD R2<<0, R5, R14
@@ -8303,19 +10248,19 @@ done554:
 	ADD $128, R2
 	MOVD frame_strips(R0), R15
 	CMP R15, R2
-	BLT loop551
-done552:
+	BLT loop396
+done397:
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done556
-loop555:
+	BGE done401
+loop400:
 	ADD R2<<0, R5, R14
 	FMOVQ 0(R14), F0
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done558
-loop557:
+	BGE done403
+loop402:
 	ADD R1<<3, R3, R14
 	MOVD 0(R14), R6
 	ADD R1<<2, R4, R14
@@ -8327,27 +10272,27 @@ loop557:
 	ADD $1, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop557
-done558:
+	BLT loop402
+done403:
 	ADD R2<<0, R5, R14
 	FMOVQ F0, 0(R14)
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop555
-done556:
+	BLT loop400
+done401:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row559
+	BGE row404
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip560
+	TBZ $3, R15, skip405
 	ADD R2<<0, R5, R14
 	FMOVD 0(R14), F0
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done562
-loop561:
+	BGE done407
+loop406:
 	ADD R1<<3, R3, R14
 	MOVD 0(R14), R6
 	ADD R1<<2, R4, R14
@@ -8359,21 +10304,21 @@ loop561:
 	ADD $1, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop561
-done562:
+	BLT loop406
+done407:
 	ADD R2<<0, R5, R14
 	FMOVD F0, 0(R14)
 	ADD $8, R2
-skip560:
+skip405:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip563
+	TBZ $2, R15, skip408
 	ADD R2<<0, R5, R14
 	FMOVS 0(R14), F0
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done565
-loop564:
+	BGE done410
+loop409:
 	ADD R1<<3, R3, R14
 	MOVD 0(R14), R6
 	ADD R1<<2, R4, R14
@@ -8385,13 +10330,13 @@ loop564:
 	ADD $1, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop564
-done565:
+	BLT loop409
+done410:
 	ADD R2<<0, R5, R14
 	FMOVS F0, 0(R14)
 	ADD $4, R2
-skip563:
-row559:
+skip408:
+row404:
 	RET
 
 // func neonPairs(f *frame)
@@ -8401,8 +10346,8 @@ TEXT ·neonPairs(SB), NOSPLIT, $0-8
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done567
-loop566:
+	BGE done412
+loop411:
 	MOVD 0(R12), R3
 	MOVD 8(R12), R4
 	MOVD 16(R12), R5
@@ -8419,8 +10364,8 @@ loop566:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done569
-loop568:
+	BGE done414
+loop413:
 	ADD R2<<0, R3, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -8444,13 +10389,13 @@ loop568:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop568
-done569:
+	BLT loop413
+done414:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row570
+	BGE row415
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip571
+	TBZ $3, R15, skip416
 	ADD R2<<0, R3, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -8472,9 +10417,9 @@ done569:
 	FMOVD 0(R14), F13
 	VFMLA V13.S4, V12.S4, V3.S4
 	ADD $8, R2
-skip571:
+skip416:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip572
+	TBZ $2, R15, skip417
 	ADD R2<<0, R3, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R4, R14
@@ -8496,13 +10441,13 @@ skip571:
 	FMOVS 0(R14), F13
 	VFMLA V13.S4, V12.S4, V3.S4
 	ADD $4, R2
-skip572:
-row570:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e23d46d // fADDP v13.4s, v3.4s, v3.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
+skip417:
+row415:
+	VFADDP V1.S4, V0.S4, V12.S4
+	VFADDP V3.S4, V2.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V3.S4, V3.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
 	ADD R1<<2, R0, R14
 	FMOVQ F12, frame_scores(R14)
 	ADD R1<<2, R0, R14
@@ -8510,8 +10455,8 @@ row570:
 	ADD $4, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop566
-done567:
+	BLT loop411
+done412:
 	RET
 
 // func neonCross(f *frame)
@@ -8520,16 +10465,16 @@ TEXT ·neonCross(SB), NOSPLIT, $0-8
 	MOVD $1, R1
 	MOVD frame_last(R0), R15
 	CMP R15, R1
-	BGE alone573
-	MOVD frame_negatives(R0), R12
+	BGE alone418
+	MOVD frame_queries(R0), R12
 	MOVD 0(R12), R10
 	MOVD 8(R12), R11
 	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done576
-loop575:
+	BGE done421
+loop420:
 	MOVD 0(R12), R3
 	MOVD 8(R12), R4
 	MOVD 16(R12), R5
@@ -8552,8 +10497,8 @@ loop575:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done578
-loop577:
+	BGE done423
+loop422:
 	ADD R2<<0, R10, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R11, R14
@@ -8585,13 +10530,13 @@ loop577:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop577
-done578:
+	BLT loop422
+done423:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row579
+	BGE row424
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip580
+	TBZ $3, R15, skip425
 	ADD R2<<0, R10, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R11, R14
@@ -8621,9 +10566,9 @@ done578:
 	VFMLA V14.S4, V12.S4, V5.S4
 	VFMLA V14.S4, V13.S4, V11.S4
 	ADD $8, R2
-skip580:
+skip425:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip581
+	TBZ $2, R15, skip426
 	ADD R2<<0, R10, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R11, R14
@@ -8653,22 +10598,22 @@ skip580:
 	VFMLA V14.S4, V12.S4, V5.S4
 	VFMLA V14.S4, V13.S4, V11.S4
 	ADD $4, R2
-skip581:
-row579:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e25d48d // fADDP v13.4s, v4.4s, v5.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
+skip426:
+row424:
+	VFADDP V1.S4, V0.S4, V12.S4
+	VFADDP V3.S4, V2.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V5.S4, V4.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
 	ADD R1<<2, R0, R14
 	FMOVQ F12, frame_scores(R14)
 	ADD R1<<2, R0, R14
 	FMOVQ F13, (frame_scores+16)(R14)
-	WORD $0x6e27d4cc // fADDP v12.4s, v6.4s, v7.4s
-	WORD $0x6e29d50d // fADDP v13.4s, v8.4s, v9.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e2bd54d // fADDP v13.4s, v10.4s, v11.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
+	VFADDP V7.S4, V6.S4, V12.S4
+	VFADDP V9.S4, V8.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V11.S4, V10.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
 	ADD R1<<2, R0, R14
 	FMOVQ F12, frame_gradients(R14)
 	ADD R1<<2, R0, R14
@@ -8676,21 +10621,21 @@ row579:
 	ADD $6, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop575
-done576:
+	BLT loop420
+done421:
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE end574
-alone573:
-	MOVD frame_negatives(R0), R12
+	BGE end419
+alone418:
+	MOVD frame_queries(R0), R12
 	MOVD 0(R12), R10
 	MOVD 8(R12), R11
 	MOVD frame_pairs(R0), R12
 	MOVD $0, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BGE done583
-loop582:
+	BGE done428
+loop427:
 	MOVD 0(R12), R3
 	MOVD 8(R12), R4
 	MOVD 16(R12), R5
@@ -8707,8 +10652,8 @@ loop582:
 	MOVD $0, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BGE done585
-loop584:
+	BGE done430
+loop429:
 	ADD R2<<0, R10, R14
 	FMOVQ 0(R14), F12
 	ADD R2<<0, R3, R14
@@ -8744,13 +10689,13 @@ loop584:
 	ADD $16, R2
 	MOVD frame_whole(R0), R15
 	CMP R15, R2
-	BLT loop584
-done585:
+	BLT loop429
+done430:
 	MOVD frame_width(R0), R15
 	CMP R15, R2
-	BGE row586
+	BGE row431
 	MOVD frame_width(R0), R15
-	TBZ $3, R15, skip587
+	TBZ $3, R15, skip432
 	ADD R2<<0, R10, R14
 	FMOVD 0(R14), F12
 	ADD R2<<0, R3, R14
@@ -8784,9 +10729,9 @@ done585:
 	ADD R2<<0, R8, R14
 	PRFM 6144(R14), PLDL1KEEP
 	ADD $8, R2
-skip587:
+skip432:
 	MOVD frame_width(R0), R15
-	TBZ $2, R15, skip588
+	TBZ $2, R15, skip433
 	ADD R2<<0, R10, R14
 	FMOVS 0(R14), F12
 	ADD R2<<0, R3, R14
@@ -8820,13 +10765,13 @@ skip587:
 	ADD R2<<0, R8, R14
 	PRFM 6144(R14), PLDL1KEEP
 	ADD $4, R2
-skip588:
-row586:
-	WORD $0x6e21d40c // fADDP v12.4s, v0.4s, v1.4s
-	WORD $0x6e23d44d // fADDP v13.4s, v2.4s, v3.4s
-	WORD $0x6e2dd58c // fADDP v12.4s, v12.4s, v13.4s
-	WORD $0x6e25d48d // fADDP v13.4s, v4.4s, v5.4s
-	WORD $0x6e2dd5ad // fADDP v13.4s, v13.4s, v13.4s
+skip433:
+row431:
+	VFADDP V1.S4, V0.S4, V12.S4
+	VFADDP V3.S4, V2.S4, V13.S4
+	VFADDP V13.S4, V12.S4, V12.S4
+	VFADDP V5.S4, V4.S4, V13.S4
+	VFADDP V13.S4, V13.S4, V13.S4
 	ADD R1<<2, R0, R14
 	FMOVQ F12, frame_scores(R14)
 	ADD R1<<2, R0, R14
@@ -8834,7 +10779,7 @@ row586:
 	ADD $6, R1
 	MOVD frame_end(R0), R15
 	CMP R15, R1
-	BLT loop582
-done583:
-end574:
+	BLT loop427
+done428:
+end419:
 	RET

@@ -8,90 +8,152 @@ import (
 // MaxBatch is the most samples in a Batch.
 const MaxBatch = 64
 
-// Batch is a few samples that are trained together: all are scored before any is updated.
+// Ahead is how far a Stepper looks past a batch, for rows to prefetch: at that many more pairs,
+// and the negatives of that many more draws. The batch's slices must have the capacity.
+const Ahead = 48
+
+// A step moves a row in proportion to the length of its partner. So a row that many samples have
+// made long throws its partners far past their goals, they grow in turn, and training diverges.
+// To prevent that, a batch with a score alarmMargin on the wrong side first cuts its rows to the
+// length at which one step changes a score by maxSwing. That length rises without bound as the rate
+// falls, so the objective's optimum stays as it is.
+const (
+	alarmMargin = 10
+	maxSwing    = 16  // rate·length²
+	soundRate   = 0.5 // a higher one is left to diverge, and be reported, as shorter rows would learn nothing
+)
+
+// Matrix is Dim columns of a row-major array with Stride values a row.
+type Matrix struct {
+	Data        []float32
+	Stride, Dim int
+}
+
+// Row returns the vector of vertex v.
+func (m Matrix) Row(v int) []float32 { return m.Data[v*m.Stride:][:m.Dim] }
+
+// Pair is one sample: a row of U and a row of C.
+type Pair struct{ Source, Target int32 }
+
+// Batch is a few samples that are trained together: all are scored before any is updated. Any of
+// its rows may be the same.
 type Batch struct {
-	// Rows holds u and c for each sample, then the negatives: K in all if they are shared,
-	// and otherwise K for each sample in turn. Any of the rows may be the same.
-	Rows    []*float32
-	Samples int
+	Pairs []Pair
+	// Negatives are rows of C: K in all if they are shared, and otherwise K for each pair in turn.
+	Negatives []int32
 	// Pull and Push are the rates of the positive and of the negative terms.
 	Pull, Push float32
 }
 
-// Stepper ascends log σ(c·u) + Σ log σ(−n·u). It is one worker's scratch state.
-type Stepper struct {
-	frame    *frame
-	routines *[block]func(*frame)
-	negative int
-	shared   bool
-	columns  int
+// Rule is what a Stepper ascends: log σ(c·u − Offset) + Σ log σ(Offset − n·u).
+type Rule struct {
+	U, C     Matrix
+	Negative int  // K
+	Shared   bool // whether a batch has one draw of negatives
+	Offset   float32
+	Decay    float32 // each sample scales its u and c by 1 − Pull·Decay
 }
 
-// NewStepper prepares for rows of dim values and the given number of negatives.
-func (k *Kernel) NewStepper(dim, negative int, shared bool) *Stepper {
-	f := k.newFrame(dim)
+// Stepper applies a Rule. It is one worker's scratch state.
+type Stepper struct {
+	Rule
+	frame        *frame
+	routines     *[block]func(*frame)
+	samplesAhead int
+	dotter       *Dotter
+	rows         []*float32
+}
+
+// NewStepper prepares for a rule.
+func (k *Kernel) NewStepper(rule Rule) *Stepper {
+	f := k.newFrame(rule.U.Dim)
+	f.u, f.uStride, f.c, f.cStride = &rule.U.Data[0], 4*rule.U.Stride, &rule.C.Data[0], 4*rule.C.Stride
+	f.constants = [8]float32{1, -1, 1. / 2, 1. / 6, 1. / 24}
 	f.labels[0], f.labels[8] = 1, 1
-	f.constants = [8]float32{clamp, -clamp, 1, term1, term2, term3, term4}
+	for i, label := range f.labels {
+		f.slopes[i] = (2*label - 1) / marginUnit
+		f.shifts[i] = -rule.Offset * f.slopes[i]
+	}
 	f.reach = f.width + 64 - min(f.width&-f.width, 64) // rows may start inside a cache line
-	f.fours = f.reach &^ 255
-	s := &Stepper{frame: f, routines: &k.shared, negative: negative, shared: shared, columns: dim / (2 * k.lanes)}
-	if shared {
-		f.doubles, f.kept = 8*k.lanes*s.columns, (f.width+63)&^63
-		kept := make([]float32, (block*f.kept+64)/4)
-		f.out = &kept[-uintptr(unsafe.Pointer(&kept[0]))%64/4]
+
+	s := &Stepper{Rule: rule, frame: f, dotter: k.NewDotter(rule.U.Dim)}
+	if rule.Shared {
+		s.routines, s.samplesAhead, f.negativesAhead = &k.shared, Ahead, 3*4*rule.Negative
 	} else {
-		s.routines, f.stride = &k.fresh, 8*negative
+		const ahead = 4 // a sample has many rows here, and more would not fit in the cache
+		s.routines, s.samplesAhead, f.stride = &k.fresh, ahead, 4*rule.Negative
+		f.negativesAhead = ahead * f.stride
+	}
+	if rule.Decay != 0 {
+		f.decays = 1
 	}
 	return s
 }
 
-// Step trains on b while it prefetches the rows in next. Negatives are taken five at a time,
-// with the positive term in the first pass only.
-func (s *Stepper) Step(b *Batch, next []*float32) { s.step(b, next, false) }
-
-// StepLoss is Step, and returns the batch's total loss as it was scored. It is slower.
-func (s *Stepper) StepLoss(b *Batch, next []*float32) float64 { return s.step(b, next, true) }
-
-func (s *Stepper) step(b *Batch, next []*float32, measure bool) (loss float64) {
-	f, draws, stops := s.frame, b.Samples, 2*b.Samples
-	if s.shared {
-		draws, stops = 1, max(1, b.Samples&^1+s.columns)
+// Step trains on b. Negatives are taken five at a time, with the positive term in the first pass
+// only. With measure, which is slow, it returns the batch's total loss as it was scored.
+func (s *Stepper) Step(b *Batch, measure bool) (loss float64) {
+	f, n, draws := s.frame, len(b.Pairs), len(b.Pairs)
+	if s.Shared {
+		draws = 1
 	}
-	negatives := b.Rows[2*b.Samples:][:draws*s.negative]
-	_ = f.scores[8*b.Samples] // at most MaxBatch
-	f.pairs, f.pull, f.push = &b.Rows[0], b.Pull, b.Push
-	f.last, f.end = 16*(b.Samples-1), 16*b.Samples
-	f.ahead, f.aheadEnd, f.due, f.taken = 0, len(next), 0, 0
-	streamed := min(b.Samples, len(next)/(2+s.negative))
-	if s.shared {
-		streamed = max(0, min(b.Samples, (len(next)-s.negative)/2)) &^ 1 // they go two at a time
-	}
-	f.streamed, f.streamedEnd = 16*streamed, 2*streamed
-	if len(next) > 0 {
-		f.next, f.quota = &next[0], int(uint32((len(next)-streamed)<<16)/uint32(stops))
-	}
-	for done := 0; done < s.negative; done += block {
-		k := min(block, s.negative-done)
-		f.negatives = &negatives[done]
-		s.routines[k-1](f)
+	_, _ = f.scores[:8*MaxBatch][8*(n-1)], b.Negatives[:(draws+Ahead)*s.Negative]
+	f.samples, f.samplesAhead = &b.Pairs[0], &b.Pairs[:n+Ahead][s.samplesAhead]
+	f.last, f.end = 8*(n-1), 8*n
+	f.pull, f.push, f.keep = b.Pull, b.Push, max(0, 1-b.Pull*s.Decay)
+	for done := 0; done < s.Negative; done += block {
+		k := min(block, s.Negative-done)
+		f.negatives, f.alarm = &b.Negatives[done], -float32(alarmMargin)/marginUnit
+		if s.routines[k-1](f); f.alarmed != 0 {
+			s.shorten(b, done, k)
+			f.alarm = float32(math.Inf(-1))
+			s.routines[k-1](f)
+		}
 		if measure {
 			loss += f.loss(b, k, done == 0)
 		}
-		f.pull = 0
+		f.pull, f.keep = 0, 1
 	}
 	return loss
+}
+
+// shorten cuts the long rows of a pass over b, which has k negatives from the first on.
+func (s *Stepper) shorten(b *Batch, first, k int) {
+	limit := maxSwing / min(b.Pull, soundRate) // of a row's square
+	cut := func() {
+		for i, square := range s.dotter.Squares(s.rows) {
+			if square > limit {
+				// It is measured again, since it may be in the list twice.
+				row := unsafe.Slice(s.rows[i], s.U.Dim)
+				scale := min(1, float32(math.Sqrt(float64(limit/dot(row, row)))))
+				for col := range row {
+					row[col] *= scale
+				}
+			}
+		}
+		s.rows = s.rows[:0]
+	}
+	for _, pair := range b.Pairs {
+		s.rows = append(s.rows, &s.U.Row(int(pair.Source))[0], &s.C.Row(int(pair.Target))[0])
+	}
+	cut()
+	for at := first; at < len(b.Negatives); at += s.Negative {
+		for _, n := range b.Negatives[at : at+k] {
+			s.rows = append(s.rows, &s.C.Row(int(n))[0])
+		}
+	}
+	cut()
 }
 
 // loss totals −log σ over the terms just scored, with one logarithm for each kind of term.
 func (f *frame) loss(b *Batch, k int, positive bool) float64 {
 	var pulls, pushes logSum
-	for s := range b.Samples {
-		scores := f.scores[8*s:][:1+k]
+	for s := range b.Pairs {
 		if positive {
-			pulls.add(scores[0])
+			pulls.add(f.margin(s, 0))
 		}
-		for _, x := range scores[1:] {
-			pushes.add(-x)
+		for i := range k {
+			pushes.add(f.margin(s, 1+i))
 		}
 	}
 	if b.Pull == b.Push {
@@ -100,15 +162,15 @@ func (f *frame) loss(b *Batch, k int, positive bool) float64 {
 	return pulls.total() + pushes.total()*float64(b.Push/b.Pull)
 }
 
-// logSum is a sum of −log σ(x), kept as sum + log(1 + rest).
+// logSum is a sum of −log σ(m), kept as sum + log(1 + rest).
 type logSum struct{ sum, rest float64 }
 
-func (l *logSum) add(x float32) {
-	if !(x > -clamp) {
-		l.sum -= float64(x)
+func (l *logSum) add(z float32) {
+	if !(z > -1) {
+		l.sum -= marginUnit * float64(z)
 		return
 	}
-	e := float64(expMinus(min(x, clamp)))
+	e := float64(expMargin(-min(z, 1)))
 	if l.rest += e + l.rest*e; l.rest > 1e200 {
 		l.sum, l.rest = l.total(), 0
 	}

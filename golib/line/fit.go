@@ -74,7 +74,7 @@ func trainWhole(ctx context.Context, s *Shard) (err error) {
 	mem.Huge(s.Vertex)
 	mem.Huge(s.Context)
 	if s.Checkpoint.Path != "" {
-		if err := s.resume(ctx, &plan); err != nil {
+		if err := s.resume(ctx, &plan, objectives); err != nil {
 			return err
 		}
 	}

@@ -38,9 +38,26 @@ var (
 type saved struct {
 	Options  Options
 	Input    string // a hash of the graph, and of the vectors that a warm start began with
-	Schedule int
 	State    train.State
 	Smoothed int // passes, over both orders. From the first, the embedding is saved too
+}
+
+// Resuming replaces each Auto by the value in the checkpoint at path, if there is one. A fit then
+// finishes under the settings that it began with, even where the defaults have changed since.
+func (o Options) Resuming(ctx context.Context, path string) Options {
+	var found saved
+	if checkpoint.Read(ctx, path, &found, nil) != nil || found.Options.check(false) != nil {
+		return o // resuming will say what is wrong
+	}
+	for _, p := range parameters {
+		recorded := p.places(&found.Options)
+		for i, place := range p.places(&o) {
+			if p.auto && number(place) == Auto {
+				place.Set(recorded[i])
+			}
+		}
+	}
+	return o
 }
 
 // checkpointer writes a fit's checkpoints.
@@ -53,7 +70,7 @@ type checkpointer struct {
 }
 
 // resume loads the checkpoint if there is one, and has the plan keep it up to date.
-func (s *Shard) resume(ctx context.Context, plan *train.Plan) error {
+func (s *Shard) resume(ctx context.Context, plan *train.Plan, objectives []train.Objective) error {
 	path, c := s.Checkpoint.Path, &checkpointer{Model: s.Model}
 	input, err := s.digest(ctx)
 	if err != nil {
@@ -66,6 +83,11 @@ func (s *Shard) resume(ctx context.Context, plan *train.Plan) error {
 		if cause := s.mismatch(c.saved, input); cause != "" {
 			return nil, fmt.Errorf("the checkpoint %s is of %s: delete it, or choose another path", path, cause)
 		}
+		if c.State.Rounds > 0 {
+			for range objectives {
+				c.State.Order = append(c.State.Order, make([]int32, s.Len()))
+			}
+		}
 		return c.arrays(), nil
 	})
 	if errors.Is(err, fs.ErrNotExist) {
@@ -75,15 +97,22 @@ func (s *Shard) resume(ctx context.Context, plan *train.Plan) error {
 		return err
 	}
 	outfile.Sweep(path)
-	c.saved.Options, c.Input, c.Schedule = s.Options, input, train.Schedule
+	c.saved.Options, c.Input = s.Options, input
 	c.saved.Options.Kernel = s.kernel.Name()
 	c.began, c.safeAt, c.lastAt = time.Now(), time.Now(), time.Now()
 	s.checkpointer, s.smoothed = c, c.Smoothed
 
-	plan.From = c.State
-	plan.AfterRound = func(state train.State, rounds int) error {
-		many := float64(state.Round+1-c.State.Round) > mostShareLost*float64(rounds)
-		if c.atRisk() > mostTimeLost && many || state.Round == rounds {
+	plan.From, plan.Seed = c.State, s.Seed
+	if c.State.Round > 0 && c.State.Rounds == 0 && c.Smoothed == 0 { // a file of version 1
+		if err := plan.RecoverOrder(ctx, s.whole, objectives); err != nil {
+			return err
+		}
+	}
+	savedShare := float64(plan.From.Round) / float64(max(plan.From.Rounds, 1))
+	plan.AfterRound = func(state train.State) error {
+		many := float64(state.Round+1)/float64(state.Rounds)-savedShare > mostShareLost
+		if c.atRisk() > mostTimeLost && many || state.Round == state.Rounds {
+			savedShare = float64(state.Round) / float64(state.Rounds)
 			c.State = state
 			return c.write(ctx)
 		}
@@ -126,6 +155,9 @@ func (c *checkpointer) arrays() []container.Array {
 	if c.Smoothed > 0 {
 		arrays = append(arrays, container.Of("embedding", c.Embedding))
 	}
+	for i, order := range c.State.Order {
+		arrays = append(arrays, container.Of(fmt.Sprint("order", i), order))
+	}
 	return arrays
 }
 
@@ -141,9 +173,6 @@ func (s *Shard) mismatch(found saved, input string) string {
 		return "another graph, or another start than this warm one"
 	case found.Input != input:
 		return "another graph"
-	}
-	if found.Schedule != train.Schedule {
-		return "another version of linevec's training schedule"
 	}
 	if was := found.Options.Kernel; was != s.kernel.Name() {
 		return fmt.Sprintf("a fit with another kernel (LINEVEC_KERNEL=%s resumes it)", was)

@@ -21,9 +21,11 @@ func (a Alias) Draw(r Rand, first int32, out []int32) Rand {
 }
 
 // resolve picks slot k's own item or its alias, without a branch.
-func resolve(slot, mask, k, coin uint32) int {
-	own := uint32((int64(coin|mask) - int64(slot&^mask)) >> 63)
-	return int(k&own | slot&mask&^own)
+func resolve(slot, mask, k, coin uint32) uint32 {
+	if coin|mask >= slot&^mask {
+		k = slot & mask
+	}
+	return k
 }
 
 // Fill makes a the table for the weights, which are as many, and not all zero. A zero weight is

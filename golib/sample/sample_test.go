@@ -67,7 +67,7 @@ func TestDrawsFollowWeights(t *testing.T) {
 func TestStepsFollowWeights(t *testing.T) {
 	for _, weights := range [][]float32{{1, 7, 0.5, 2, 2}, {3, 3, 3, 3, 3}} {
 		g := &graph.Graph{Offsets: []int64{0, 5, 5, 5, 5, 5, 5}, Targets: []int32{1, 2, 3, 4, 5}, Weights: weights}
-		w, err := NewWalker(t.Context(), g)
+		w, err := NewWalker(t.Context(), g, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

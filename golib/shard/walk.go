@@ -12,7 +12,7 @@ import (
 // Step moves each walk from the row at[i] to one of its targets, to[i], drawn by weight. The
 // targets may be in any shard. A walk at a dead end leaves to[i] as it was.
 func Step(ctx context.Context, rows *graph.Graph, seed uint64, at, to []int32) error {
-	walker, err := sample.NewWalker(ctx, rows)
+	walker, err := sample.NewWalker(ctx, rows, nil)
 	if err != nil {
 		return err
 	}

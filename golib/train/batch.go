@@ -2,7 +2,6 @@ package train
 
 import (
 	"slices"
-	"unsafe"
 
 	"linevec/golib/kernel"
 	"linevec/golib/sample"
@@ -13,71 +12,116 @@ const (
 	maxStep    = 0.6  // of one row in one batch, in terms times their rate
 	usualRate  = 0.2  // the highest that is kept from overshooting; a higher one is the caller's risk
 	rateFloor  = 1e-4 // of the starting rate
+	stretchLen = 4096 // samples that are lined up for the kernel at a time
 )
+
+// stretch is a run of a column's batches. Their samples, and their negatives, lie end to end, so
+// that the kernel sees which rows come next.
+type stretch struct {
+	batches   []batch
+	pairs     []pair
+	negatives []int32
+}
+
+type batch struct {
+	step, size int32 // the column's step that it belongs to, and its samples
+	pull, push float32
+}
 
 // batcher cuts a column's buckets into batches, and draws their negatives.
 type batcher struct {
 	*trainer
-	pool      *pool
-	column    int
-	rand      sample.Rand
-	rate      float64
-	place     int // 2·step + the side of the target tile
-	negatives []int32
+	pool   *pool
+	column int
+	rand   sample.Rand
+	rate   float64
+	place  int // 2·step + the side of the target tile
 
 	// Of the current bucket:
-	bucket       []pair
+	bucket       []pair  // what is left of it
 	own, partner *tile   // the target's tile, and the other of its part
 	weight       float64 // of a negative from the partner
 	size         int     // of a batch
 	pull         float64
 }
 
-func (t *trainer) newBatcher(round, c int) *batcher {
+func (t *trainer) newBatcher(round, c int) batcher {
 	done := (float64(round) + (float64(c)+0.5)/float64(t.parts)) / float64(t.rounds)
-	return &batcher{
+	return batcher{
 		trainer: t, pool: &t.pools[round%2], column: c, place: -1,
 		rand: sample.NewRand(t.seed, round, t.parts+c),
-		rate: t.Rate * max(rateFloor, t.plan.left(done)),
+		rate: t.Rate * max(rateFloor, t.plan.remaining(done)),
 	}
 }
 
-// fill puts the next batch in b and returns its step, or the number of steps at the end.
+// draws is the number of negatives of a batch of that size.
+func (p *Plan) draws(size int) int {
+	if p.Sharing == 1 {
+		return size * p.Negative
+	}
+	return p.Negative
+}
+
+// fill replaces s by the column's next stretch, and reports whether there was one.
+func (t *batcher) fill(s *stretch) bool {
+	s.batches, s.pairs, s.negatives = s.batches[:0], s.pairs[:0], s.negatives[:0]
+	for len(s.pairs) < stretchLen && len(s.negatives) < 8*stretchLen {
+		if len(t.bucket) > 0 {
+			t.take(s)
+		} else if t.place++; t.place < 2*t.parts {
+			t.open()
+		} else {
+			break
+		}
+	}
+	if len(s.batches) == 0 {
+		return false
+	}
+	s.pairs, s.negatives = pad(s.pairs, kernel.Ahead), pad(s.negatives, kernel.Ahead*t.plan.Negative)
+	return true
+}
+
+// pad repeats the last item in n places past the end. The kernel prefetches the rows named there,
+// which must not be another thread's.
+func pad[T any](s []T, n int) []T {
+	s = slices.Grow(s, n)
+	for i, beyond := 0, s[len(s):len(s)+n]; i < n; i++ {
+		beyond[i] = s[len(s)-1]
+	}
+	return s
+}
+
+// take moves batches from the current bucket to s: all that are left, unless they are very many.
 //
 // The column holds only the target's tile and its partner. Taking negatives from the first as
 // often as its share of the noise, and else from the partner, which over the rounds is each other
 // tile equally often, weighted by its own share, gives every vertex exactly its due in expectation.
-func (t *batcher) fill(b *kernel.Batch) int {
-	for len(t.bucket) == 0 {
-		if t.place++; t.place >= 2*t.parts {
-			b.Rows = b.Rows[:0]
-			return t.parts
+func (t *batcher) take(s *stretch) {
+	const mostBatches = 64
+	count := min(len(t.bucket), mostBatches*t.size)
+	s.pairs, t.bucket = append(s.pairs, t.bucket[:count]...), t.bucket[count:]
+	for ; count > 0; count -= t.size {
+		from, weight := t.partner, t.weight
+		if float64(int64(t.rand.Uint64()>>11))/(1<<53) < t.own.noise.share {
+			from, weight = t.own, 1
+		} else if weight == 0 {
+			from = t.own
 		}
-		t.open()
-	}
-	from, weight := t.partner, t.weight
-	if float64(int64(t.rand.Uint64()>>11))/(1<<53) < t.own.noise.share {
-		from, weight = t.own, 1
-	} else if weight == 0 {
-		from = t.own
-	}
-	size, draws := min(t.size, len(t.bucket)), t.plan.Negative
-	if t.plan.Sharing == 1 {
-		draws *= size
-	}
-	t.negatives = slices.Grow(t.negatives[:0], draws)[:draws]
-	t.rand = from.noise.Draw(t.rand, from.first, t.negatives)
+		size := min(t.size, count)
+		s.batches = append(s.batches, batch{int32(t.place / 2), int32(size), float32(t.pull), float32(t.pull * weight)})
 
-	b.Samples, b.Pull, b.Push = size, float32(t.pull), float32(t.pull*weight)
-	b.Rows = slices.Grow(b.Rows[:0], 2*size+draws)[:2*size+draws]
-	point(b.Rows, t.bucket[:size], t.negatives, &t.U, &t.C)
-	t.bucket = t.bucket[size:]
-	return t.place / 2
+		before, draws := len(s.negatives), t.plan.draws(size)
+		s.negatives = slices.Grow(s.negatives, draws)[:before+draws]
+		t.rand = from.noise.Draw(t.rand, from.first, s.negatives[before:])
+	}
 }
 
 // open takes up the bucket at t.place.
 func (t *batcher) open() {
-	part, source := t.pool.parts[t.column], (t.column+t.place/2)%t.parts
+	part, source := t.pool.parts[t.column], t.column+t.place/2
+	if source >= t.parts {
+		source -= t.parts
+	}
 	t.bucket = t.pool.bucket(source, part[t.place%2])
 	t.own, t.partner, t.weight = &t.tiles[part[t.place%2]], &t.tiles[part[1-t.place%2]], 0
 	if share := t.partner.noise.share; share > 0 {
@@ -97,23 +141,5 @@ func (t *batcher) open() {
 	if t.Rate*load*float64(t.size) > maxStep {
 		t.size = max(1, int(maxStep/(t.Rate*load)))
 		t.pull *= min(1, maxStep/(min(t.Rate, usualRate)*load))
-	}
-}
-
-// point sets rows to those of the pairs and then of the negatives. It is apart from fill so that
-// its loops have the registers to themselves, and the layout bounds its row numbers.
-//
-//go:noinline
-func point(rows []*float32, pairs []pair, negatives []int32, u, c *Matrix) {
-	us, uStride := unsafe.Pointer(&u.Data[0]), 4*u.Stride
-	cs, cStride := unsafe.Pointer(&c.Data[0]), 4*c.Stride
-	for i, p := range pairs {
-		two := (*[2]*float32)(rows[2*i:])
-		two[0] = (*float32)(unsafe.Add(us, int(p.source)*uStride))
-		two[1] = (*float32)(unsafe.Add(cs, int(p.target)*cStride))
-	}
-	rows = rows[2*len(pairs):][:len(negatives)]
-	for i, v := range negatives {
-		rows[i] = (*float32)(unsafe.Add(cs, int(v)*cStride))
 	}
 }

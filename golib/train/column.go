@@ -5,6 +5,7 @@ import (
 	"math"
 	"sync/atomic"
 
+	"linevec/golib/kernel"
 	"linevec/golib/par"
 )
 
@@ -33,29 +34,35 @@ func (t *trainer) loss() (loss Mean) {
 func (t *trainer) trainColumn(ctx context.Context, worker, round, c int) error {
 	self := &t.columns[c]
 	defer self.steps.Store(math.MaxInt32) // even after a failure, so that no one waits for ever
-	w, b := t.worker(worker), t.newBatcher(round, c)
-	now, next := &w.batches[0], &w.batches[1]
-	step, untilLoss := b.fill(now), b.rand.Uint64()%t.lossEvery
-	for s := range t.parts {
-		if c > 0 {
-			if err := t.columns[c-1].await(ctx, min(s+2, t.parts)); err != nil {
-				return err
-			}
+	w, batcher := t.worker(worker), t.newBatcher(round, c)
+	step, untilLoss := -1, batcher.rand.Uint64()%t.lossEvery
+	enter := func(next int) error {
+		step = next
+		self.steps.Store(int32(step))
+		if c == 0 {
+			return nil
 		}
-		for step == s {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			step = b.fill(next)
-			if untilLoss == 0 {
-				self.loss.merge(Mean{w.stepper.StepLoss(now, next.Rows), now.Samples})
-				untilLoss = t.lossEvery
-			} else {
-				w.stepper.Step(now, next.Rows)
-			}
-			now, next, untilLoss = next, now, untilLoss-1
-		}
-		self.steps.Store(int32(s + 1))
+		return t.columns[c-1].await(ctx, min(step+2, t.parts))
 	}
-	return nil
+	for batcher.fill(&w.stretch) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		pairs, negatives := w.stretch.pairs, w.stretch.negatives
+		for _, b := range w.stretch.batches {
+			if int(b.step) != step {
+				if err := enter(int(b.step)); err != nil {
+					return err
+				}
+			}
+			now := kernel.Batch{Pairs: pairs[:b.size], Negatives: negatives[:t.plan.draws(int(b.size))], Pull: b.pull, Push: b.push}
+			pairs, negatives = pairs[len(now.Pairs):], negatives[len(now.Negatives):]
+			if loss := w.stepper.Step(&now, untilLoss == 0); untilLoss == 0 {
+				self.loss.merge(Mean{loss, len(now.Pairs)})
+				untilLoss = t.lossEvery
+			}
+			untilLoss--
+		}
+	}
+	return enter(t.parts - 1) // a finished column vouches for those before it
 }

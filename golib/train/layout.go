@@ -2,8 +2,10 @@ package train
 
 import (
 	"context"
+	"errors"
 	"math/bits"
 	"runtime"
+	"slices"
 
 	"linevec/golib/mem"
 	"linevec/golib/par"
@@ -18,17 +20,21 @@ type layout struct {
 	shift       uint // row r is in tile coarse[r>>shift] or a later one
 }
 
-// newLayout sorts the vertices by their tiles, which have the given sizes.
-func newLayout(tileOf []uint16, sizes []int) (l layout, err error) {
+// newLayout sorts the vertices by their tiles, of which there are count.
+func newLayout(tileOf []uint16, count int) (l layout, err error) {
 	n := len(tileOf)
 	both, err := mem.Make[int32]("tiles", 2*n)
 	if err != nil {
 		return l, err
 	}
-	l = layout{vertex: both[:n], row: both[n:], ends: make([]int32, len(sizes))}
-	for k := range len(sizes) - 1 {
-		l.ends[k+1] = l.ends[k] + int32(sizes[k])
+	l = layout{vertex: both[:n], row: both[n:], ends: make([]int32, count+1)}
+	for _, k := range tileOf {
+		l.ends[k+1]++
 	}
+	for k := range count {
+		l.ends[k+1] += l.ends[k]
+	}
+	l.ends = l.ends[:count] // so far each tile's start, which filling it moves to its end
 	for v, k := range tileOf {
 		l.vertex[l.ends[k]], l.row[v] = int32(v), l.ends[k]
 		l.ends[k]++
@@ -39,6 +45,39 @@ func newLayout(tileOf []uint16, sizes []int) (l layout, err error) {
 	}
 	return l, nil
 }
+
+// span returns the rows of tile k.
+func (l *layout) span(k int) (first, end int32) {
+	if k > 0 {
+		first = l.ends[k-1]
+	}
+	return first, l.ends[k]
+}
+
+// adoptLayout moves each trainer's rows to its layout from a recorded one, which has the vertex
+// of each row.
+func adoptLayout(ctx context.Context, trainers []*trainer, recorded [][]int32) error {
+	if len(recorded) != len(trainers) {
+		return errOrder
+	}
+	sources := map[*trainer][]int32{}
+	for i, t := range trainers {
+		from := slices.Repeat([]int32{-1}, len(t.row))
+		for old, v := range recorded[i] {
+			if len(recorded[i]) != len(from) || uint(v) >= uint(len(from)) {
+				return errOrder
+			}
+			from[t.row[v]] = int32(old)
+		}
+		if slices.Contains(from, -1) {
+			return errOrder
+		}
+		sources[t] = from
+	}
+	return permuteAll(ctx, trainers, func(t *trainer) []int32 { return sources[t] })
+}
+
+var errOrder = errors.New("cannot resume: the recorded order of the rows is not one of this graph's vertices")
 
 // enterLayout starts each trainer's rows in its layout, or moves them there.
 func enterLayout(ctx context.Context, trainers []*trainer) error {
@@ -83,7 +122,7 @@ func permute(ctx context.Context, m Matrix, from []int32) error {
 	done, first := make([]uint64, len(from)/64+1), make([]float32, m.Dim)
 	stretch := make([]int, 0, 32)
 	for start := range from {
-		if done[start/64]>>(start%64)&1 == 1 {
+		if done[start/64]>>(start%64)&1 == 1 || int(from[start]) == start {
 			continue
 		}
 		copy(first, m.Row(start))

@@ -61,9 +61,11 @@ func BenchmarkCriticalPath(b *testing.B) {
 
 // shareOut splits a column's time between its steps, by their batches.
 func (t *trainer) shareOut(seconds float64, round, c int) []float64 {
-	steps, batcher, batch := make([]float64, t.parts), t.newBatcher(round, c), &t.worker(0).batches[0]
-	for s := batcher.fill(batch); s < t.parts; s = batcher.fill(batch) {
-		steps[s] += float64(len(batch.Rows))
+	steps, s := make([]float64, t.parts), &t.worker(0).stretch
+	for batcher := t.newBatcher(round, c); batcher.fill(s); {
+		for _, b := range s.batches {
+			steps[b.step] += float64(2*int(b.size) + t.plan.draws(int(b.size)))
+		}
 	}
 	rows := sum(steps)
 	for s := range steps {

@@ -6,12 +6,13 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"linevec/golib/kernel"
 	"linevec/golib/mem"
 	"linevec/golib/sample"
 )
 
 // pair is one sample, as rows of the layout.
-type pair struct{ source, target int32 }
+type pair = kernel.Pair
 
 // pool is one round's samples, in buckets by source part and target tile.
 type pool struct {
@@ -85,9 +86,14 @@ func (t *trainer) draw(ctx context.Context, w *worker, round, part int) error {
 			source, home, to := rows[:size], homes[:size], ends[:size]
 			r = t.tiles[k].source.Draw(r, t.tiles[k].first, source)
 			lookUp(home, source, t.vertex)
+			t.walker.Expect(home)
 			at := home
-			for range t.Depth {
+			for step := range t.Depth {
 				r = t.walker.Step(r, home, at, to)
+				mem.Prefetch(t.row, to)
+				if step+1 < t.Depth {
+					t.walker.Expect(to)
+				}
 				t.record(drawn[:size], tiles[:size], source, to, next)
 				drawn, tiles, at = drawn[size:], tiles[size:], to
 			}
@@ -99,6 +105,7 @@ func (t *trainer) draw(ctx context.Context, w *worker, round, part int) error {
 	for k, count := range next {
 		next[k], start = start, start+count
 	}
+	clear(p.pairs[p.bounds[part][0]:start]) // fetches the lines in order, which is quicker
 	scatter(p.pairs, w.drawn, w.tiles, next)
 	return nil
 }
@@ -119,12 +126,12 @@ func lookUp(out, keys, table []int32) {
 func (l *layout) record(out []pair, tiles []uint16, sources, targets, counts []int32) {
 	row, sources, targets, tiles := l.row, sources[:len(out)], targets[:len(out)], tiles[:len(out)]
 	for i := range out {
-		out[i] = pair{sources[i], row[targets[i]]}
+		out[i] = pair{Source: sources[i], Target: row[targets[i]]}
 	}
 	coarse, ends, shift := l.coarse, l.ends, l.shift&31
 	for i, sample := range out {
-		k := coarse[sample.target>>shift]
-		for sample.target >= ends[k] {
+		k := coarse[sample.Target>>shift]
+		for sample.Target >= ends[k] {
 			k++
 		}
 		tiles[i] = k

@@ -1,5 +1,10 @@
 package train
 
+import (
+	"math"
+	"slices"
+)
+
 const (
 	fewestRounds  = 8
 	shortestRound = 512
@@ -21,6 +26,15 @@ func (p Plan) rounds(objectives []Objective) int {
 		length = min(length, own)
 	}
 	return int(max(1, p.Samples/max(length, shortestRound)))
+}
+
+// partCount is as high as leaves buckets and tiles of a useful size. No tile may hold much more
+// than its share of the negatives, which a hub alone can do.
+func partCount(noise []float64, roundLength int) int {
+	const bucket, tile, most = 128, 64, 256
+	hub := slices.Max(noise) / sum(noise)
+	parts := min(math.Sqrt(float64(roundLength)/(2*bucket)), float64(len(noise))/(2*tile), 1/(4*hub), most)
+	return max(1, int(parts)&^1)
 }
 
 // LongRound is how far a second-order run may stretch its rounds. Rows that outgrow the cache

@@ -10,7 +10,7 @@ func TestOnlyLongSecondOrderRunsOnLargeGraphsStretchTheirRounds(t *testing.T) {
 	const n = 100_000
 	g := &graph.Graph{Offsets: make([]int64, n+1), Targets: make([]int32, 2*n)}
 	of := func(order, dim int) Objective {
-		o := Objective{Graph: g, U: Matrix{make([]float32, 1), dim, dim}, Depth: 5}
+		o := Objective{Graph: g, U: Matrix{Data: make([]float32, 1), Stride: dim, Dim: dim}, Depth: 5}
 		if o.C = o.U; order == 2 {
 			o.C.Data = make([]float32, 1)
 		}

@@ -27,13 +27,42 @@ type urn struct {
 	top   float64 // the heaviest member's part of the tile's
 }
 
-// partCount is as high as leaves buckets and tiles of a useful size. No tile may hold much more
-// than its share of the negatives, which a hub alone can do.
-func partCount(noise []float64, roundLength int) int {
-	const bucket, tile, most = 128, 64, 256
-	hub := slices.Max(noise) / sum(noise)
-	parts := min(math.Sqrt(float64(roundLength)/(2*bucket)), float64(len(noise))/(2*tile), 1/(4*hub), most)
-	return max(1, int(parts)&^1)
+// cutTiles deals the vertices into tiles, and fills the urns of each.
+func (t *trainer) cutTiles(ctx context.Context) (err error) {
+	var loads []float64
+	if t.layout, loads, err = dealTiles(ctx, t.Noise, 2*t.parts, t.seed); err != nil {
+		return err
+	}
+	n := len(t.Noise)
+	tables, err := mem.Make[uint32]("tiles", 2*n)
+	if err != nil {
+		return err
+	}
+	t.tiles = make([]tile, len(loads))
+	sources, noises := sum(t.Source), sum(t.Noise)
+	return par.For(ctx, len(t.tiles), func(_, k int) error {
+		first, end := t.span(k)
+		members := t.vertex[first:end]
+		t.tiles[k] = tile{
+			first: first, load: loads[k],
+			source: newUrn(tables[first:end], members, t.Source, sources),
+			noise:  newUrn(tables[n:][first:end], members, t.Noise, noises),
+		}
+		return nil
+	})
+}
+
+func newUrn(table sample.Alias, members []int32, weights []float64, all float64) urn {
+	own := make([]float64, len(members))
+	for i, v := range members {
+		own[i] = weights[v]
+	}
+	total := sum(own)
+	if total == 0 {
+		return urn{Alias: table}
+	}
+	sample.Fill(table, own, make([]int64, len(own)))
+	return urn{table, total / all, slices.Max(own) / total}
 }
 
 func sum(values []float64) (total float64) {
@@ -43,114 +72,87 @@ func sum(values []float64) (total float64) {
 	return total
 }
 
-// cutTiles deals the vertices into tiles at random, balancing the samples that will land on them.
-func (t *trainer) cutTiles(ctx context.Context) error {
-	n, count := len(t.Noise), 2*t.parts
-	order, err1 := mem.Make[int32]("tiles", n)
-	tables, err2 := mem.Make[uint32]("tiles", 2*n)
-	tileOf, err3 := mem.Make[uint16]("tiles", n)
-	load, err4 := mem.Make[float64]("tiles", n)
-	if err := errors.Join(err1, err2, err3, err4); err != nil {
-		return err
-	}
-	defer mem.Release(order)
-	defer mem.Release(load)
-	defer mem.Release(tileOf)
-	t.tiles = make([]tile, count)
+// heavyShare is the part of a tile's load above which a vertex is placed with care.
+const heavyShare = 1.0 / 32
 
-	seed := sample.NewRand(t.seed)
-	rng, total := rand.New(&seed), 0.0
-	err := par.Ranges(par.WithThreads(ctx, 1), n, 1<<18, func(_, lo, hi int) error {
-		for v := lo; v < hi; v++ {
+// dealTiles deals the vertices into tiles at random, balancing the samples that will land on them.
+// It returns each tile's load too. RecoverOrder depends on its exact result.
+func dealTiles(ctx context.Context, noise []float64, count int, seed uint64) (layout, []float64, error) {
+	order, err1 := mem.Make[int32]("tiles", len(noise))
+	tileOf, err2 := mem.Make[uint16]("tiles", len(noise))
+	degree, err3 := mem.Make[float64]("tiles", len(noise))
+	defer mem.Release(order)
+	defer mem.Release(degree)
+	defer mem.Release(tileOf)
+	if err := errors.Join(err1, err2, err3); err != nil {
+		return layout{}, nil, err
+	}
+	source := sample.NewRand(seed)
+	rng := rand.New(&source)
+	steps := []func(v int){
+		func(v int) {
 			k := rng.IntN(v + 1)
 			order[v], order[k] = order[k], int32(v)
-			root := math.Cbrt(t.Noise[v]) // undoes the noise's power of 3/4
-			load[v] = t.Noise[v] * root
-			total += load[v]
-		}
-		return nil
+		},
+		func(v int) { degree[v] = noise[v] * math.Cbrt(noise[v]) }, // undoes the noise's power of 3/4
+	}
+	err := par.For(ctx, len(steps), func(_, step int) error {
+		return par.Ranges(par.WithThreads(ctx, 1), len(noise), 1<<18, func(_, lo, hi int) error {
+			for v := lo; v < hi; v++ {
+				steps[step](v)
+			}
+			return nil
+		})
 	})
 	if err != nil {
-		return err
+		return layout{}, nil, err
 	}
 
 	// Heavy vertices go first, each to the lightest tile. The rest fill the tiles up in turn.
-	sizes, scale := make([]int, count), float64(count)/total
+	loads, scale := make([]float64, count), float64(count)/sum(degree)
 	place := func(v int32, k int) {
 		tileOf[v] = uint16(k)
-		sizes[k]++
-		t.tiles[k].load += load[v] * scale
+		loads[k] += degree[v] * scale
 	}
 	var heavy []int32
 	light := slices.DeleteFunc(order, func(v int32) bool {
-		if load[v]*scale > 1.0/32 {
+		if degree[v]*scale > heavyShare {
 			heavy = append(heavy, v)
 			return true
 		}
 		return false
 	})
-	slices.SortStableFunc(heavy, func(a, b int32) int { return cmp.Compare(load[b], load[a]) })
+	slices.SortStableFunc(heavy, func(a, b int32) int { return cmp.Compare(degree[b], degree[a]) })
 	for _, v := range heavy {
-		lightest := 0
-		for k := range t.tiles {
-			if t.tiles[k].load < t.tiles[lightest].load {
-				lightest = k
-			}
-		}
-		place(v, lightest)
+		place(v, slices.Index(loads, slices.Min(loads)))
 	}
-	level := waterLevel(t.tiles)
+	level := waterLevel(loads)
 	k, room := -1, 0.0
 	for _, v := range light {
 		for room <= 0 && k < count-1 {
 			k++
-			room += max(0, level-t.tiles[k].load)
+			room += max(0, level-loads[k])
 		}
-		room -= load[v] * scale
+		room -= degree[v] * scale
 		place(v, k)
 	}
-
-	if t.layout, err = newLayout(tileOf, sizes); err != nil {
-		return err
-	}
-	for k, size := range sizes {
-		tile, first := &t.tiles[k], int(t.ends[k])-size
-		tile.first, tile.source.Alias, tile.noise.Alias = int32(first), tables[first:][:size], tables[n+first:][:size]
-	}
-	sources, noises := sum(t.Source), sum(t.Noise)
-	return par.For(ctx, count, func(_, k int) error {
-		tile := &t.tiles[k]
-		members := t.vertex[tile.first:t.ends[k]]
-		tile.source.fill(members, t.Source, sources)
-		tile.noise.fill(members, t.Noise, noises)
-		return nil
-	})
+	l, err := newLayout(tileOf, count)
+	return l, loads, err
 }
 
 // waterLevel is the load to which filling the lighter tiles uses up all the work.
-func waterLevel(tiles []tile) float64 {
+func waterLevel(loads []float64) float64 {
 	lo, hi := 0.0, 1.0
 	for range 30 {
 		mid, used := (lo+hi)/2, 0.0
-		for _, tile := range tiles {
-			used += max(mid, tile.load)
+		for _, load := range loads {
+			used += max(mid, load)
 		}
-		if used < float64(len(tiles)) {
+		if used < float64(len(loads)) {
 			lo = mid
 		} else {
 			hi = mid
 		}
 	}
 	return hi
-}
-
-func (u *urn) fill(members []int32, weights []float64, all float64) {
-	own := make([]float64, len(members))
-	for i, v := range members {
-		own[i] = weights[v]
-	}
-	if total := sum(own); total > 0 {
-		sample.Fill(u.Alias, own, make([]int64, len(own)))
-		u.share, u.top = total/all, slices.Max(own)/total
-	}
 }

@@ -14,26 +14,18 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"sync/atomic"
 
 	"linevec/golib/graph"
 	"linevec/golib/kernel"
-	"linevec/golib/mem"
 	"linevec/golib/par"
 	"linevec/golib/sample"
 )
 
-// Matrix is Dim columns of a row-major array with Stride values a row.
-type Matrix struct {
-	Data        []float32
-	Stride, Dim int
-}
-
-// Row returns the vector of vertex v.
-func (m Matrix) Row(v int) []float32 { return m.Data[v*m.Stride:][:m.Dim] }
+// Matrix is some columns of a row-major array.
+type Matrix = kernel.Matrix
 
 // Objective is one order of proximity: the sum, over sampled pairs (i, j), of
-// log σ(c_j·u_i) + Σ log σ(−c_n·u_i) for negatives n.
+// log σ(c_j·u_i − Offset) + Σ log σ(Offset − c_n·u_i) for negatives n.
 type Objective struct {
 	Graph *graph.Graph
 	U, C  Matrix // trained in place; one matrix for first-order proximity
@@ -42,11 +34,17 @@ type Objective struct {
 	// with no out-edge has no Source weight.
 	Source, Noise []float64
 
+	// Reweigh, if set, replaces the weights that walks follow. Objectives that have one Graph must
+	// have one Reweigh.
+	Reweigh sample.Reweigh
+
 	// Start, if set, fills the rows that vertex v starts from, in place of what U and C hold.
 	Start func(v int, u, c []float32)
 
 	Depth int     // a sample's j is 1 to Depth weighted steps from its i, all equally likely
 	Rate  float64 // at the start; it falls linearly to zero
+
+	Offset, Decay float64 // as in kernel.Rule; the paper has zeros
 }
 
 func (o Objective) firstOrder() bool { return &o.U.Data[0] == &o.C.Data[0] }
@@ -64,25 +62,26 @@ type Plan struct {
 	Before, After float64
 
 	From State // where to resume, with the matrices as they were then
-	// AfterRound, if set, is called while the matrices are still. Their rows are then in an order
-	// of the schedule's own, as they are after a failure.
-	AfterRound func(state State, rounds int) error
+	// AfterRound, if set, is called while the matrices are still. Their rows are then in the
+	// state's Order, as they are after a failure.
+	AfterRound func(State) error
 
 	parts int // tests set this; 0 derives it from the graph
 }
 
-// left is the share of the whole run that remains at the given share of this one.
-func (p Plan) left(done float64) float64 { return 1 - p.Before - done*(1-p.Before-p.After) }
+// remaining is the share of the whole run that remains at the given share of this one.
+func (p Plan) remaining(done float64) float64 { return 1 - p.Before - done*(1-p.Before-p.After) }
 
-// State is all that a run carries from round to round, beside its matrices.
+func (p Plan) seedOf(objective int) uint64 { return uint64(sample.NewRand(p.Seed, objective)) }
+
+// State is all that a run carries from round to round, beside its matrices. It does not depend on
+// the schedule: under another, a run resumes at the same share of its samples.
 type State struct {
-	Round int // the next to train
-	Curve []float64
-	Loss  Mean // since the last point of the curve
+	Round, Rounds int // the next to train, and their number
+	Curve         []float64
+	Loss          Mean      // since the last point of the curve
+	Order         [][]int32 `json:"-"` // for each objective, the vertex of each row
 }
-
-// Schedule changes whenever a State would no longer resume to the same result.
-const Schedule = 2
 
 // CurvePoints is the most points in a loss curve.
 const CurvePoints = 100
@@ -97,33 +96,28 @@ func Run(ctx context.Context, plan Plan, objectives ...Objective) (curve []float
 		return nil, nil
 	}
 	rounds := plan.rounds(objectives)
-	trainers := make([]*trainer, len(objectives))
-	var walker *sample.Walker
-	for i, o := range objectives {
-		if i == 0 || o.Graph != objectives[i-1].Graph {
-			if walker, err = sample.NewWalker(ctx, o.Graph); err != nil {
-				return nil, err
-			}
-			defer walker.Release()
-		}
-		if trainers[i], err = newTrainer(ctx, o, walker, plan, rounds, sample.NewRand(plan.Seed, i)); err != nil {
-			return nil, err
-		}
-		defer trainers[i].release()
+	trainers, release, err := newTrainers(ctx, plan, objectives, rounds)
+	defer release()
+	if err != nil {
+		return nil, err
 	}
 
-	first, curve, loss := plan.From.Round, plan.From.Curve, plan.From.Loss
-	if first < 0 || first > rounds || len(curve) > CurvePoints {
-		return nil, fmt.Errorf("cannot resume at round %d of %d", first, rounds)
+	first, curve, loss := 0, plan.From.Curve, plan.From.Loss
+	switch from := plan.From; {
+	case from.Round == 0:
+		err = enterLayout(ctx, trainers)
+	case from.Round < 0 || from.Round > from.Rounds || len(curve) > CurvePoints:
+		err = fmt.Errorf("cannot resume at round %d of %d", from.Round, from.Rounds)
+	default:
+		first, err = int(share(int64(rounds), from.Round, from.Rounds)), adoptLayout(ctx, trainers, from.Order)
 	}
-	if first == 0 {
-		if err := enterLayout(ctx, trainers); err != nil {
-			return nil, err
-		}
+	if err != nil {
+		return nil, err
 	}
+	var order [][]int32
 	useful := 0
 	for _, t := range trainers {
-		useful += t.parts
+		useful, order = useful+t.parts, append(order, t.vertex)
 	}
 	ctx = par.WithThreads(ctx, min(par.Threads(ctx), useful))
 	team := par.NewTeam(ctx)
@@ -152,7 +146,7 @@ func Run(ctx context.Context, plan Plan, objectives ...Objective) (curve []float
 		progress.Done = share(progress.Total, round+1, rounds)
 		par.Report(ctx, progress)
 		if plan.AfterRound != nil {
-			if err := plan.AfterRound(State{round + 1, curve, loss}, rounds); err != nil {
+			if err := plan.AfterRound(State{round + 1, rounds, curve, loss, order}); err != nil {
 				return nil, err
 			}
 		}
@@ -202,65 +196,6 @@ func runRound(ctx context.Context, team *par.Team, trainers []*trainer, round in
 
 // share is total·k/n without overflow.
 func share(total int64, k, n int) int64 { return int64(float64(total)*(float64(k)/float64(n)) + 0.5) }
-
-// trainer is the state of one objective.
-type trainer struct {
-	Objective
-	layout
-	plan      Plan
-	seed      uint64
-	rounds    int
-	parts     int
-	lossEvery uint64 // batches to each one that is measured
-	walker    *sample.Walker
-	tiles     []tile
-	pools     [2]pool // of even and of odd rounds
-	columns   []column
-	workers   []*worker
-	taken     atomic.Int32 // of the round's tasks
-}
-
-func newTrainer(ctx context.Context, o Objective, walker *sample.Walker, plan Plan, rounds int, seed sample.Rand) (t *trainer, err error) {
-	t = &trainer{Objective: o, walker: walker, plan: plan, seed: uint64(seed), rounds: rounds, parts: plan.parts}
-	whole := float64(plan.Samples) / max(1-plan.Before-plan.After, 1e-9)
-	t.lossEvery = uint64(min(1+whole/(2000*CurvePoints), 256))
-	length := int(plan.Samples/int64(rounds)) + 3*o.Depth
-	if t.parts == 0 {
-		t.parts = partCount(o.Noise, length)
-	}
-	if err = t.cutTiles(ctx); err != nil {
-		return nil, err
-	}
-	for i := range t.pools {
-		if t.pools[i], err = newPool(t.parts, length); err != nil {
-			return nil, err
-		}
-	}
-	t.columns = make([]column, t.parts)
-	t.workers = make([]*worker, par.Threads(ctx))
-	return t, nil
-}
-
-func (t *trainer) release() {
-	for _, p := range t.pools {
-		mem.Release(p.pairs)
-	}
-}
-
-// worker is one thread's scratch for one objective.
-type worker struct {
-	stepper *kernel.Stepper
-	batches [2]kernel.Batch
-	drawn   []pair
-	tiles   []uint16
-}
-
-func (t *trainer) worker(i int) *worker {
-	if t.workers[i] == nil {
-		t.workers[i] = &worker{stepper: t.plan.Kernel.NewStepper(t.U.Dim, t.plan.Negative, t.plan.Sharing > 1)}
-	}
-	return t.workers[i]
-}
 
 // Mean is a running average.
 type Mean struct {

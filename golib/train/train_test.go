@@ -24,7 +24,7 @@ func plan(samples int64, sharing int) Plan {
 func objective(g *graph.Graph, order, dim int) Objective {
 	matrix := func() Matrix {
 		data, _ := mem.Make[float32]("", g.Len()*dim)
-		return Matrix{data, dim, dim}
+		return Matrix{Data: data, Stride: dim, Dim: dim}
 	}
 	o := Objective{Graph: g, U: matrix(), Depth: 1, Rate: 0.025}
 	rng := rand.New(rand.NewPCG(3, 4))
@@ -43,7 +43,7 @@ func objective(g *graph.Graph, order, dim int) Objective {
 }
 
 func walkerOf(t testing.TB, o Objective) *sample.Walker {
-	walker, err := sample.NewWalker(t.Context(), o.Graph)
+	walker, err := sample.NewWalker(t.Context(), o.Graph, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -106,11 +106,8 @@ func TestNegativesAreUnbiased(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for row, v := range tr.vertex {
-		o.U.Data[row], o.C.Data[row] = float32(v), float32(v)
-	}
 	var met [n][n]float64
-	var batch kernel.Batch
+	var s stretch
 	for round := range rounds {
 		tr.deal(round)
 		for part := range p.parts {
@@ -119,11 +116,15 @@ func TestNegativesAreUnbiased(t *testing.T) {
 			}
 		}
 		for c := range p.parts {
-			for b := tr.newBatcher(round, c); b.fill(&batch) < p.parts; {
-				for s := range batch.Samples {
-					for _, negative := range batch.Rows[2*batch.Samples:] {
-						met[int(*batch.Rows[2*s])][int(*negative)] += float64(batch.Push / batch.Pull)
+			for batcher := tr.newBatcher(round, c); batcher.fill(&s); {
+				pairs := s.pairs
+				for i, b := range s.batches {
+					for _, pair := range pairs[:b.size] {
+						for _, negative := range s.negatives[5*i:][:5] {
+							met[tr.vertex[pair.Source]][tr.vertex[negative]] += float64(b.push / b.pull)
+						}
 					}
+					pairs = pairs[b.size:]
 				}
 			}
 		}
@@ -140,7 +141,7 @@ func TestNegativesAreUnbiased(t *testing.T) {
 func TestSamplesFollowWeightsAndDepth(t *testing.T) {
 	// 0 → 1 (3), 0 → 2 (1), 1 → 2 (4). Vertex 2 is a dead end, where a walk starts again.
 	g := &graph.Graph{Offsets: []int64{0, 2, 3, 3}, Targets: []int32{1, 2, 2}, Weights: []float32{3, 1, 4}, Directed: true}
-	for depth, want := range map[int]map[pair]float64{
+	for depth, want := range map[int]map[[2]int32]float64{
 		1: {{0, 1}: 3. / 8, {0, 2}: 1. / 8, {1, 2}: 4. / 8},
 		2: {{0, 1}: (3./4 + 3./16) / 4, {0, 2}: (1./4 + 13./16) / 4, {1, 2}: 1. / 2},
 	} {
@@ -155,9 +156,9 @@ func TestSamplesFollowWeightsAndDepth(t *testing.T) {
 		if err := tr.draw(t.Context(), tr.worker(0), 0, 0); err != nil {
 			t.Fatal(err)
 		}
-		got := map[pair]float64{}
+		got := map[[2]int32]float64{}
 		for _, p := range slices.Concat(tr.pools[0].bucket(0, 0), tr.pools[0].bucket(0, 1)) {
-			got[pair{tr.vertex[p.source], tr.vertex[p.target]}] += 1. / samples
+			got[[2]int32{tr.vertex[p.Source], tr.vertex[p.Target]}] += 1. / samples
 		}
 		for p, share := range want {
 			if len(got) != len(want) || math.Abs(got[p]-share) > 0.005 {
@@ -174,7 +175,7 @@ func TestSameBitsAtAnyThreadCountAndAfterResuming(t *testing.T) {
 			first, second, p := objective(g, 1, 12), objective(g, 2, 9), plan(200_000, sharing)
 			second.Depth, p.parts = 3, 8
 			stop := errors.New("stop")
-			p.AfterRound = func(s State, _ int) error {
+			p.AfterRound = func(s State) error {
 				if p.From = s; s.Round == stopAt {
 					return stop
 				}
@@ -203,6 +204,38 @@ func TestSameBitsAtAnyThreadCountAndAfterResuming(t *testing.T) {
 	}
 }
 
+func TestARunResumesUnderAnotherSchedule(t *testing.T) {
+	g, stop := powerLaw(3000, 20_000, 0.5)(), errors.New("stop")
+	whole, broken, p := objective(g, 2, 8), objective(g, 2, 8), plan(900_000, 16)
+	p.parts = 8
+	if _, err := Run(t.Context(), p, whole); err != nil {
+		t.Fatal(err)
+	}
+	p.AfterRound = func(s State) error {
+		if p.From = s; s.Round == s.Rounds-1 {
+			return stop
+		}
+		return nil
+	}
+	if _, err := Run(t.Context(), p, broken); err != stop {
+		t.Fatal(err)
+	}
+	p.parts, p.AfterRound = 2, nil
+	p.From.Round, p.From.Rounds = 3*p.From.Round, 3*p.From.Rounds
+	if _, err := Run(t.Context(), p, broken); err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range whole.U.Data {
+		if got := broken.U.Data[i]; math.Abs(float64(got-want)) > 0.05 {
+			t.Fatalf("value %d is %g, and %g in an unbroken run", i, got, want)
+		}
+	}
+	p.From.Order[0][0] = p.From.Order[0][1]
+	if _, err := Run(t.Context(), p, broken); err != errOrder {
+		t.Errorf("an order with a vertex twice gave %v", err)
+	}
+}
+
 func TestHubsDoNotDiverge(t *testing.T) {
 	for _, skew := range []float64{0.9, 0.99} {
 		for _, order := range []int{1, 2} {
@@ -212,6 +245,31 @@ func TestHubsDoNotDiverge(t *testing.T) {
 			if err != nil || slices.Max(curve) > 3*6*math.Ln2 || sum(curve) > 1.25*6*math.Ln2*float64(len(curve)) {
 				t.Error(fmt.Sprint("skew ", skew, ", order ", order), err, curve)
 			}
+		}
+	}
+}
+
+// In a web crawl, a directory may link to many pages that each link only to themselves. Walks stay
+// at such a page, so its c grows long, and the directory's u is thrown from one to the next.
+func TestLongRowsDoNotDiverge(t *testing.T) {
+	const directories, pages = 100, 3000
+	var e graph.Edges
+	for page := range int32(pages) {
+		e.Source, e.Target = append(e.Source, page, pages+page%directories), append(e.Target, page, page)
+	}
+	g, err := graph.FromEdges(t.Context(), pages+directories, e, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, rate := range []float64{0.1, 0.3} {
+		o := objective(g, 2, 16)
+		o.Depth, o.Rate = 5, rate
+		for v, weight := range o.Source {
+			o.Source[v] = math.Pow(weight, 0.75)
+		}
+		curve, err := Run(t.Context(), plan(1_000_000, 16), o)
+		if untrained := 6 * math.Ln2; err != nil || curve[len(curve)-1] > untrained/10 {
+			t.Errorf("rate %g: %v, losses %.3g", rate, err, curve)
 		}
 	}
 }

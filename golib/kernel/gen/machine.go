@@ -7,7 +7,7 @@ import (
 
 type (
 	gpr int // a general register, 0 to 12
-	vec int // a vector register, 0 to 15
+	vec int // a vector register
 )
 
 // frame points to the routine's argument throughout.
@@ -43,7 +43,8 @@ func (a addr) displacement() string {
 // machine is what the routines need of an instruction set. Destinations come first.
 type machine interface {
 	lanes() int
-	enter() // loads frame
+	vectors() int // registers: 16 or 32
+	enter()       // loads frame
 	leave()
 
 	get(r gpr, from addr)
@@ -51,9 +52,12 @@ type machine interface {
 	set(r gpr, value int)
 	inc(r gpr, by int)
 	add(r gpr, from addr)
+	addRegister(r, other gpr)
+	product(r gpr, number, by addr) // of a 32-bit and a 64-bit word
 	jumpBelow(r gpr, limit addr, label string)
 	jumpNotBelow(r gpr, limit addr, label string)
 	jumpUnlessBit(word addr, mask int, label string)
+	jumpIfAnyBelow(v, limit vec, label string) // destroys v
 	prefetch(line addr)
 	// claim prefetches a line to write. One that another core wrote last then costs one trip, not two.
 	claim(line addr)
@@ -67,9 +71,10 @@ type machine interface {
 	fma(v, a, b vec) // v += a·b
 	// arith is v = a op b, for op among ADD, SUB, MUL, DIV, MIN and MAX.
 	arith(op string, v, a, b vec)
-	// reduce stores 8 floats, of which the i-th is the total of sums[i]. It takes up to 6 sums,
-	// and destroys them and the registers from 12 up.
-	reduce(to addr, sums []vec)
+	// reduce stores 8 floats for each of one or two lists, of which the i-th is the total of the
+	// list's i-th sum, and the rest repeat later sums. A list has up to 6 sums, in registers below
+	// 12. It destroys them, and registers 12 to 15.
+	reduce(to addr, lists ...[]vec)
 }
 
 // listing collects assembly text.
@@ -79,6 +84,7 @@ type listing struct {
 }
 
 func (l *listing) emit(format string, args ...any) { fmt.Fprintf(l, "\t"+format+"\n", args...) }
+func (l *listing) jump(label string)               { l.emit("JMP %s", label) }
 func (l *listing) mark(label string)               { fmt.Fprintf(l, "%s:\n", label) }
 
 func (l *listing) label(name string) string {
@@ -103,6 +109,17 @@ func (m emitter) while(r gpr, limit addr, step int, body func()) {
 	m.mark(end)
 }
 
+// either emits body for a flag that is 1, and for one that is 0.
+func (m emitter) either(flag addr, body func(set bool)) {
+	unset, end := m.label("unset"), m.label("either")
+	m.jumpUnlessBit(flag, 1, unset)
+	body(true)
+	m.jump(end)
+	m.mark(unset)
+	body(false)
+	m.mark(end)
+}
+
 // columns walks col over the rest of a row, in bytes: whole vectors, then the remainder by halves.
 func (m emitter) columns(col gpr, body func(lanes int)) {
 	m.while(col, field("whole"), 4*m.lanes(), func() { body(m.lanes()) })
@@ -116,4 +133,17 @@ func (m emitter) columns(col gpr, body func(lanes int)) {
 		m.mark(skip)
 	}
 	m.mark(end)
+}
+
+// foldPairs totals each run of four lanes: of sums 0 to 3 in low, and of sums 4 and 5 in high.
+// pairs adds neighbouring lanes, those of a and then those of b.
+func foldPairs(sums []vec, pairs func(v, a, b vec)) (low, high vec) {
+	sum := func(i int) vec { return sums[min(i, len(sums)-1)] }
+	low, high = 12, 13
+	pairs(low, sum(0), sum(1))
+	pairs(high, sum(2), sum(3))
+	pairs(low, low, high)
+	pairs(high, sum(4), sum(5))
+	pairs(high, high, high)
+	return low, high
 }

@@ -8,7 +8,8 @@ import (
 // neon is arm64's Advanced SIMD. R14 and R15 are its own scratch registers.
 type neon struct{ *listing }
 
-func (neon) lanes() int { return 4 }
+func (neon) lanes() int   { return 4 }
+func (neon) vectors() int { return 32 }
 
 // a returns an operand for a, after any arithmetic that the addressing modes lack.
 func (m neon) a(a addr) string {
@@ -32,6 +33,18 @@ func (m neon) claim(line addr)      { m.emit("PRFM %s, PSTL1KEEP", m.a(line)) }
 func (m neon) add(r gpr, from addr) {
 	m.get(15, from)
 	m.emit("ADD R15, R%d", r)
+}
+
+func (m neon) addRegister(r, other gpr) { m.emit("ADD R%d, R%d", other, r) }
+
+func (m neon) product(r gpr, number, by addr) {
+	m.emit("MOVWU %s, R%d", m.a(number), r)
+	m.get(15, by)
+	m.emit("MUL R15, R%d", r)
+}
+
+func (m neon) jumpIfAnyBelow(v, limit vec, label string) {
+	m.emit("VFMINV V%d.S4, V%[1]d\n\tFCMPS F%d, F%[1]d\n\tBMI %[3]s", v, limit, label)
 }
 
 func (m neon) jumpBelow(r gpr, limit addr, label string) {
@@ -59,22 +72,12 @@ func (m neon) broadcast(v vec, from addr) {
 	m.emit("MOVD $%s, R15\n\tVLD1R (R15), [V%d.S4]", m.a(from), v)
 }
 
-// arith encodes by hand what Go's assembler cannot spell.
-func (m neon) arith(op string, v, a, b vec) {
-	code := map[string]vec{
-		"ADD": 0x4e20d400, "SUB": 0x4ea0d400, "MUL": 0x6e20dc00, "DIV": 0x6e20fc00,
-		"MIN": 0x4ea0f400, "MAX": 0x4e20f400, "ADDP": 0x6e20d400,
-	}[op]
-	m.emit("WORD $%#x // f%s v%d.4s, v%d.4s, v%d.4s", code|b<<16|a<<5|v, op, v, a, b)
-}
+func (m neon) arith(op string, v, a, b vec) { m.emit("VF%s V%d.S4, V%d.S4, V%d.S4", op, b, a, v) }
 
-func (m neon) reduce(to addr, sums []vec) {
-	sum := func(i int) vec { return sums[min(i, len(sums)-1)] }
-	m.arith("ADDP", 12, sum(0), sum(1))
-	m.arith("ADDP", 13, sum(2), sum(3))
-	m.arith("ADDP", 12, 12, 13)
-	m.arith("ADDP", 13, sum(4), sum(5))
-	m.arith("ADDP", 13, 13, 13)
-	m.store(to, 12, 4)
-	m.store(to.plus(16), 13, 4)
+func (m neon) reduce(to addr, lists ...[]vec) {
+	for i, sums := range lists {
+		low, high := foldPairs(sums, func(v, a, b vec) { m.arith("ADDP", v, a, b) })
+		m.store(to.plus(32*i), low, 4)
+		m.store(to.plus(32*i+16), high, 4)
+	}
 }

@@ -42,7 +42,7 @@ func (m emitter) crossQueries(queries int) {
 	const first, second = list - 2, list - 1
 	const q0, q1, x vec = 12, 13, 14
 	sums := registers(0, 6*queries)
-	m.get(list, field("negatives"))
+	m.get(list, field("queries"))
 	m.get(first, at(list))
 	m.get(second, at(list).plus(8))
 	m.get(list, field("pairs"))
