@@ -238,6 +238,7 @@ enum {
   LINEVEC_REFERENCE = 4 /* the reference LINE's input: directed, white space, weights third */
 };
 enum { LINEVEC_AS_FILE = 0, LINEVEC_NO = 1, LINEVEC_YES = 2 };
+enum { LINEVEC_COLONS = 128 }; /* the delimiter "::" */
 
 /* A column, by its name in the header or by its number. NULL and 0 leave it to the file. */
 typedef struct {
@@ -251,7 +252,8 @@ typedef struct {
   int64_t directed, bipartite, header; /* LINEVEC_AS_FILE, LINEVEC_NO or LINEVEC_YES */
   linevec_column source, target, weight;
   int64_t unweighted; /* non-zero reads no weights */
-  int64_t delimiter;  /* an ASCII character; a space stands for any run of spaces and tabs */
+  int64_t delimiter;  /* an ASCII character, or LINEVEC_COLONS; a space is any white space */
+  const char *encoding; /* a WHATWG label such as "windows-1252"; NULL for UTF-8 */
 } linevec_read_options;
 
 /* Reads an edge list, an adjacency list or a Matrix Market file. `options` may be NULL. The
@@ -259,6 +261,41 @@ typedef struct {
 linevec_status linevec_read_edges(linevec_call *call, LINEVEC_CONST char *path,
                                   LINEVEC_CONST linevec_read_options *options,
                                   linevec_result *result);
+
+/* Reads several files as one list of edges. The first that has any settles the columns. */
+linevec_status linevec_read_edge_files(linevec_call *call, int64_t count,
+                                       LINEVEC_CONST char *LINEVEC_CONST *paths,
+                                       LINEVEC_CONST linevec_read_options *options,
+                                       linevec_result *result);
+
+/* Chooses among a table's columns as linevec_read_edges does under a header. values[c * rows + r]
+ * is row r of column c as text, or "" if missing; up to 1,000 first rows are of use. `chosen`
+ * receives the positions of the source, the target and the weight (-1 for none), then 1 if the
+ * graph is bipartite and 0 if not. */
+linevec_status linevec_choose_columns(linevec_call *call, int64_t count,
+                                      LINEVEC_CONST char *LINEVEC_CONST *names, int64_t rows,
+                                      LINEVEC_CONST char *LINEVEC_CONST *values,
+                                      LINEVEC_CONST linevec_read_options *options, int64_t *chosen);
+
+/* The id of each row: integers, or else text. */
+typedef struct {
+  int64_t count;
+  const int64_t *ints; /* count, or NULL */
+  const char *text;    /* when ints is NULL: UTF-8, end to end */
+  const int64_t *ends; /* count; where each id ends in text */
+} linevec_ids;
+
+/* Builds a graph from columns that arrive in batches, holding one copy of each id. Start, add each
+ * batch, finish, and free both handles. With LINEVEC_AS_FILE the graph is not bipartite, and the
+ * layout counts the ids that are in both columns. `weight` may be NULL. The result of finishing
+ * is as that of linevec_read_edges, with ids as text if any came so. */
+linevec_status linevec_batches_start(linevec_call *call, int64_t directed, int64_t bipartite,
+                                     linevec_result *batches);
+linevec_status linevec_batches_add(linevec_call *call, linevec_result batches,
+                                   LINEVEC_CONST linevec_ids *source,
+                                   LINEVEC_CONST linevec_ids *target, LINEVEC_CONST double *weight);
+linevec_status linevec_batches_finish(linevec_call *call, linevec_result batches,
+                                      linevec_result *result);
 
 /* Chooses the weights among a table's columns other than its ids, as linevec_read_edges does under
  * a header. numeric[i] is 1 if the column names[i] holds numbers. `column` receives -1 for none. */
@@ -421,14 +458,6 @@ linevec_status linevec_output_commit(linevec_call *call, linevec_result output);
 linevec_status linevec_file_kind(linevec_call *call, LINEVEC_CONST char *path, int64_t *stream);
 
 /* ---- Vector files ---- */
-
-/* The id of each row: integers, or else text. */
-typedef struct {
-  int64_t count;
-  const int64_t *ints; /* count, or NULL */
-  const char *text;    /* when ints is NULL: UTF-8, end to end */
-  const int64_t *ends; /* count; where each id ends in text */
-} linevec_ids;
 
 /* The word2vec formats. */
 enum { LINEVEC_VECTORS_AUTO = 0, LINEVEC_VECTORS_TEXT = 1, LINEVEC_VECTORS_BINARY = 2 };

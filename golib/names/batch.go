@@ -84,7 +84,7 @@ func (b *Batch) Reset() { b.keys, b.text, b.Rows = b.keys[:0], b.text[:0], b.Row
 func (b *Batch) Append(id []byte) {
 	if len(id) > 0 && id[0] <= '9' {
 		if v, ok := ParseInt(id); ok {
-			b.keys = append(b.keys, key{word: uint64(v), tail: integer})
+			b.AppendInt(v)
 			return
 		}
 	}
@@ -106,6 +106,9 @@ func (b *Batch) Append(id []byte) {
 		tail: binary.LittleEndian.Uint32(id[8:12])&(1<<(8*(max(n, 8)-8))-1) | uint32(n)<<24,
 	})
 }
+
+// AppendInt adds an integer, which is the same id as its decimal text.
+func (b *Batch) AppendInt(id int64) { b.keys = append(b.keys, key{word: uint64(id), tail: integer}) }
 
 // ParseInt reads text that is exactly how an int64 prints: no "+", no leading zero, no "-0".
 // Only such an id can become an integer without meeting another.

@@ -15,6 +15,9 @@ type IDs struct {
 	Ends []int64 // where each id ends in Text
 }
 
+// Len is the number of ids.
+func (ids IDs) Len() int { return len(ids.Ints) + len(ids.Ends) }
+
 // At returns the id of a vertex as text.
 func (ids IDs) At(v int) string {
 	if ids.Ends == nil {

@@ -52,7 +52,9 @@ def test_options_reach_the_library(read):
     "option",
     [
         {"format": "csv"},
-        {"delimiter": "::"},
+        {"delimiter": ":;"},
+        {"encoding": "klingon"},
+        {"encoding": "rot13"},
         {"delimiter": "\n"},
         {"directed": "no"},
         {"header": 0},
@@ -71,7 +73,7 @@ def test_bad_paths(tmp_path):
         Graph.read(tmp_path / "absent")
     with pytest.raises(OSError, match=tmp_path.name):
         Graph.read(tmp_path)
-    with pytest.raises(ValueError, match="NUL"):
+    with pytest.raises(ValueError, match="null byte"):
         Graph.read("a\0b")
 
 

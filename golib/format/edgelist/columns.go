@@ -2,144 +2,297 @@ package edgelist
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"linevec/golib/option"
 )
 
-// chooseColumns settles how wide the rows are, and which columns hold what.
-func (l *layout) chooseColumns(h *head, rows []row, o Options) (err error) {
-	l.width = commonest(rows, fieldCount)
-	typical := rows[slices.IndexFunc(rows, func(r row) bool { return len(r.fields) == l.width })]
+// Columns says which columns of a table make its graph.
+type Columns struct {
+	Source, Target int
+	Weight         int // -1 for none
+	Bipartite      bool
+}
+
+// ChooseColumns applies the rules of Read to a table that is not text, given each column's name
+// and first values. Of the options it uses the columns, Unweighted and Bipartite.
+func ChooseColumns(names []string, values [][]string, o Options) (Columns, error) {
+	if err := o.check(); err != nil {
+		return Columns{}, err
+	}
+	if len(names) < 2 {
+		return Columns{}, fmt.Errorf("a table of edges needs two columns of ids, got %d columns", len(names))
+	}
+	chosen, err := newTable(names, values).choose(o)
+	rows := [][]string{names}
+	for r := range min(len(values[0]), shownRows) {
+		rows = append(rows, make([]string, len(names)))
+		for c := range values {
+			rows[r+1][c] = values[c][r]
+		}
+	}
+	return chosen, explain(err, rows, "", o)
+}
+
+// WeightColumn is the choice that Read would make among the columns of a table other than its
+// ids, from their names and whether each holds numbers. It returns -1 for none.
+func WeightColumn(names []string, numeric []bool) (int, error) {
+	values := [][]string{{"a"}, {"b"}}
+	for _, number := range numeric {
+		values = append(values, []string{map[bool]string{true: "1", false: "text"}[number]})
+	}
+	chosen, err := newTable(append([]string{"source", "target"}, names...), values).choose(Options{})
+	return max(chosen.Weight-2, -1), err
+}
+
+// table is the top of a table.
+type table struct {
+	names   []string // nil if the columns have none
+	columns []*profile
+}
+
+func newTable(names []string, values [][]string) *table {
+	t := &table{names: names}
+	for _, column := range values {
+		t.columns = append(t.columns, newProfile(column))
+	}
+	return t
+}
+
+// choose takes the columns that are given, and others only where no real doubt is left. If any is,
+// the error is a *doubt that proposes the likeliest readings.
+func (t *table) choose(o Options) (Columns, error) {
+	source, err1 := t.find("source", o.Source)
+	target, err2 := t.find("target", o.Target)
+	weight, err3 := t.find("weight", o.Weight)
+	if err := cmp.Or(err1, err2, err3); err != nil {
+		return Columns{}, err
+	}
+	c, cause := Columns{Source: source, Target: target, Weight: weight}, ""
 	switch {
-	case l.header != nil:
-		l.width = len(l.header)
-		l.source, l.target = idColumns(l.header)
-	case l.dicts:
-		l.width = 3
-	case o.Unweighted || o.Weight.isSet() || l.width == 2 && slices.ContainsFunc(rows, func(r row) bool { return r.padded == typical.padded && len(r.fields) > 2 }):
-		l.width = typical.padded // the last columns are often empty
-	}
-	if l.width > maxColumns {
-		return h.errorAt(typical.start, errTooWide)
-	}
-	if l.width < 2 {
-		return h.errorAt(typical.start, errors.New("an edge needs two ids, but no space, tab, comma, semicolon or bar splits the rows; pass delimiter="))
-	}
-	if err = l.chooseEnds(o); err == nil {
-		err = l.chooseWeight(rows, o)
-	}
-	if err != nil {
-		return h.errorAt(typical.start, err)
-	}
-	if l.weight >= 0 {
-		l.decimal = decimalMark(column(rows, l.weight))
-		if l.delimiter == ',' && l.decimal == 0 {
-			l.decimal = '.' // where commas are decimal, files are split by semicolons
+	case source >= 0 && target >= 0:
+	case len(t.columns) == 2 && max(source, target) >= 0:
+		c.Source, c.Target = given(source, 1-target), given(target, 1-source)
+	default:
+		s, e, why := t.likelyEnds(weight, o.Unweighted)
+		c.Source, c.Target = given(source, s), given(target, e)
+		if source != s && target != e && (target < 0 || s != 0) || s < 0 {
+			cause = why
 		}
 	}
-	if c := findName(l.header, "type"); c >= 0 && o.Directed == Auto && !l.isUsed(c) {
-		if kinds := column(rows, c); len(kinds) > 0 && slices.Contains([]string{"directed", "undirected"}, strings.ToLower(kinds[0])) {
-			l.kind, l.firstKind, l.directed = c, kinds[0], strings.EqualFold(kinds[0], "directed")
+	switch {
+	case min(c.Source, c.Target) < 0:
+		return c, &doubt{cause: cause, ends: true}
+	case c.Source == c.Target:
+		return c, &doubt{cause: "the source and the target are both " + t.name(c.Source), ends: true}
+	case c.Weight == c.Source || c.Weight == c.Target:
+		return c, &doubt{cause: t.name(c.Weight) + " cannot be both the weight and an id", ends: true}
+	}
+
+	weights := []int{weight}
+	if !o.Unweighted && weight < 0 {
+		var why string
+		var err error
+		if weights, why, err = t.likelyWeights(c, source >= 0 || target >= 0); err != nil {
+			return c, err
+		}
+		c.Weight, cause = weights[0], cmp.Or(cause, why)
+	}
+
+	kinds := unknown
+	if t.names != nil {
+		kinds = kindsOf(t.names[c.Source], t.names[c.Target])
+	}
+	c.Bipartite = o.Bipartite.or(kinds == twoKinds)
+	a, b := t.columns[c.Source], t.columns[c.Target]
+	open := o.Bipartite == Auto && a.numeric() && b.numeric() && c.Target == c.Source+1 && t.names == nil
+	if o.Bipartite == Auto && kinds == perhapsTwoKinds && mayCollide(a, b) {
+		open, c.Bipartite = true, true
+		cause = cmp.Or(cause, fmt.Sprintf("%s and %s may number two kinds of thing, or one", t.name(c.Source), t.name(c.Target)))
+	} else if open {
+		c.Bipartite = c.Weight >= 0 && t.columns[c.Weight].rates() && cause != ""
+	}
+	if cause == "" {
+		return c, nil
+	}
+	return c, &doubt{cause: cause, ways: t.ways(c, weights[1:], open), ends: true}
+}
+
+func given(c, otherwise int) int {
+	if c < 0 {
+		return otherwise
+	}
+	return c
+}
+
+// ways spells out the likeliest reading, and those that differ from it in their weights or, if
+// that is open, in their sides.
+func (t *table) ways(likeliest Columns, weights []int, open bool) []way {
+	spell := func(c Columns) way {
+		w := way{fmt.Sprintf("%s and %s are the ends", t.name(c.Source), t.name(c.Target)),
+			option.Settings{set("source", t.key(c.Source)), set("target", t.key(c.Target)), set("weight", t.key(c.Weight))}}
+		if open {
+			w.settings = append(w.settings, set("bipartite", c.Bipartite))
+			w.when += map[bool]string{true: ", two kinds of thing such as users and items", false: ", of one kind"}[c.Bipartite]
+		}
+		if c.Weight < 0 {
+			w.when += ", with no weights"
+		} else {
+			w.when += fmt.Sprintf(", and %s is the weight", t.name(c.Weight))
+		}
+		return w
+	}
+	ways := []way{spell(likeliest)}
+	if other := likeliest; open {
+		other.Bipartite = !other.Bipartite
+		ways = append(ways, spell(other))
+	}
+	for _, likeliest.Weight = range weights[:min(len(weights), 2)] {
+		ways = append(ways, spell(likeliest))
+	}
+	return ways
+}
+
+// likelyWeights lists the columns that may hold the weights, the likeliest first and with -1 for
+// none, and says what leaves the first in doubt, if anything does.
+func (t *table) likelyWeights(ends Columns, endsGiven bool) (weights []int, cause string, err error) {
+	var rest []int
+	for c := range t.columns {
+		if c != ends.Source && c != ends.Target {
+			rest = append(rest, c)
 		}
 	}
-	l.spaced = l.delimiter == blanks && !l.dicts || l.delimiter == '\t' && o.Delimiter == 0 && !l.dicts && all(rows, func(r row) bool {
-		return len(r.fields) == l.width && !strings.Contains(strings.Join(r.fields, ""), " ")
+	if t.names != nil {
+		return t.weightsByName(rest)
+	}
+	numeric := slices.DeleteFunc(slices.Clone(rest), func(c int) bool { return !t.columns[c].numeric() })
+	last := max(ends.Source, ends.Target)
+	at := slices.IndexFunc(numeric, func(c int) bool {
+		p := t.columns[c]
+		// In "name id name id", the last is no weight. Nor is a column of zeros.
+		twin := c == last+1 && c-2 != ends.Source && c >= 4 && overlap(p, t.columns[c-2]) >= related
+		return c > last && !p.times() && !p.counts() && !twin && (len(t.columns) == 3 || slices.Max(p.numbers) > 0 || p.hasNegative())
 	})
-	// Between blanks, a missing field could be any of them.
-	l.least = l.width
-	if l.delimiter != blanks || l.dicts || l.konect {
-		l.least = max(l.source, l.target, l.weight) + 1
-	}
-	return nil
-}
-
-func (l *layout) chooseEnds(o Options) error {
-	source, err1 := l.findColumn("source", o.Source, l.source)
-	target, err2 := l.findColumn("target", o.Target, l.target)
-	if err := cmp.Or(err1, err2); err != nil {
-		return err
+	cause = fmt.Sprintf("the %d columns have no names", len(t.columns))
+	switch {
+	case len(rest) == 0, len(numeric) == 0 && endsGiven, at >= 0 && len(t.columns) == 3:
+		cause = ""
+	case len(numeric) == 1 && len(t.columns) == 3:
+		cause = t.name(numeric[0]) + " looks like a time, a row number or a code, not a weight"
 	}
 	switch {
-	case source == target && o.Source.isSet() && !o.Target.isSet() && l.width == 2:
-		target = l.source
-	case source == target && o.Target.isSet() && !o.Source.isSet() && l.width == 2:
-		source = l.target
-	case source == target:
-		return fmt.Errorf("the source and the target are both %s; pass source= and target=", l.columnName(source))
-	case l.dicts && max(source, target) == 2:
-		return errors.New("the third column holds attributes, not ids")
+	case at >= 0 && cause != "" && t.columns[numeric[at]].hasNegative():
+		return nil, "", negativeWeight(t.name(numeric[at]), slices.Min(t.columns[numeric[at]].numbers))
+	case at >= 0:
+		return []int{numeric[at], -1}, cause, nil
+	case len(numeric) == 1:
+		return []int{-1, numeric[0]}, cause, nil
 	}
-	l.source, l.target = source, target
-	if o.Source.isSet() || o.Target.isSet() || target+1 >= len(l.header) {
-		return nil
-	}
-	if _, _, ok := roleColumns(l.header); ok {
-		return nil
-	}
-	// In "id,user,item" and "date,user,item" the ends are not the first two columns.
-	first, second, third := plainName(l.header[source]), l.header[target], l.header[target+1]
-	if slices.Contains([]string{"id", "index", "edge", "row"}, first) && isUsualName(third) ||
-		slices.Contains([]string{"date", "time", "timestamp", "year", "weight"}, first) ||
-		!isUsualName(second) && isUsualName(third) && isUsualName(first) || isPair(second, third) {
-		return fmt.Errorf("it is unclear which of the columns %s hold the ids; pass source= and target=", listed(l.columnNames()))
-	}
-	return nil
+	return []int{-1}, cause, nil
 }
 
-func (l *layout) findColumn(option string, c Column, otherwise int) (int, error) {
+// weightsByName takes a column that is named as the weight, or else the one that is named as a
+// strength, such as a rating. Numbers that are not plainly something else leave a doubt.
+func (t *table) weightsByName(rest []int) (weights []int, cause string, err error) {
+	var strengths, others []int
+	best, sign := len(weightNames), -1
+	for _, c := range rest {
+		p, name := t.columns[c], t.names[c]
+		// A "value" that is not a number is something else.
+		switch rank := weightRank(name); {
+		case rank < best && (p.numeric() || rank == 0 && p.text()):
+			best, weights = rank, []int{c, -1}
+		case plainName(name) == "sign" && (p.numeric() || slices.Contains(p.values, "+")):
+			sign = c
+		case !p.numeric() || name == "" || rank < len(weightNames):
+		case isWeightName(name):
+			strengths = append(strengths, c)
+		case !p.times() && !isAttributeName(name):
+			others = append(others, c)
+		}
+	}
+	switch {
+	case sign >= 0 && t.columns[sign].hasNegative():
+		return nil, "", negativeWeight(t.name(sign), slices.Min(t.columns[sign].numbers))
+	case weights != nil:
+		return weights, "", nil
+	case len(strengths) == 1:
+		return append(strengths, -1), "", nil
+	case sign >= 0:
+		return []int{sign}, "", nil // so that a negative sign further down is refused too
+	case len(strengths)+len(others) == 0:
+		return []int{-1}, "", nil
+	}
+	weights = append(strengths, others...)
+	cause = fmt.Sprintf("the numbers under %s may be weights", t.list(weights))
+	if p := t.columns[weights[0]]; strengths == nil && (p.counts() || p.hasNegative()) {
+		return slices.Insert(weights, 0, -1), cause, nil
+	}
+	return slices.Insert(weights, 1, -1), cause, nil
+}
+
+// find returns the column that an option picks, or -1 if it picks none.
+func (t *table) find(name string, c Column) (int, error) {
+	setting := set(name, c.value())
 	switch {
 	case !c.isSet():
-		return otherwise, nil
-	case c.Name == "" && c.Number > l.width:
-		return 0, fmt.Errorf("%s=%d is past the last column; positions run from 0 to %d", option, c.Number-1, l.width-1)
+		return -1, nil
+	case c.Name == "" && c.Number > len(t.columns):
+		return 0, option.Errorf("%v is past the last column; positions run from 0 to %d", setting, len(t.columns)-1)
 	case c.Name == "":
 		return c.Number - 1, nil
-	case l.header == nil:
-		return 0, fmt.Errorf("%s=%q names a column, but no header has that name; pass a position from 0", option, c.Name)
+	case t.names == nil:
+		return 0, option.Errorf("%v names a column, but no header has that name; pass a position from 0", setting)
 	}
-	at := findName(l.header, c.Name)
+	at := findName(t.names, c.Name)
 	if at < 0 {
-		return 0, fmt.Errorf("%s=%q is not among the columns %s", option, c.Name, listed(l.columnNames()))
+		every := make([]int, len(t.names))
+		for c := range every {
+			every[c] = c
+		}
+		return 0, option.Errorf("%v is not among the columns %s", setting, t.list(every))
 	}
-	if slices.Contains(l.header[at+1:], l.header[at]) {
-		return 0, fmt.Errorf("%s=%q names several columns; pass a position from 0", option, c.Name)
+	if slices.Contains(t.names[at+1:], t.names[at]) {
+		return 0, option.Errorf("%v names several columns; pass a position from 0", setting)
 	}
 	return at, nil
 }
 
-func (l *layout) isUsed(c int) bool {
-	return c == l.source || c == l.target || c == l.weight || c == l.kind || l.dicts
+// key is the value of an option that picks column c: its name if that is safe, or its position.
+func (t *table) key(c int) any {
+	switch {
+	case c < 0:
+		return nil
+	case t.names == nil || !plainKey().MatchString(t.names[c]) || t.names[c] == "auto" ||
+		count(t.names, func(name string) bool { return name == t.names[c] }) > 1:
+		return c
+	}
+	return t.names[c]
 }
 
-func (l *layout) columnName(c int) string {
-	if l.header == nil || l.header[c] == "" {
+var plainKey = pattern(`^\pL[\pL\d_. -]{0,39}$`)
+
+func (t *table) name(c int) string { return columnName(t.names, c) }
+
+func (t *table) list(columns []int) string { return listColumns(t.names, columns) }
+
+func columnName(names []string, c int) string {
+	if names == nil || names[c] == "" {
 		return fmt.Sprintf("column %d", c)
 	}
-	return fmt.Sprintf("%.40q", l.header[c])
+	return fmt.Sprintf("%.40q", names[c])
 }
 
-func (l *layout) columnNames() (names []string) {
-	for c := range l.width {
-		names = append(names, l.columnName(c))
-	}
-	return names
-}
-
-func (l *layout) unusedColumns() (names []string) {
-	for c := range l.width {
-		if !l.isUsed(c) {
-			names = append(names, l.columnName(c))
-		}
-	}
-	return names
-}
-
-func listed(items []string) string {
+func listColumns(names []string, columns []int) string {
 	const most = 12
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+	var items []string
+	for _, c := range columns[:min(len(columns), most)] {
+		items = append(items, columnName(names, c))
+	}
+	if len(columns) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(items, ", "), len(columns)-most)
 	}
 	return strings.Join(items, ", ")
 }

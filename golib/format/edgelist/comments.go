@@ -2,9 +2,10 @@ package edgelist
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"strings"
+
+	"linevec/golib/option"
 )
 
 // A marking is how a line starts.
@@ -12,19 +13,25 @@ type marking int
 
 const (
 	unmarked marking = iota
-	bare             // with a # or % that stands apart, or is doubled: "# note"
-	joined           // with a # or % that may be part of an id: "#tag", "%C3%81"
+	bare             // with a # or % that stands apart: "# note", "%% note"
+	joined           // with a # or % that may be part of an id: "#tag", "##ing", "%C3%81"
 )
 
-func lineStart(text []byte) marking {
+// asEdgeList is the option that takes a line for a row wherever it has the shape of one.
+var asEdgeList = set("format", "edgelist")
+
+func lineStart(text []byte, literal bool) marking {
 	at := 0
 	for isBlank(text[at]) {
 		at++
 	}
-	switch {
-	case !isMarker(text[at]):
+	if literal || !isMarker(text[at]) {
 		return unmarked
-	case text[at+1] <= ' ' || text[at+1] == text[at]:
+	}
+	for isMarker(text[at]) {
+		at++
+	}
+	if text[at] <= ' ' {
 		return bare
 	}
 	return joined
@@ -48,35 +55,33 @@ func (p *parser) isMarkedRow(line []byte, start marking) (bool, error) {
 	if start == joined && p.delimiter != blanks && len(fields) >= 2 && !bytes.ContainsAny(fields[0], " \t") {
 		return true, nil // if it is ragged, that is an error
 	}
-	if !p.fits(fields) || start == bare && len(bytes.Trim(fields[0], "#%")) > 0 {
+	switch {
+	case !p.fits(fields), p.weight >= 0 && !isNumber(string(fields[p.weight])):
 		return false, nil
-	}
-	if p.dicts {
-		return start == joined || len(fields) == 3, nil
-	}
-	if p.weight < 0 {
-		return start == joined, nil
-	}
-	if !isNumber(string(fields[p.weight])) {
+	case start == joined:
+		return true, nil
+	case p.header != nil && p.delimiter != blanks:
+		// Below a header, only prose is a comment: "# sorted, then merged".
+		return p.weight >= 0 || !bytes.Contains(line, []byte{p.delimiter, ' '}), nil
+	case len(bytes.Trim(fields[0], "#%")) > 0:
 		return false, nil
+	case p.weight < 0:
+		return p.dicts && len(fields) == 3, nil
 	}
-	if start == bare {
-		return p.ifChosen(fields[0])
-	}
-	return true, nil
+	return p.ifChosen(fields[0])
 }
 
 // ifChosen takes a doubtful line for a row if the caller said that the file is an edge list.
 func (l *layout) ifChosen(id []byte) (bool, error) {
 	if !l.chosen {
-		return false, fmt.Errorf(`this may be a comment, or an edge from the vertex %.40q; remove it, or pass format="edgelist" to read it as an edge`, id)
+		return false, option.Errorf("this may be a comment, or an edge from the vertex %.40q; remove it, or pass %v to read it as an edge", id, asEdgeList)
 	}
 	return true, nil
 }
 
 // isNamedEdge tells, among numbered vertices, "#tag 2" from "#1 2", which is commented out.
 func isNamedEdge(marked, target string) bool {
-	return len(marked) > 0 && !isNumber(marked[1:]) && !strings.Contains(marked, " ") && isNumber(target)
+	return len(marked) > 0 && !isNumber(strings.TrimLeft(marked, "#%")) && !strings.Contains(marked, " ") && isNumber(target)
 }
 
 // dropComments takes out of the sample the marked lines that cannot be rows.
@@ -92,7 +97,7 @@ func (l *layout) dropComments(h *head, rows []row) []row {
 	}
 	lastComment := -1
 	for _, at := range h.comments {
-		if lineStart(h.text[at:]) == bare {
+		if lineStart(h.text[at:], false) == bare {
 			lastComment = at
 		}
 	}

@@ -4,16 +4,28 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
+
+	"linevec/golib/option"
 )
 
+// Colons, as a delimiter, stands for "::".
+const Colons = 0x80
+
 // delimiters are tried in this order: the earlier ones are less likely to be part of a field.
-const delimiters = "\t;,|"
+const delimiters = "\t;,|\x80"
+
+func delimiterText(d byte) string {
+	if d == Colons {
+		return "::"
+	}
+	return string(d)
+}
 
 func delimiterName(d byte) string {
-	if at := strings.IndexByte(delimiters+" ", d); at >= 0 {
+	if at := strings.IndexByte("\t;,| ", d); at >= 0 {
 		return []string{"tabs", "semicolons", "commas", "bars", "white space"}[at]
 	}
-	return fmt.Sprintf("%q", string(d))
+	return fmt.Sprintf("%q", delimiterText(d))
 }
 
 // dictDelimiter returns the byte before the dict if the first row ends in one, and else 0.
@@ -23,7 +35,7 @@ func (h *head) dictDelimiter() byte {
 	}
 	line := bytes.TrimSpace(h.text[h.body:nextLine(h.text, h.body)])
 	for _, opening := range []string{"{'", `{"`, "{}"} {
-		if at := bytes.Index(line, []byte(opening)); at >= 4 && line[len(line)-1] == '}' && strings.IndexByte(delimiters+" ", line[at-1]) >= 0 {
+		if at := bytes.Index(line, []byte(opening)); at >= 4 && line[len(line)-1] == '}' && strings.IndexByte("\t;,| ", line[at-1]) >= 0 {
 			return line[at-1]
 		}
 	}
@@ -36,10 +48,10 @@ func (h *head) findDelimiter(asked, format Format) (byte, error) {
 	var best []row
 	delimiter, most := byte(blanks), 0
 	for _, d := range []byte(delimiters) {
-		if bytes.IndexByte(h.text, d) < 0 {
+		if !bytes.Contains(h.text, []byte(delimiterText(d))) {
 			continue
 		}
-		rows := surest(h.sample(splitter{delimiter: d}))
+		rows := surest(h.sample(splitter{delimiter: d}, delimiterRows))
 		n := count(rows, func(r row) bool { return r.padded >= 2 })
 		if n > most && 2*n >= len(rows) {
 			best, delimiter, most = rows, d, n
@@ -48,8 +60,11 @@ func (h *head) findDelimiter(asked, format Format) (byte, error) {
 	if delimiter == blanks {
 		return blanks, nil
 	}
-	words := surest(h.sample(splitter{delimiter: blanks}))
+	words := surest(h.sample(splitter{delimiter: blanks}, delimiterRows))
 	numbers := func(r row) bool { return all(r.fields, isNumber) }
+	if delimiter == Colons && all(words, func(r row) bool { return len(r.fields) >= 2 }) && !all(column(best, 0), isNumber) {
+		return blanks, nil // as in "std::map std::pair"
+	}
 	if format == AdjList {
 		if delimiter == '\t' && all(words, numbers) {
 			return blanks, nil
@@ -76,8 +91,9 @@ func (h *head) findDelimiter(asked, format Format) (byte, error) {
 	case all(words, numbers), asked == EdgeList && delimiter == '\t':
 		return blanks, nil
 	}
-	return 0, h.errorAt(best[0].start, fmt.Errorf(`the rows may be two ids split by %s, or two ids and a weight split by white space; pass delimiter=%q or delimiter=" "`,
-		delimiterName(delimiter), string(delimiter)))
+	h.rows = best
+	return 0, h.errorAt(best[0].start, either("the rows can be split in two ways", "delimiter",
+		"they are two ids split by "+delimiterName(delimiter), delimiterText(delimiter), "they are two ids and a weight split by white space", " "))
 }
 
 // checkDelimiter refuses a delimiter that the caller gave, if it is plainly not the file's: it
@@ -92,9 +108,9 @@ func (h *head) checkDelimiter(rows []row, given byte) error {
 		return nil
 	}
 	found, err := h.findDelimiter(AnyFormat, EdgeList)
-	if err != nil || found == given || commonest(h.sample(splitter{delimiter: found}), fieldCount) < 2 {
+	if err != nil || found == given || commonest(h.sample(splitter{delimiter: found}, delimiterRows), fieldCount) < 2 {
 		return nil
 	}
-	return h.errorAt(rows[0].start, fmt.Errorf("the rows are split by %s, not by %s; pass delimiter=%q",
-		delimiterName(found), delimiterName(given), string(found)))
+	return h.errorAt(rows[0].start, option.Errorf("the rows are split by %s, not by %s; pass %v",
+		delimiterName(found), delimiterName(given), set("delimiter", delimiterText(found))))
 }

@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"linevec/golib/format/stream"
+	"linevec/golib/option"
 )
 
-// sampleRows is the most rows that a layout is judged from.
-const sampleRows = 200
+// The most rows that the columns, and the delimiter, are judged from.
+const sampleRows, delimiterRows = 1000, 200
 
 var errNoEdges = errors.New("the file holds no edges")
 
@@ -18,11 +19,13 @@ var errNoEdges = errors.New("the file holds no edges")
 type head struct {
 	text     []byte
 	comments []int // where the lines start that begin with # or %, above the body
+	literal  bool  // nothing is a comment or a quote
+	rows     []row // as last split, for an error to show
 	body     int   // where the first line starts that is neither blank nor such a line
 }
 
 // readHead reads far enough to see some rows, however long the opening comments are.
-func readHead(blocks *stream.Blocks) (*head, error) {
+func readHead(blocks *stream.Blocks, literal bool) (*head, error) {
 	for size := 64 << 10; ; size *= 4 {
 		text, all, err := blocks.Peek(size)
 		if err == stream.ErrTooLong {
@@ -34,14 +37,14 @@ func readHead(blocks *stream.Blocks) (*head, error) {
 		if err := checkForeign(text); err != nil {
 			return nil, err
 		}
-		if err := stream.CheckText(text); err != nil {
+		if err := checkText(text); err != nil {
 			return nil, err
 		}
-		h := &head{text: text}
+		h := &head{text: text, literal: literal}
 		joinedLines := 0
 		for h.body < len(text) {
 			next := nextLine(text, h.body)
-			if start := lineStart(text[h.body:]); start != unmarked {
+			if start := lineStart(text[h.body:], literal); start != unmarked {
 				h.comments = append(h.comments, h.body)
 				if start == joined {
 					joinedLines++
@@ -51,10 +54,21 @@ func readHead(blocks *stream.Blocks) (*head, error) {
 			}
 			h.body = next
 		}
-		if all || size >= stream.MaxRecord/4 || joinedLines >= sampleRows || stream.CountLines(text[h.body:]) >= 20 {
+		if all || size >= stream.MaxRecord/4 || joinedLines >= delimiterRows || stream.CountLines(text[h.body:]) >= 20 {
 			return h, nil
 		}
 	}
+}
+
+// checkText is stream.CheckText, with the option that reads other encodings.
+func checkText(text []byte) *stream.LineError {
+	err := stream.CheckText(text)
+	if err != nil && err.Err == stream.ErrNotText {
+		err.Err = option.Errorf("%w, or name its encoding with %v", err.Err, set("encoding", option.Any))
+	} else if err != nil {
+		err.Err = option.Errorf("%w, or name its encoding, such as %v for Western European text", err.Err, set("encoding", "cp1252"))
+	}
+	return err
 }
 
 func (h *head) errorAt(at int, err error) error {
@@ -75,11 +89,12 @@ type row struct {
 }
 
 // sample splits the first rows. It leaves out blank rows and what are surely comments.
-func (h *head) sample(s splitter) []row {
+func (h *head) sample(s splitter, most int) []row {
+	s.literal = h.literal
 	var rows []row
-	for at, plain := 0, 0; at < len(h.text) && plain < sampleRows && len(rows) < 10*sampleRows; {
+	for at, plain := 0, 0; at < len(h.text) && plain < most && len(rows) < 10*most; {
 		r := row{start: at, end: nextLine(h.text, at)}
-		start := lineStart(h.text[at:])
+		start := lineStart(h.text[at:], h.literal)
 		if start == bare {
 			at = r.end
 			continue
@@ -132,6 +147,14 @@ func column(rows []row, c int) []string {
 		}
 	}
 	return values
+}
+
+// fieldsOf lists the fields of the first rows.
+func fieldsOf(rows []row) (fields [][]string) {
+	for _, r := range rows[:min(len(rows), shownRows)] {
+		fields = append(fields, r.fields)
+	}
+	return fields
 }
 
 // commonest is the most frequent size among rows, the larger on a tie.

@@ -1,7 +1,6 @@
 package edgelist
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
@@ -27,7 +26,7 @@ func (r row) names() []string {
 	return header
 }
 
-func isValue(s string) bool { return isNumber(s) || slices.Contains(missing, strings.ToLower(s)) }
+func isValue(s string) bool { return isNumber(s) || isMissing(s) }
 
 // judge says whether a row is a header, given the rows below it. Auto means that it could be.
 func judge(first row, below []row) Choice {
@@ -125,6 +124,10 @@ func startsWithRareIsland(g *graph.Graph) bool {
 	return isIsland(0) && 5*islands <= len(g.Targets)
 }
 
+func headerDoubt(cause string) *doubt {
+	return either(cause, "header", "that line is no edge", true, "it is an edge", false)
+}
+
 // findHeader returns which row is the header, or -1. The rows above it are a title.
 func (h *head) findHeader(rows []row, o Options) (int, error) {
 	top := rows[:min(len(rows), maxTitle+1)]
@@ -167,7 +170,7 @@ func (h *head) findHeader(rows []row, o Options) (int, error) {
 	case o.Header == Yes:
 		return 0, nil
 	case verdict == Auto:
-		return 0, h.errorAt(rows[first].start, errors.New("this may be a header or an edge; pass header=True or header=False"))
+		return 0, h.errorAt(rows[first].start, headerDoubt("this may be a header or an edge"))
 	}
 	return -1, nil
 }
@@ -181,7 +184,7 @@ func (h *head) commentHeader(delimiter byte, first row, o Options) []string {
 	}
 	line := []byte(h.comment(h.comments[above-1]) + "\n")
 	for _, d := range []byte{delimiter, blanks} {
-		rows := (&head{text: line}).sample(splitter{delimiter: d})
+		rows := (&head{text: line}).sample(splitter{delimiter: d}, 1)
 		if len(rows) == 0 || len(rows[0].fields) != len(first.fields) || len(first.fields) < 2 {
 			continue
 		}

@@ -10,10 +10,11 @@ import (
 	"linevec/golib/graph"
 	"linevec/golib/mem"
 	"linevec/golib/names"
+	"linevec/golib/option"
 )
 
 const (
-	banner = "%%matrixmarket"
+	banner = "matrixmarket" // after one or two %
 	// maxSpare is how many vertices a matrix may claim beyond those that its entries could
 	// touch, so that a few bytes cannot ask for gigabytes.
 	maxSpare = 1 << 25
@@ -31,12 +32,28 @@ func (m *matrix) holds(row, column []byte) bool {
 	return ok1 && ok2 && 1 <= i && i <= m.rows && 1 <= j && j <= m.columns
 }
 
-// detectMatrix reads the banner and the size line, and returns where the entries start.
+// bannerWords splits the first line if it is a Matrix Market banner, and else returns nil.
+func (h *head) bannerWords() []string {
+	if len(h.comments) == 0 || h.text[h.comments[0]] != '%' {
+		return nil
+	}
+	if words := strings.Fields(strings.ToLower(h.comment(h.comments[0]))); len(words) > 0 && words[0] == banner {
+		return words
+	}
+	return nil
+}
+
+// detectMatrix reads the banner and the size line, and returns where the entries start. Without
+// a banner, the entries tell whether they have values, and are undirected like any list's.
 func (l *layout) detectMatrix(h *head, o Options) (int, error) {
-	words := strings.Fields(strings.ToLower(string(h.text[:nextLine(h.text, 0)])))
+	rows := slices.DeleteFunc(h.sample(splitter{delimiter: blanks}, delimiterRows), func(r row) bool { return r.marked })
+	words, declared := h.bannerWords(), true
+	if words == nil {
+		words, declared = []string{banner, "matrix", "coordinate", "pattern", "general"}, false
+	}
 	fail := func(message string) (int, error) { return 0, h.errorAt(0, errors.New(message)) }
 	switch {
-	case len(words) != 5 || words[0] != banner || words[1] != "matrix":
+	case len(words) != 5 || words[1] != "matrix":
 		return fail("a Matrix Market file starts like %%MatrixMarket matrix coordinate real general")
 	case words[2] != "coordinate":
 		return fail("only a coordinate (sparse) matrix can be read as a graph")
@@ -48,13 +65,13 @@ func (l *layout) detectMatrix(h *head, o Options) (int, error) {
 	m := &l.matrix
 	m.symmetric = words[4] == "symmetric"
 	l.delimiter, l.numbered, l.decimal, l.width = blanks, true, '.', 2
-	if words[3] != "pattern" {
+	if words[3] != "pattern" || !declared && len(rows) > 1 && len(rows[1].fields) == 3 {
 		l.width = 3
 		if !o.Unweighted {
 			l.weight = 2
 		}
 	}
-	l.least = l.width
+	l.least, l.most = l.width, l.width
 
 	if h.body == len(h.text) {
 		return fail("the line that gives the matrix's size is missing")
@@ -64,12 +81,12 @@ func (l *layout) detectMatrix(h *head, o Options) (int, error) {
 		return 0, h.errorAt(h.body, err)
 	}
 	l.bipartite = o.Bipartite.or(m.rows != m.columns)
-	l.directed = o.Directed.or(!m.symmetric && !l.bipartite)
+	l.directed = o.Directed.or(declared && !m.symmetric && !l.bipartite)
 	switch {
 	case m.symmetric && (l.bipartite || m.rows != m.columns):
 		return fail("a symmetric matrix is square, and cannot be read as bipartite")
 	case m.rows != m.columns && !l.bipartite:
-		return 0, h.errorAt(h.body, errors.New("a matrix that is not square is a bipartite graph, but bipartite=False was given"))
+		return 0, h.errorAt(h.body, option.Errorf("a matrix that is not square is a bipartite graph, but %v was given", set("bipartite", false)))
 	}
 	vertices := m.rows
 	if l.bipartite {

@@ -11,6 +11,7 @@ import (
 
 	"linevec/golib/graph"
 	"linevec/golib/names"
+	"linevec/golib/option"
 )
 
 // pattern compiles a regular expression at its first use.
@@ -104,9 +105,9 @@ func (l *layout) parseWeight(field []byte) (float32, error) {
 	}
 	switch {
 	case math.IsNaN(v):
-		return 0, fmt.Errorf("a weight must be a finite number, got %.40q; weight= chooses another column, and weight=None reads no weights", text)
+		return 0, option.Errorf("a weight must be a finite number, got %.40q; correct it, or pass %v to read no weights", text, set("weight", nil))
 	case v < 0:
-		return 0, fmt.Errorf("a weight cannot be negative, got %.40s; weight=None reads no weights", text)
+		return 0, negativeWeight(l.weightName(), v)
 	}
 	return graph.Weight(v)
 }
@@ -124,28 +125,23 @@ func checkSpellings(ids names.IDs) error {
 	}
 	for v := 0; len(floats) > 0 && v < len(ids.Ends); v++ {
 		if twin, ok := floats[ids.At(v)]; ok {
-			return fmt.Errorf(`the ids %.40q and %.40q may be one vertex or two; save the ids as integers, or pass format="edgelist" to keep them apart`, ids.At(v), twin)
+			return option.Errorf("the ids %.40q and %.40q may be one vertex or two; if one, save the ids as integers, and if two, pass %v", ids.At(v), twin, asEdgeList)
 		}
 	}
 	return nil
 }
 
-// looksLikeTimes says whether all values are years, YYYYMMDD dates, or Unix times from 1990 to
-// 2100 in seconds, milliseconds, microseconds or nanoseconds.
-func looksLikeTimes(values []string) bool {
-	for _, text := range values {
-		v := parseFloat(text)
-		year := len(text) == 4 && v >= 1900 && v <= 2100 && len(values) >= 3
-		date := len(text) == 8 && v >= 1900_00_00 && v <= 2100_00_00 &&
-			text[4:6] >= "01" && text[4:6] <= "12" && text[6:] >= "01" && text[6:] <= "31"
-		for range 3 {
-			if v > 1e11 {
-				v /= 1000
+func endsInExponent(id []byte) bool { n := len(id); return n >= 5 && id[n-3] == '+' && id[n-4] == 'e' }
+
+// wholeNumber writes out an integer that R has shortened, such as 1e+05, and returns any other
+// id as it is.
+func wholeNumber(id []byte) []byte {
+	if endsInExponent(id) {
+		if v := parseFloat(string(id)); v == math.Trunc(v) && v < 1<<53 {
+			if digits := strconv.AppendFloat(nil, v, 'f', 0, 64); len(digits) > len(id) {
+				return digits
 			}
 		}
-		if unix := v > 6.3e8 && v < 4.1e9 && !strings.ContainsAny(text, "eE"); !year && !date && !unix {
-			return false
-		}
 	}
-	return len(values) > 0
+	return id
 }

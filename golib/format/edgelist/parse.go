@@ -11,6 +11,7 @@ import (
 
 	"linevec/golib/format/stream"
 	"linevec/golib/names"
+	"linevec/golib/option"
 )
 
 // tally counts the lines of a file by what became of them.
@@ -45,8 +46,8 @@ type parser struct {
 func newParser(l *layout) *parser {
 	return &parser{
 		layout:       l,
-		rowSplitter:  splitter{delimiter: l.delimiter, dicts: l.dicts, unbounded: l.format == AdjList},
-		wordSplitter: splitter{delimiter: blanks, noQuotes: true},
+		rowSplitter:  splitter{delimiter: l.delimiter, literal: l.reference, dicts: l.dicts, unbounded: l.format == AdjList},
+		wordSplitter: splitter{delimiter: blanks, literal: true},
 	}
 }
 
@@ -54,9 +55,10 @@ func (p *parser) parse(block []byte) {
 	p.sources.Reset()
 	p.targets.Reset()
 	p.weights, p.tally, p.unclosed = p.weights[:0], tally{}, nil
-	if p.err = stream.CheckText(block); p.err != nil {
+	if p.err = checkText(block); p.err != nil {
 		return
 	}
+	defer p.padWeights()
 	for at := 0; at < len(block); {
 		if p.format != AdjList && !p.dicts {
 			if at = p.plainRows(block, at); at == len(block) {
@@ -76,15 +78,26 @@ func (p *parser) parse(block []byte) {
 	}
 }
 
+// padWeights gives a weight of 1 to the rows that had none, once any row of the block has one.
+func (p *parser) padWeights() {
+	for len(p.weights) > 0 && len(p.weights) < p.sources.Len() {
+		p.weights = append(p.weights, 1)
+	}
+}
+
 // plainRows is the fast path. It reads rows from block[at] on while they need no care, and
 // returns the start of the first one that it leaves to anyRow, which defines what it must do.
 func (p *parser) plainRows(block []byte, at int) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	text := block[:len(block)+stream.Slack]
 	delimiter, other, lowest := p.delimiter, p.delimiter, uint64(' ')*ones
-	if delimiter == blanks {
+	switch delimiter {
+	case blanks:
 		other, lowest = '\t', lowest+ones
+	case Colons:
+		delimiter, other = ':', ':'
 	}
+	doubled := p.delimiter == Colons
 	delimiters := uint64(delimiter) * ones
 	rows := int64(0)
 rows:
@@ -94,6 +107,11 @@ rows:
 		for column := range p.width {
 			if column > 0 && text[end] != delimiter && text[end] != other {
 				break rows
+			}
+			if doubled && column > 0 {
+				if end++; text[end] != ':' {
+					break rows
+				}
 			}
 			start := end + 1
 			// Find the first control byte or delimiter, eight bytes at a time.
@@ -106,7 +124,7 @@ rows:
 			}
 			field := text[start:end]
 			if end == start || text[start] <= '"' || text[end-1] == ' ' {
-				if field = unwrap(field); field == nil {
+				if field = unwrap(field); field == nil || p.reference {
 					break rows
 				}
 			}
@@ -143,6 +161,9 @@ rows:
 			}
 			p.weights = append(p.weights, w)
 		}
+		if p.exponents && (endsInExponent(source) || endsInExponent(target)) {
+			source, target = wholeNumber(source), wholeNumber(target)
+		}
 		p.sources.Append(source)
 		p.targets.Append(target)
 		at = end + 1
@@ -173,7 +194,7 @@ func unwrap(field []byte) []byte {
 
 // anyRow reads the row, comment or blank line that text starts with, and returns its length.
 func (p *parser) anyRow(text []byte) (int, error) {
-	start := lineStart(text)
+	start := lineStart(text, p.reference)
 	if start != unmarked {
 		size := nextLine(text, 0)
 		isRow, err := p.isMarkedRow(text[:size], start)
@@ -198,11 +219,11 @@ func (p *parser) anyRow(text []byte) (int, error) {
 	case p.format == AdjList:
 		err = p.neighbours(fields)
 	case slices.EqualFunc(fields, p.header, func(f []byte, name string) bool { return string(f) == name }),
-		start == joined && slices.EqualFunc(fields, p.header, func(f []byte, name string) bool { return string(bytes.TrimLeft(f, "#%")) == name }):
+		start != unmarked && slices.EqualFunc(fields, p.header, func(f []byte, name string) bool { return string(bytes.TrimLeft(f, "#% ")) == name }):
 		p.headers++
 	default:
 		// Spaces may stand in for tabs, and between words a quote may be a word itself.
-		if p.spaced && (len(fields) != p.width || len(fields[p.source]) == 0 || len(fields[p.target]) == 0) {
+		if p.spaced && !p.konect && (len(fields) != p.width || len(fields[p.source]) == 0 || len(fields[p.target]) == 0) {
 			if _, err := p.wordSplitter.split(text); err == nil && len(p.wordSplitter.fields) == p.width && !s.multiline {
 				fields = p.wordSplitter.fields
 			}
@@ -219,11 +240,11 @@ func (p *parser) anyRow(text []byte) (int, error) {
 }
 
 // fits says whether a row has the right number of fields.
-func (l *layout) fits(fields [][]byte) bool { return l.least <= len(fields) && len(fields) <= l.width }
+func (l *layout) fits(fields [][]byte) bool { return l.least <= len(fields) && len(fields) <= l.most }
 
 func (p *parser) edge(fields [][]byte) error {
 	if n := len(fields); n < p.least && n < len(p.rowSplitter.fields) && p.format == EdgeList {
-		return fmt.Errorf(`%s is empty; fill it in, or start the line with "# " to leave it out`, p.columnName(n))
+		return fmt.Errorf("%s is empty; fill it in, or remove the line", columnName(p.header, n))
 	}
 	if !p.fits(fields) {
 		return p.ragged(len(fields))
@@ -241,10 +262,14 @@ func (p *parser) edge(fields [][]byte) error {
 		return fmt.Errorf("an entry needs a row from 1 to %d and a column from 1 to %d", p.matrix.rows, p.matrix.columns)
 	}
 	if p.kind >= 0 && p.kind < len(fields) && len(fields[p.kind]) > 0 && !strings.EqualFold(string(fields[p.kind]), p.firstKind) {
-		return fmt.Errorf("this edge is %.40q but the first is %q, and a graph is one or the other; pass directed=True or directed=False", fields[p.kind], p.firstKind)
+		return option.Errorf("this edge is %.40q but the first is %q, and a graph is one or the other; pass %v or %v",
+			fields[p.kind], p.firstKind, set("directed", true), set("directed", false))
 	}
 	if err := p.edgeWeight(fields); err != nil {
 		return err
+	}
+	if p.exponents {
+		source, target = wholeNumber(source), wholeNumber(target)
 	}
 	p.sources.Append(source)
 	p.targets.Append(target)
@@ -255,6 +280,10 @@ func (p *parser) edge(fields [][]byte) error {
 func (p *parser) edgeWeight(fields [][]byte) (err error) {
 	var text []byte
 	switch {
+	case p.weight >= len(fields): // KONECT leaves out a weight of 1
+		if p.weight >= p.width {
+			return nil // as most rows do; see padWeights
+		}
 	case p.weight >= 0:
 		text = fields[p.weight]
 	case p.dicts && len(fields) == 3 && fields[2][0] != '{':
@@ -267,7 +296,7 @@ func (p *parser) edgeWeight(fields [][]byte) (err error) {
 		}
 	}
 	w := float32(1)
-	if text != nil || p.weight >= 0 {
+	if text != nil || p.weight >= 0 && p.weight < len(fields) {
 		if w, err = p.parseWeight(text); err != nil {
 			return err
 		}
@@ -276,16 +305,15 @@ func (p *parser) edgeWeight(fields [][]byte) (err error) {
 	if w == 0 {
 		p.zeros++
 	}
+	for len(p.weights) < p.sources.Len() {
+		p.weights = append(p.weights, 1)
+	}
 	p.weights = append(p.weights, w)
 	return nil
 }
 
 func (l *layout) ragged(found int) error {
-	advice := `delimiter= sets another delimiter, format="adjlist" reads lists of neighbours, and "# " starts a comment`
-	if l.format == MatrixMarket {
-		advice = "the file's first line sets their number"
-	}
-	return fmt.Errorf("expected %d fields split by %s, got %d; %s", l.width, delimiterName(l.delimiter), found, advice)
+	return fmt.Errorf("expected %d fields split by %s, got %d", l.width, delimiterName(l.delimiter), found)
 }
 
 // neighbours reads a row of an adjacency list. The vertex is stored once, with a place held

@@ -4,6 +4,7 @@
 package edgelist
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,47 +14,6 @@ import (
 	"linevec/golib/graph"
 	"linevec/golib/names"
 )
-
-// Format is a kind of file.
-type Format int
-
-// The formats.
-const (
-	AnyFormat Format = iota // told by the file's first line and name
-	EdgeList
-	AdjList
-	MatrixMarket
-	Reference // the reference LINE's input: a directed edge list split by white space, weights third
-)
-
-// Choice is a yes or no that may be left to the file.
-type Choice int
-
-// The choices.
-const (
-	Auto Choice = iota
-	No
-	Yes
-)
-
-func (c Choice) or(declared bool) bool { return c == Yes || c == Auto && declared }
-
-// Column picks a column by its name or by its number, from 1. The zero value leaves it open.
-type Column struct {
-	Name   string
-	Number int
-}
-
-func (c Column) isSet() bool { return c != Column{} }
-
-// Options say how to read a file. The zero value works everything out from the file.
-type Options struct {
-	Format                      Format
-	Directed, Bipartite, Header Choice
-	Source, Target, Weight      Column // Weight may also name an attribute of networkx dicts
-	Unweighted                  bool
-	Delimiter                   byte // a space stands for any run of spaces and tabs
-}
 
 // File is a graph as read.
 type File struct {
@@ -65,67 +25,93 @@ type File struct {
 // Read reads the graph at path, or on standard input for "-". Neither the result nor the error
 // depends on the thread count.
 func Read(ctx context.Context, path string, o Options) (*File, error) {
-	file, err := read(ctx, path, o)
-	return file, stream.InFile(path, err)
+	return ReadAll(ctx, []string{path}, o)
 }
 
-func read(ctx context.Context, path string, o Options) (*File, error) {
+// ReadAll reads several files as one list of edges. The first that has any settles the columns.
+func ReadAll(ctx context.Context, paths []string, o Options) (*File, error) {
 	if err := o.check(); err != nil {
 		return nil, err
 	}
-	blocks, err := stream.OpenBlocks(ctx, path, "\n\r")
-	if err != nil {
-		return nil, err
+	if len(paths) == 0 {
+		return nil, errors.New("there are no files to read")
 	}
-	defer blocks.Close()
-	l, err := detect(blocks, path, o)
-	if err != nil {
-		return nil, err
+	r := &reader{ctx: ctx, files: len(paths)}
+	for _, path := range paths {
+		if err := r.read(path, o); err != nil && (len(paths) == 1 || !errors.Is(err, errNoEdges)) {
+			return nil, stream.InFile(path, err)
+		}
 	}
-	r := &reader{ctx: ctx, layout: l, edges: graph.NewBuilder(l.directed && !l.matrix.symmetric || l.hasMirrors())}
-	r.lines = l.firstLine - 1
-	r.sides = []*names.Table{{}}
-	if l.bipartite {
-		r.sides = append(r.sides, &names.Table{})
-	}
-	err = blocks.Each(func() stream.Worker { return &worker{reader: r, parser: newParser(l)} })
-	switch {
-	case err == stream.ErrTooLong:
-		return nil, stream.AtLine(r.lines+1, nil, err)
-	case err != nil:
-		return nil, err
-	case r.unclosed != nil:
-		return nil, stream.AtLine(r.lines+1, r.unclosed, errOpenQuote)
-	case o.Weight.isSet() && l.dicts && r.weighted == 0:
-		return nil, fmt.Errorf("no edge has the attribute %q", l.attribute)
-	}
-	return r.finish()
-}
-
-func (o Options) check() error {
-	switch d := o.Delimiter; {
-	case o.Format < AnyFormat || o.Format > Reference:
-		return fmt.Errorf("there is no format %d", o.Format)
-	case min(o.Directed, o.Bipartite, o.Header) < Auto || max(o.Directed, o.Bipartite, o.Header) > Yes:
-		return errors.New("directed, bipartite and header must each be auto, no or yes")
-	case min(o.Source.Number, o.Target.Number, o.Weight.Number) < 0:
-		return errors.New("a column's position cannot be negative")
-	case o.Unweighted && o.Weight.isSet():
-		return errors.New("an unweighted graph has no weight column")
-	case d >= 0x80 || d == '"' || isEnd(d) || isMarker(d):
-		return fmt.Errorf(`the delimiter must be an ASCII character other than a line end, ", # or %%, got %q`, d)
-	}
-	return nil
+	file, err := r.finish()
+	return file, stream.InFile(cmp.Or(r.path, paths[0]), err)
 }
 
 // reader gathers the parsed blocks, in order.
 type reader struct {
 	ctx    context.Context
-	layout *layout
-	sides  []*names.Table // of sources, then of targets if they are apart
-	edges  *graph.Builder
+	files  int
+	path   string  // of the first file that has edges
+	layout *layout // likewise
+	*collector
 	tally
 	unclosed []byte // a row that goes on in the next block
+}
+
+func (r *reader) read(path string, o Options) error {
+	blocks, err := stream.OpenEncoded(r.ctx, path, "\n\r", o.Encoding)
+	if err != nil {
+		return err
+	}
+	defer blocks.Close()
+	shown := path
+	if r.files > 1 {
+		shown = ""
+	}
+	l, err := detect(blocks, path, shown, r.layout.pin(o))
+	switch first := r.layout; {
+	case err != nil:
+		return err
+	case l.format == MatrixMarket && r.files > 1:
+		return errors.New("a Matrix Market file is a whole graph, and cannot be read with others")
+	case first == nil:
+		r.path, r.layout = path, l
+		r.collector = newCollector(l.directed && !l.matrix.symmetric || l.hasMirrors(), l.bipartite, l.unsided)
+	case l.format != first.format || l.dicts != first.dicts || l.directed != first.directed || l.bipartite != first.bipartite:
+		return fmt.Errorf("its format, direction or sides are not those of %s", r.path)
+	}
+	before := r.rows
+	r.lines = l.firstLine - 1
+	err = blocks.Each(func() stream.Worker { return &worker{reader: r, parser: newParser(l)} })
+	switch {
+	case err == stream.ErrTooLong:
+		return stream.AtLine(r.lines+1, nil, err)
+	case err != nil:
+		return err
+	case r.unclosed != nil:
+		return stream.AtLine(r.lines+1, r.unclosed, errOpenQuote)
+	case l.counted != nil && r.rows-before-1 == l.declared:
+		return l.counted
+	}
+	return nil
+}
+
+// pin returns the options with which a further file has the same columns: by name if this one
+// has a header, and else by position.
+func (l *layout) pin(o Options) Options {
+	if l == nil || l.format != EdgeList || l.dicts || l.konect {
+		return o
+	}
+	pick := func(c int) Column {
+		switch {
+		case c < 0:
+			return Column{}
+		case l.header == nil || count(l.header, func(name string) bool { return name == l.header[c] }) > 1 || l.header[c] == "":
+			return Column{Number: c + 1}
+		}
+		return Column{Name: l.header[c]}
+	}
+	o.Source, o.Target, o.Weight, o.Unweighted = pick(l.source), pick(l.target), pick(l.weight), l.weight < 0
+	return o
 }
 
 type worker struct {
@@ -138,9 +124,7 @@ func (w *worker) Parse(block []byte) {
 	w.block = block
 	w.parse(block)
 	if w.format != MatrixMarket {
-		sides := w.reader.sides
-		sides[0].Find(&w.sources)
-		sides[len(sides)-1].Find(&w.targets)
+		w.reader.find(&w.sources, &w.targets)
 	}
 }
 
@@ -159,7 +143,10 @@ func (w *worker) Commit() error {
 	}
 	r.unclosed = slices.Clone(w.unclosed)
 	r.add(w.tally)
-	if err := w.number(); err != nil {
+	if w.format == MatrixMarket {
+		w.sources.CountFromOne()
+		w.targets.CountFromOne()
+	} else if err := r.number(r.ctx, &w.sources, &w.targets); err != nil {
 		return err
 	}
 	edges := graph.Edges{Source: w.sources.Rows, Target: w.targets.Rows}
@@ -170,23 +157,6 @@ func (w *worker) Commit() error {
 		edges = spread(edges)
 	}
 	return r.edges.Add(r.ctx, edges)
-}
-
-// number gives a row to each id of the block.
-func (w *worker) number() error {
-	ctx, sides := w.reader.ctx, w.reader.sides
-	switch {
-	case w.format == MatrixMarket:
-		w.sources.CountFromOne()
-		w.targets.CountFromOne()
-		return nil
-	case w.bipartite:
-		if err := sides[0].Add(ctx, &w.sources); err != nil {
-			return err
-		}
-		return sides[1].Add(ctx, &w.targets)
-	}
-	return sides[0].Add(ctx, &w.sources, &w.targets)
 }
 
 // spread turns what parser.neighbours stored into edges, in place.
@@ -205,44 +175,39 @@ func spread(e graph.Edges) graph.Edges {
 
 func (r *reader) finish() (*File, error) {
 	l := r.layout
-	file := &File{}
-	left, right := r.sides[0].Len(), r.sides[len(r.sides)-1].Len()
+	if l == nil || r.rows == 0 && l.format != MatrixMarket {
+		return nil, errNoEdges
+	}
+	if l.dicts && l.attribute != "" && l.attribute != "weight" && r.weighted == 0 {
+		return nil, fmt.Errorf("no edge has the attribute %q", l.attribute)
+	}
+	left, right := r.sizes()
+	var ids names.IDs
 	var err error
-	switch {
-	case l.format == MatrixMarket:
+	if l.format == MatrixMarket {
 		left, right = int(l.matrix.rows), int(l.matrix.columns)
-		file.IDs, err = l.matrix.ids(r.rows, l.bipartite)
-	case r.rows == 0:
-		err = errNoEdges
-	default:
-		file.IDs, err = names.List(r.ctx, r.sides...)
+		ids, err = l.matrix.ids(r.rows, l.bipartite)
+	} else {
+		ids, err = names.List(r.ctx, r.sides...)
 	}
 	if err == nil && l.numbered && !l.chosen && !l.bipartite {
-		err = checkSpellings(file.IDs)
+		err = checkSpellings(ids)
 	}
 	if err != nil {
 		return nil, err
 	}
-	r.sides = nil // frees the tables before memory peaks
-	if l.bipartite {
-		file.Graph, err = r.edges.BuildBipartite(r.ctx, left, right)
-	} else {
-		file.Graph, err = r.edges.Build(r.ctx, left)
-	}
+	file, err := r.build(r.ctx, ids, left, right)
 	var mirrors int64
 	if err == nil && l.hasMirrors() {
 		file.Graph, mirrors, err = mergeMirrors(r.ctx, file.Graph)
 	}
-	if fault, ok := errors.AsType[*graph.EdgeError](err); ok {
-		err = fmt.Errorf("the edge from %.40q to %.40q: %w", file.IDs.At(int(fault.Source)), file.IDs.At(int(fault.Target)), fault.Err)
-	}
 	if err != nil {
-		return nil, err
+		return nil, nameEdge(err, ids)
 	}
-	if l.doubt != nil && startsWithRareIsland(file.Graph) {
-		return nil, l.doubt
+	if l.island != nil && startsWithRareIsland(file.Graph) {
+		return nil, l.island
 	}
-	file.Layout = l.describe(r.tally, file.IDs, mirrors)
+	file.Layout = l.describe(r.files, r.tally, ids, mirrors) + r.sharedIDs()
 	file.Graph.Directed = l.directed // a symmetric matrix was built with both directions
 	if l.format == AdjList {
 		file.Graph.Weights = nil // an edge listed from both of its ends is still one edge

@@ -118,7 +118,7 @@ var readable = []example{
 	// Headers and titles.
 	{"SOURCE,TARGET\nann,bob\n", "ann-bob", none},
 	{"from to\nann bob\n", "ann-bob", none},
-	{"userId;movieId\nann;Up\n", "ann-Up", none},
+	{"userId;movieId\nann;Up\n", "ann-Up'", none},
 	{"GeneA\tGeneB\nTP53\tMDM2\n", "TP53-MDM2", none},
 	{"node1 node2\nnode3 node4\n", "node1-node2 node3-node4", none},
 	{"n1 n2\n", "n1-n2", none},
@@ -153,7 +153,7 @@ var readable = []example{
 	// Columns and weights.
 	{"Id,Weight,Target,Source\n0,2,b,a\n", "a>b:2", Options{Directed: Yes}},
 	{"source,target,timestamp\n1,2,1700000000\n", "1-2", none},
-	{"userId,movieId,rating,timestamp\n1,2,3.5,964982703\n", "1-2:3.5", none},
+	{"userId,movieId,rating,timestamp\n1,2,3.5,964982703\n", "1-2':3.5", none},
 	{"a_id b_id fusion combined_score\n1 2 0 900\n", "1-2:900", none},
 	{"source,target,score,weight\n1,2,3,4\n", "1-2:4", none},
 	{"source,target,edgeType,Distance (km),seen\n1,2,3,4,1700000000\n", "1-2", none},
@@ -202,21 +202,21 @@ var refused = []example{
 	{"a,b\n,c\n", "line 2 (\",c\"): an id is empty", none},
 	{"a,b,\nb,c,2\nc,d,3\n", "line 1", none},
 	{"a,b,NA\nx,y,2\n", `line 1 ("a,b,NA"): a weight must be a finite number`, none},
-	{"1 2 inf\n", "finite number", none},
+	{"1 2 3\n1 2 inf\n", "finite number", none},
 	{"1 2 -1\n", "cannot be negative", none},
 	{"1 2 1e39\n", "at most", none},
 	{"a b 3e38\na b 3e38\n", `"a"`, none},
 	{"a;b;1,234\n", "may mean 1.234 or 1234", none},
 	{"a likes b\nb likes c\n", "weight=None", none},
-	{"1 2 1700000000\n", "looks like times", none},
+	{"1 2 1700000000\n", "looks like a time", none},
 	{"1 2 3 4\n", "4 columns have no names", none},
-	{"Ann Lee\t5\nBob Ray\t6\n", "pass delimiter=", none},
-	{"who,item\na,b\nb,c\nc,d\n", "header=True or header=False", none},
-	{"n1 n2\nann bob\n", "header=True or header=False", none},
+	{"Ann Lee\t5\nBob Ray\t6\n", `delimiter="\t")`, none},
+	{"who,item\na,b\nb,c\nc,d\n", "header=True)", none},
+	{"n1 n2\nann bob\n", "header=True)", none},
 	{"wer,wen\n" + star, `line 1 ("wer,wen"): this may be a header`, none},
 	{"wer,wen\n" + star, "may be a header", Options{Directed: Yes, Bipartite: Yes}},
 	{"gene1,gene2\ngene3,gene4\ngene3,gene5\ngene3,gene6\ngene3,gene7\n", "may be a header", none},
-	{"from,to,minutes\na,b,2\n", `pass weight="minutes" to use them, or weight=None`, none},
+	{"from,to,minutes\na,b,2\n", `weight="minutes")`, none},
 	{"user,item,rating,plays\na,b,2,3\n", `"rating", "plays" may be weights`, none},
 	{"a,b,1\n", `split by commas, not by white space; pass delimiter=","`, Options{Format: Reference}},
 	{"a, b, 1\nb, c, 2\n", "split by commas, not by white space", Options{Format: Reference}},
@@ -227,7 +227,7 @@ var refused = []example{
 	{"<?xml version=\"1.0\"?>\n", "Graph.from_networkx", none},
 	{"1,2.0\n2,3.0\n", `"2" and "2.0" may be one vertex or two`, none},
 	{"from,to,weight\na,b,1\nb,c,\n", `line 3 ("b,c,"): "weight" is empty`, none},
-	{"id,user,item\n0,1,2\n", "pass source= and target=", none},
+	{"id,user,item\n0,1,2\n", `source="user", target="item"`, none},
 	{"1,2\n#N/A,2\n", `line 2 ("#N/A,2"): this may be a comment`, none},
 	{"#tag\t2\n1\t2\n", "line 1", none},
 	{"#my graph\na b\n", "comment or an edge", none},
@@ -248,7 +248,7 @@ var refused = []example{
 	{mtx + "pattern general\n2000000000 2000000000 1\n1 2\n", "at most", none},
 	{mtx + "pattern general\n1 2 1\n1 2\n", "not square", Options{Bipartite: No}},
 	{mtx + "complex general\n", "pattern, integer or real", none},
-	{"1 2\n", "starts like %%MatrixMarket", Options{Format: MatrixMarket}},
+	{"1 2\n", "numbers of rows, columns and entries", Options{Format: MatrixMarket}},
 	{strings.Repeat("1 ", maxColumns+1), "at most 65536 fields", none},
 }
 
@@ -359,7 +359,7 @@ func FuzzRead(f *testing.F) {
 		}
 		blocks, _ := stream.OpenBlocks(t.Context(), path, "\n\r")
 		defer blocks.Close()
-		l, _ := detect(blocks, path, o)
+		l, _ := detect(blocks, path, path, o)
 		block, _, _ := blocks.Peek(1 << 30)
 		fast, slow := newParser(l), newParser(l)
 		fast.parse(block)
@@ -370,9 +370,10 @@ func FuzzRead(f *testing.F) {
 			}
 			at += size
 		}
+		slow.padWeights()
 		fast.weighted = slow.weighted // kept only for dicts
 		if fmt.Sprint(fast.sources, fast.targets, fast.weights, fast.tally) != fmt.Sprint(slow.sources, slow.targets, slow.weights, slow.tally) {
-			t.Fatal("the paths differ")
+			t.Fatalf("the paths differ on %q", text)
 		}
 	})
 }

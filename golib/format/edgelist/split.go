@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+
+	"linevec/golib/option"
 )
 
 const (
@@ -19,7 +21,7 @@ var (
 	errOpenQuote = errors.New("a quoted field starts here and never closes")
 	errLongQuote = fmt.Errorf("a quoted field starts here and does not close within %d MiB", maxQuoted>>20)
 	errBadQuote  = errors.New("a quote opens here, and on a later line closes in the middle of a field")
-	errTooWide   = fmt.Errorf(`a row can have at most %d fields; for an adjacency list, pass format="adjlist"`, maxColumns)
+	errTooWide   = option.Errorf("a row can have at most %d fields; for an adjacency list, pass %v", maxColumns, set("format", "adjlist"))
 )
 
 func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
@@ -42,7 +44,7 @@ type splitter struct {
 	delimiter byte
 	dicts     bool // a "{" after the ids starts a field that takes the rest of the line
 	unbounded bool // rows may exceed maxColumns
-	noQuotes  bool
+	literal   bool // quotes and # are text like any other
 
 	// The last row.
 	fields    [][]byte // unquoted and trimmed
@@ -53,7 +55,11 @@ func (s *splitter) isPadding(c byte) bool {
 	return isBlank(c) && (c != s.delimiter || c == blanks)
 }
 
-func (s *splitter) endsField(c byte) bool {
+func (s *splitter) endsField(text []byte, at int) bool {
+	c := text[at]
+	if s.delimiter == Colons {
+		return isEnd(c) || c == ':' && text[at+1] == ':'
+	}
 	return c == s.delimiter || isEnd(c) || c == '\t' && s.delimiter == blanks
 }
 
@@ -66,7 +72,7 @@ func (s *splitter) split(text []byte) (int, error) {
 		}
 		c, pastIDs := text[at], len(s.fields) >= 2
 		switch {
-		case s.delimiter == blanks && (isEnd(c) || pastIDs && c == '#' && isBlank(text[at+1])):
+		case s.delimiter == blanks && (isEnd(c) || pastIDs && c == '#' && !s.literal && isBlank(text[at+1])):
 			return nextLine(text, at), nil
 		case s.dicts && pastIDs && c == '{':
 			next := nextLine(text, at)
@@ -77,14 +83,14 @@ func (s *splitter) split(text []byte) (int, error) {
 		}
 		var field []byte
 		size := 0
-		if c == '"' && !s.noQuotes {
+		if c == '"' && !s.literal {
 			var err error
 			if field, size, err = s.quoted(text[at:]); err != nil {
 				return 0, err
 			}
 		}
 		if size == 0 {
-			for !s.endsField(text[at+size]) {
+			for !s.endsField(text, at+size) {
 				size++
 			}
 			for field = text[at : at+size]; len(field) > 0 && isBlank(field[len(field)-1]); {
@@ -94,6 +100,8 @@ func (s *splitter) split(text []byte) (int, error) {
 		s.fields = append(s.fields, field)
 		if at += size; isEnd(text[at]) {
 			return nextLine(text, at), nil
+		} else if s.delimiter == Colons {
+			at++
 		}
 	}
 }
@@ -118,7 +126,7 @@ func (s *splitter) quoted(text []byte) (field []byte, size int, err error) {
 			broken = true
 		}
 	}
-	for size = end + 1; !s.endsField(text[size]); size++ {
+	for size = end + 1; !s.endsField(text, size); size++ {
 		if isBlank(text[size]) {
 			continue
 		}

@@ -14,12 +14,13 @@ var (
 		{"src", "tgt"}, {"src", "trg"}, {"src", "target"}, {"from", "to"}, {"origin", "destination"}, {"origin", "dest"},
 		{"head", "tail"}, {"subject", "object"}, {"start", "end"}, {"sender", "receiver"}, {"sender", "recipient"},
 		{"parent", "child"}, {"citing", "cited"}, {"follower", "followee"}, {"caller", "callee"},
+		{"row", "col"}, {"row", "column"},
 	}
-	// nouns are other usual names of an id column.
-	nouns = strings.Fields(`id node vertex name label entity user item product customer movie artist track song book
-		author paper article page url domain doc document word term tag person friend member group actor character
-		account employee manager gene protein drug disease interactor regulator company airport station followed
-		following neighbor neighbour left right first second col column quelle ziel von nach origen destino cible`)
+	// nouns are usual names of an id column that do not tell its kind.
+	nouns = strings.Fields(`id name label follower followee followed following manager col column quelle ziel von nach origen destino cible`)
+	// neverEnds name a column of a wider table that is about the row itself.
+	neverEnds = strings.Fields(`date time timestamp ts t datetime year index row edge record transaction review event
+		interaction relation relationship rel predicate action type`)
 	// weightNames are the columns that are weights without being asked for, the surest first.
 	weightNames = strings.Fields("weight weights edgeweight wt w value count strength frequency freq")
 	// strengthWords end the name of a column that is the weight unless one has a name above.
@@ -27,10 +28,29 @@ var (
 		probability affinity plays playcount listens clicks views visits interactions occurrences cooccurrences`)
 	// attributeWords mark a column of numbers that is not a weight.
 	attributeWords = strings.Fields(`time timestamp ts t unixtime datetime date year month week day hour epoch created updated
-		since start end id idx index key row unnamed type kind label class category group sign port layer
+		since start end id idx index key row unnamed type kind label class category group port layer relation rel predicate
 		book season episode chapter distance dist length cost rank age lat lon latitude longitude`)
-	missing = strings.Fields("na n/a nan null none inf - ?")
+	missing = strings.Fields(`na n/a nan null none inf - ? \n`)
 )
+
+func isMissing(value string) bool {
+	return len(value) <= 4 && slices.Contains(missing, strings.ToLower(value))
+}
+
+// weightRank is the place of a name such as "Weight (kg)" in weightNames, or their number.
+func weightRank(name string) int {
+	name, _, _ = strings.Cut(name, "(")
+	return given(slices.Index(weightNames, plainName(name)), len(weightNames))
+}
+
+func isWeightName(name string) bool {
+	words := nameWords(name)
+	return weightRank(name) < len(weightNames) || len(words) > 0 && slices.Contains(strengthWords, words[len(words)-1])
+}
+
+func isAttributeWord(word string) bool { return slices.Contains(attributeWords, word) }
+
+func isAttributeName(name string) bool { return slices.ContainsFunc(nameWords(name), isAttributeWord) }
 
 // plainName keeps the letters of a column name, in lower case, without a final "id" or the like.
 func plainName(name string) string {
@@ -51,9 +71,11 @@ func plainName(name string) string {
 var wordPattern = pattern(`\p{Lu}?\p{Ll}+|\p{Lu}+|\p{Lo}+`)
 
 // nameWords splits a column name such as "playCount" or "Score (0-5)" into words in lower case,
-// without the unit.
+// without the unit or the type, as in "rating:float".
 func nameWords(name string) []string {
-	name, _, _ = strings.Cut(name, "(")
+	if at := strings.IndexAny(name, "(:"); at > 0 {
+		name = name[:at]
+	}
 	return strings.Fields(strings.ToLower(strings.Join(wordPattern().FindAllString(name, -1), " ")))
 }
 
@@ -67,7 +89,8 @@ func isUsualName(name string) bool {
 			return true
 		}
 	}
-	return slices.Contains(nouns, plain) || slices.ContainsFunc(roles, func(r [2]string) bool { return slices.Contains(r[:], plain) })
+	return slices.Contains(nouns, plain) || kindOfWord()[plain] != "" || kindOfWord()[noun(name)] != "" && slices.ContainsFunc(nameWords(name), isIDName) ||
+		slices.ContainsFunc(roles, func(r [2]string) bool { return slices.Contains(r[:], plain) })
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
@@ -91,30 +114,33 @@ func roleColumns(header []string) (source, target int, ok bool) {
 	for c, name := range header {
 		plain[c] = plainName(name)
 	}
-	for i, pair := range roles {
+	for _, pair := range roles {
 		source, target = slices.Index(plain, pair[0]), slices.Index(plain, pair[1])
 		// "start" and "end" after two other columns are times.
-		if source >= 0 && target >= 0 && (i == 0 || min(source, target) < 2 || pair[0] == "src") {
+		if source >= 0 && target >= 0 && (pair[0] != "start" || min(source, target) < 2) {
 			return source, target, true
 		}
 	}
-	// So are "from_airport" and "to_airport", or "ipSrc" and "ipDst", near the left.
-	for source := range min(len(header), 2) {
-		for target := range min(len(header), 4) {
-			if differInRole(header[source], header[target]) {
-				return source, target, true
-			} else if differInRole(header[target], header[source]) {
-				return target, source, true
+	words := make([][]string, min(len(header), searched))
+	for c := range words {
+		words[c] = nameWords(header[c])
+	}
+	for a := range words {
+		for b := a + 1; b < len(words); b++ {
+			if differInRole(words[a], words[b]) {
+				return a, b, true
+			} else if differInRole(words[b], words[a]) {
+				return b, a, true
 			}
 		}
 	}
 	return 0, 0, false
 }
 
-// differInRole says whether two names are the same but for a word that names the end.
-func differInRole(source, target string) bool {
-	a, b := nameWords(source), nameWords(target)
-	if len(a) < 2 || slices.ContainsFunc(a, func(w string) bool { return w == "time" || w == "date" || w == "year" }) {
+// differInRole says whether two names are the same but for a word that names the end, as
+// "from_airport" and "to_airport" are, and "start_time" and "end_time" are not.
+func differInRole(a, b []string) bool {
+	if len(a) < 2 || len(a) != len(b) || slices.ContainsFunc(a, func(w string) bool { return slices.Contains(neverEnds, w) }) {
 		return false
 	}
 	return slices.ContainsFunc(roles, func(r [2]string) bool {
@@ -128,10 +154,16 @@ func idColumns(header []string) (source, target int) {
 	if source, target, ok := roleColumns(header); ok {
 		return source, target
 	}
-	for source < len(header)-2 && (header[source] == "" || strings.HasPrefix(header[source], "Unnamed: ")) {
-		source++
-	}
+	source = afterIndex(header)
 	return source, source + 1
+}
+
+// afterIndex returns the first column that is not a data frame's index.
+func afterIndex(header []string) (c int) {
+	for c < len(header)-2 && (header[c] == "" || strings.HasPrefix(header[c], "Unnamed: ")) {
+		c++
+	}
+	return c
 }
 
 // usualNames counts the id columns, 0 to 2, whose names are usual ones.
@@ -140,7 +172,7 @@ func usualNames(header []string) int {
 		return 0
 	}
 	source, target := idColumns(header)
-	if isPair(header[source], header[target]) || differInRole(header[source], header[target]) {
+	if isPair(header[source], header[target]) || differInRole(nameWords(header[source]), nameWords(header[target])) {
 		return 2
 	}
 	return count([]string{header[source], header[target]}, isUsualName)

@@ -7,10 +7,14 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"unicode/utf8"
 
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
+	"linevec/golib/option"
 	"linevec/golib/par"
 )
 
@@ -26,6 +30,15 @@ const (
 // ErrTooLong says that the text after the last block has no end within MaxRecord bytes.
 var ErrTooLong = fmt.Errorf("longer than the limit of %d MiB", MaxRecord>>20)
 
+// markUndecoded turns what a decoder could not read into NUL, which CheckText refuses. Left as
+// U+FFFD, it would merge different ids.
+var markUndecoded = runes.Map(func(r rune) rune {
+	if r == utf8.RuneError {
+		return 0
+	}
+	return r
+})
+
 // Blocks is a text file, cut into blocks of whole records. The cuts depend on the text alone.
 type Blocks struct {
 	ctx    context.Context
@@ -40,13 +53,29 @@ type Blocks struct {
 // OpenBlocks is Open for UTF-8 text, or UTF-16 with a byte-order mark. A record ends at any of
 // the ASCII bytes in ends; the first of them is added to a text that lacks a final one.
 func OpenBlocks(ctx context.Context, path, ends string) (*Blocks, error) {
+	return OpenEncoded(ctx, path, ends, "")
+}
+
+// OpenEncoded is OpenBlocks for text in the encoding with that WHATWG label, unless a byte-order
+// mark says otherwise.
+func OpenEncoded(ctx context.Context, path, ends, encoding string) (*Blocks, error) {
+	var decoder transform.Transformer = transform.Nop
+	if encoding != "" {
+		found, err := htmlindex.Get(encoding)
+		if err != nil {
+			return nil, option.Errorf("%v is not one that linevec knows; save the file as UTF-8", option.Setting{Name: "encoding", Value: encoding})
+		}
+		if found != unicode.UTF8 {
+			decoder = transform.Chain(found.NewDecoder(), markUndecoded)
+		}
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	file, err := Open(ctx, path)
 	if err != nil {
 		cancel()
 		return nil, err
 	}
-	text := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	text := transform.NewReader(file, unicode.BOMOverride(decoder))
 	return &Blocks{ctx: ctx, cancel: cancel, file: file, text: text, ends: ends}, nil
 }
 

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"unicode/utf8"
 )
@@ -44,6 +45,9 @@ func CountLines(text []byte) int64 {
 	return int64(n)
 }
 
+// ErrNotText is CheckText's error for a NUL.
+var ErrNotText = errors.New("byte 0x00, or one that the encoding lacks, is not text; save the file as UTF-8, plain or compressed with gzip or zstd")
+
 // CheckText returns the first line of text that is not UTF-8 or holds a NUL, or nil.
 func CheckText(text []byte) *LineError {
 	if utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 {
@@ -58,6 +62,9 @@ func CheckText(text []byte) *LineError {
 		at += size
 	}
 	start := bytes.LastIndexAny(text[:at], "\r\n") + 1
-	return AtLine(CountLines(text[:start])+1, text[start:], fmt.Errorf(
-		"byte 0x%02X is not UTF-8 text; save the file as UTF-8, plain or compressed with gzip or zstd", text[at]))
+	err := fmt.Errorf("byte 0x%02X is not UTF-8 text; save the file as UTF-8, plain or compressed with gzip or zstd", text[at])
+	if text[at] == 0 {
+		err = ErrNotText
+	}
+	return AtLine(CountLines(text[:start])+1, text[start:], err)
 }

@@ -118,7 +118,8 @@ func (in *input) decompress(stored *bufio.Reader) error {
 		if err != nil {
 			return err
 		}
-		in.content = decoder
+		decoder.Multistream(false)
+		in.content = members{decoder, stored}
 	case magic == "\x28\xb5\x2f\xfd", magic == "\x50\x2a\x4d\x18": // pzstd starts with a skippable frame
 		in.codec = "zstd"
 		// One decoder starts no goroutine, and so none that runs outside par.Catch.
@@ -131,6 +132,33 @@ func (in *input) decompress(stored *bufio.Reader) error {
 		in.content = io.NopCloser(stored)
 	}
 	return nil
+}
+
+// members reads the members of a gzip file, and skips the zeros that tapes and tar pad them with.
+type members struct {
+	*gzip.Reader
+	stored *bufio.Reader
+}
+
+func (m members) Read(p []byte) (int, error) {
+	for {
+		n, err := m.Reader.Read(p)
+		if err != io.EOF {
+			return n, err
+		}
+		if n > 0 {
+			return n, nil
+		}
+		for next := byte(0); next == 0; {
+			if next, err = m.stored.ReadByte(); err != nil {
+				return 0, err
+			}
+		}
+		if err := errors.Join(m.stored.UnreadByte(), m.Reset(m.stored)); err != nil {
+			return 0, err
+		}
+		m.Multistream(false)
+	}
 }
 
 func (in *input) Read(p []byte) (int, error) {

@@ -15,7 +15,7 @@ from .._native.atomic import StrPath
 from .data import GraphData, digest
 lazy from . import convert, matrices
 lazy from .attributes import with_attributes
-lazy from .read import read_edges, read_text
+lazy from .read import read_graph, read_text
 lazy from .relations import from_relations
 
 _VERSION = 1
@@ -47,7 +47,7 @@ class Graph:
     @classmethod
     def read(
         cls,
-        path: StrPath,
+        path: StrPath | Iterable[StrPath],
         *,
         directed: bool | None = None,
         bipartite: bool | None = None,
@@ -57,39 +57,56 @@ class Graph:
         delimiter: str | None = None,
         header: bool | None = None,
         format: str = "auto",
+        encoding: str | None = None,
         n_jobs: int | None = None,
         verbose: bool | str = "auto",
     ) -> Graph:
-        """Read a file of edges. `repr` of the result shows how it was understood.
+        """Read edges from a file, or from several. `repr` of the result shows how they were read.
 
-        It reads edge lists split by white space, commas, semicolons or bars, with or without a
-        header; SNAP, KONECT, Gephi CSV and Matrix Market files; and networkx's edge and adjacency
-        lists. Where two readings are likely, the ValueError names the option that settles it.
-        Ids are int64 if all are plain decimal integers, and otherwise strings.
+        It reads Parquet; edge lists split by white space, commas, semicolons, bars or `::`, with
+        or without a header; SNAP, KONECT, Gephi CSV and Matrix Market files; and networkx's edge
+        and adjacency lists. Where the file leaves a doubt, the ValueError shows its first rows
+        and the call for each likely reading.
+        Ids in text are int64 if all are plain decimal integers, and otherwise strings.
 
         Parameters
         ----------
-        path : path
-            Plain, gzip or zstd text, or "-" for standard input.
-        directed, bipartite : bool, optional
+        path : path, glob, or a list of them
+            Parquet; plain, gzip or zstd text; or "-" for standard input. A folder stands for the
+            Parquet files in it. Several files are one list of edges, with the first one's columns.
+        directed : bool, optional
             By default what the file declares, and otherwise False.
+        bipartite : bool, optional
+            Keeps source 7 apart from target 7. By default True if the file declares so, or if its
+            header names two kinds of thing, as "userId,movieId" does.
         source, target : str or int, optional
             The columns of the two ends, by name or by position from 0.
         weight : str, int or None, default "auto"
             The column of weights, likewise. None reads the graph as unweighted. "auto" takes a
             column named like "weight", "count" or "rating", or the third of three without names.
         delimiter : str, optional
-            One character; " " is any run of spaces and tabs.
+            One character, or "::"; " " is any run of spaces and tabs.
         header : bool, optional
             Whether a row names the columns.
         format : {"auto", "edgelist", "adjlist", "mtx", "line"}, default "auto"
             "auto" goes by the first line and the suffix. "line" is the reference LINE's input.
+        encoding : str, optional
+            Of the text, such as "cp1252" or "shift_jis". By default UTF-8, or UTF-16 after a
+            byte-order mark.
         n_jobs : int, optional
             Threads; every usable core by default. The result does not depend on it.
         verbose : bool or "auto", default "auto"
             Whether a long read shows a progress bar.
+
+        Examples
+        --------
+        >>> from pathlib import Path
+        >>> _ = Path("ratings.csv").write_text("userId,movieId,rating\\n1,1,4.5\\n1,2,3\\n")
+        >>> graph = Graph.read("ratings.csv")
+        >>> graph.bipartite, graph.nodes.tolist()
+        (True, [1, 1, 2])
         """
-        parts = read_edges(
+        data = read_graph(
             path,
             directed=directed,
             bipartite=bipartite,
@@ -99,10 +116,11 @@ class Graph:
             delimiter=delimiter,
             header=header,
             format=format,
+            encoding=encoding,
             n_jobs=n_jobs,
             verbose=verbose,
         )
-        return _built(cls, GraphData.from_parts(parts))
+        return _built(cls, data)
 
     @classmethod
     def from_text(

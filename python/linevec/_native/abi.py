@@ -38,6 +38,7 @@ REFERENCE = 4
 AS_FILE = 0
 NO = 1
 YES = 2
+COLONS = 128
 AUTO = -1
 FIRST = 1
 SECOND = 2
@@ -150,6 +151,16 @@ class ReadOptions(Struct):
         ("weight", Column),
         ("unweighted", ctypes.c_int64),
         ("delimiter", ctypes.c_int64),
+        ("encoding", buffer("uint8")),
+    )
+
+
+class Ids(Struct):
+    _fields_ = (
+        ("count", ctypes.c_int64),
+        ("ints", buffer("int64")),
+        ("text", buffer("uint8")),
+        ("ends", buffer("int64")),
     )
 
 
@@ -193,15 +204,6 @@ class Exclusions(Struct):
         ("edges", ctypes.POINTER(Graph)),
         ("count", ctypes.c_int64),
         ("vertices", buffer("int32")),
-    )
-
-
-class Ids(Struct):
-    _fields_ = (
-        ("count", ctypes.c_int64),
-        ("ints", buffer("int64")),
-        ("text", buffer("uint8")),
-        ("ends", buffer("int64")),
     )
 
 
@@ -311,6 +313,40 @@ PROTOTYPES: dict[str, list[Any]] = {
         ctypes.POINTER(Call),  # call
         buffer("uint8"),  # path
         ctypes.POINTER(ReadOptions),  # options
+        buffer("int64"),  # result
+    ],
+    "linevec_read_edge_files": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # count
+        ctypes.POINTER(ctypes.c_char_p),  # paths
+        ctypes.POINTER(ReadOptions),  # options
+        buffer("int64"),  # result
+    ],
+    "linevec_choose_columns": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # count
+        ctypes.POINTER(ctypes.c_char_p),  # names
+        ctypes.c_int64,  # rows
+        ctypes.POINTER(ctypes.c_char_p),  # values
+        ctypes.POINTER(ReadOptions),  # options
+        buffer("int64"),  # chosen
+    ],
+    "linevec_batches_start": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # directed
+        ctypes.c_int64,  # bipartite
+        buffer("int64"),  # batches
+    ],
+    "linevec_batches_add": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # batches
+        ctypes.POINTER(Ids),  # source
+        ctypes.POINTER(Ids),  # target
+        buffer("float64"),  # weight
+    ],
+    "linevec_batches_finish": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # batches
         buffer("int64"),  # result
     ],
     "linevec_weight_column": [

@@ -12,6 +12,7 @@ lazy import numpy as np
 lazy from numpy.typing import NDArray
 
 lazy from .._graph.ids import Ids, other_spelling
+lazy from .._graph.paths import expand
 lazy from .._model.model import Model
 lazy from .._model.vectors import load_vectors
 lazy from .._native import store as _store
@@ -103,7 +104,8 @@ def check_paths(inputs: Sequence[str | None], outputs: Sequence[str | None] = ()
     """Fail before any work if an input is missing, or an output is unwritable or taken."""
     if inputs.count("-") > 1:
         raise UsageError("only one input can be -, the standard input")
-    taken = {_identity(path): f"the input {path}" for path in inputs if path is not None}
+    names = [name for path in inputs if path is not None for name in expand(path)]
+    taken = {_identity(name): f"the input {name}" for name in names}
     for path in outputs:
         if path is None:
             continue

@@ -10,10 +10,21 @@ from typing import Any
 from ._advice import with_flags
 from ._common import Args, Parser, UsageError, at_least
 lazy from .._graph.graph import Graph
+lazy from .._graph.paths import expand
 lazy from .._model.settings import RUNNING, Settings, defaults, paper
 lazy from .._native import store as _store
 
-_LAYOUT = ("directed", "bipartite", "source", "target", "weight", "delimiter", "header", "format")
+_LAYOUT = (
+    "directed",
+    "bipartite",
+    "source",
+    "target",
+    "weight",
+    "delimiter",
+    "header",
+    "format",
+    "encoding",
+)
 _TEXT = ("window", "min_count")
 
 
@@ -28,7 +39,7 @@ def add_layout(parser: Parser, title: str, ends: tuple[str, str] = ("source", "t
         text = f"the {name} column, by name or by position from 0"
         group.add_argument(f"--{name}", dest=dest, type=_column, metavar="COLUMN", help=text)
     group.add_argument(
-        "--delimiter", type=_delimiter, metavar="CHAR", help="a character, 'tab' or 'space'"
+        "--delimiter", type=_delimiter, metavar="CHAR", help="a character, ::, 'tab' or 'space'"
     )
     group.add_argument(
         "--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns"
@@ -36,6 +47,7 @@ def add_layout(parser: Parser, title: str, ends: tuple[str, str] = ("source", "t
     group.add_argument(
         "--input-format", dest="format", choices=("edgelist", "adjlist", "mtx", "line")
     )
+    group.add_argument("--encoding", metavar="NAME", help="such as cp1252, if it is not UTF-8")
     return group
 
 
@@ -94,8 +106,10 @@ def _column(text: str) -> int | str:
 
 def _delimiter(text: str) -> str:
     character = {"tab": "\t", "\\t": "\t", "space": " "}.get(text, text)
-    if len(character) != 1:
-        raise argparse.ArgumentTypeError(f"must be one character, 'tab' or 'space', got {text!r}")
+    if len(character) != 1 and character != "::":
+        raise argparse.ArgumentTypeError(
+            f"must be one character, ::, 'tab' or 'space', got {text!r}"
+        )
     return character
 
 
@@ -116,20 +130,23 @@ def given(args: Args, names: tuple[str, ...] = (*_LAYOUT, *_TEXT, "text")) -> di
     return {name: getattr(args, name) for name in names if name in args}
 
 
-def read_graph(path: str, args: Args, **unless_given: Any) -> Graph:
+def read_graph(paths: str | list[str], args: Args, **unless_given: Any) -> Graph:
     """Read edges, a text or a saved graph. A flag that could have no effect is an error."""
     how = {"n_jobs": args.threads, "verbose": args.verbose}
     if "text" not in args and given(args, _TEXT):
         raise UsageError("--window and --min-count need --text")
     if "text" in args and given(args, _LAYOUT):
         raise UsageError("the flags for reading edges do not apply to --text")
-    if _store.kind_of(path) is not None:
+    path, *more = names = expand(paths)
+    if more and "text" in args:
+        raise UsageError("--text takes one file")
+    if not more and _store.kind_of(path) is not None:
         if given(args):
             raise UsageError(f"{path} was saved by linevec, and takes no flags for reading")
         return Graph.load(path)
     if "text" in args:
         return Graph.from_text(path, **given(args, _TEXT), **how)
-    return Graph.read(path, **unless_given | given(args, _LAYOUT), **how)
+    return Graph.read(names, **unless_given | given(args, _LAYOUT), **how)
 
 
 def make_settings(args: Args, **extra: Any) -> Settings:
