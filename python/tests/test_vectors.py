@@ -9,10 +9,10 @@ from numpy.testing import assert_array_equal
 
 from linevec import Graph, read_vectors
 from linevec._graph.ids import Ids
+from linevec._model.exports import to_frame
 from linevec._model.vectors import (
     check_ids,
     load_vectors,
-    to_frame,
     write_vectors,
 )
 
@@ -58,7 +58,7 @@ def test_the_bytes_of_each_format(tmp_path):
         (Ids(["a", "\ud800"]), "surrogate"),
         (Ids([7, "7"]), 'both be written as "7"'),
         (Ids([(0, 1), (0, 2)]), "white space"),
-        (Ids([7, 7], left=1), "two sides"),
+        (Ids([7, 7], left=1), "two types"),
     ],
 )
 def test_ids_that_only_npz_can_hold(tmp_path, ids, cause):
@@ -70,7 +70,7 @@ def test_ids_that_only_npz_can_hold(tmp_path, ids, cause):
     assert os.listdir(tmp_path) == []
     write_vectors(tmp_path / "v.npz", ids, vectors)
     found, _ = load_vectors(tmp_path / "v.npz")
-    assert (found.values.tolist(), found.left) == (ids.values.tolist(), ids.left)
+    assert (found.values.tolist(), found.bounds) == (ids.values.tolist(), ids.bounds)
 
 
 def test_npz_is_plain_numpy_both_ways(tmp_path):
@@ -95,7 +95,7 @@ def test_one_long_id_does_not_pad_the_rest(tmp_path):
     [
         ({"x": [1]}, "needs the arrays ids and vectors"),
         ({"ids": np.array(["a"], object), "vectors": [[1.0]]}, "allow_pickle"),
-        ({"ids": [1, 2], "vectors": [[1.0]]}, "each of the 2 ids"),
+        ({"ids": [1, 2], "vectors": [[1.0]]}, "2 ids for 1 rows"),
         ({"ids": [1, 1], "vectors": [[1.0], [2.0]]}, "distinct"),
         ({"ids": [1], "vectors": [[1.0]], "n_sources": 4}, "n_sources"),
     ],
@@ -128,7 +128,7 @@ def test_other_files_are_named(tmp_path):
 
 
 def test_format_overrides_the_name_and_the_contents(tmp_path):
-    path = tmp_path / "v.csv"
+    path = tmp_path / "v.json"
     vectors = np.frombuffer(b"0.25", np.float32).reshape(1, 1)
     with pytest.raises(ValueError, match="does not write"):
         write_vectors(path, Ids(["a"]), vectors)

@@ -1,6 +1,7 @@
 """Ids as the numeric arrays that a file holds: integers, text, or else JSON."""
 
 import contextlib
+import itertools
 import json
 import uuid
 from collections.abc import Mapping, Sequence
@@ -9,8 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .columns import plain_ids
+from .columns import id_column, plain_ids
 from .id_list import IdList, Text
+
+_LISTS = "ids", "int_ids", "id_text", "id_json"  # the first is any plain array, as in .npz
 
 
 def pack(lists: Sequence[IdList]) -> dict[str, NDArray[Any]]:
@@ -27,6 +30,8 @@ def pack(lists: Sequence[IdList]) -> dict[str, NDArray[Any]]:
 
 def unpack(arrays: Mapping[str, NDArray[Any]]) -> NDArray[Any] | Text:
     """Undo `pack`. The arrays may come from a damaged file, which is a ValueError."""
+    if "ids" in arrays:
+        return id_column(arrays["ids"], "ids").expand()
     if "int_ids" in arrays:
         return stored(arrays, "int_ids", np.int64)
     if "id_json" not in arrays:
@@ -38,6 +43,26 @@ def unpack(arrays: Mapping[str, NDArray[Any]]) -> NDArray[Any] | Text:
         return np.fromiter(items, object, len(items))
     except TypeError, KeyError, AttributeError, RecursionError:
         raise ValueError("the ids are malformed") from None
+
+
+def unpack_by_type(arrays: Mapping[str, NDArray[Any]], sizes: Sequence[int]) -> list[IdList]:
+    """The ids of types of those sizes: from one list of all, or from "int_ids.0" and so on."""
+    if any(name in arrays for name in _LISTS):
+        lists = [IdList(unpack(arrays))]
+        if len(sizes) > 1 and len(lists[0]) == sum(sizes):
+            bounds = itertools.pairwise(itertools.accumulate(sizes, initial=0))
+            lists = [lists[0].cut(*ends) for ends in bounds]
+    else:
+        numbered = [
+            {name: f"{name}.{i}" for name in (*_LISTS, "id_ends")} for i in range(len(sizes))
+        ]
+        lists = [
+            IdList(unpack({name: arrays[key] for name, key in keys.items() if key in arrays}))
+            for keys in numbered
+        ]
+    if list(map(len, lists)) != list(sizes):
+        raise ValueError(f"there are {sum(map(len, lists)):,} ids for {sum(sizes):,} rows")
+    return lists
 
 
 def stored(arrays: Mapping[str, NDArray[Any]], name: str, dtype: type[Any]) -> NDArray[Any]:

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from .._graph.arrivals import Arrivals
 from .._graph.graph import Graph, data_of
 from .._graph.ids import Ids
-from .._native import abi
-from .._native.atomic import StrPath
+from .._native import StrPath, abi
 from . import extend as _extend
 from . import model_file as _model_file
 from . import similar as _similar

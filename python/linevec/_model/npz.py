@@ -1,61 +1,147 @@
-"""Vectors in NumPy's .npz format, which holds any id and both sides of a bipartite graph."""
+"""Vectors in NumPy's .npz format, which holds any id of any type of vertex."""
 
+import io
+import math
+import struct
 import zipfile
 import zlib
-from pathlib import Path
-from types import SimpleNamespace
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
+from numpy.lib import format as npy
+from numpy.lib.npyio import NpzFile
 from numpy.typing import NDArray
 
-from .._graph.ids import Ids
-from .._native.atomic import StrPath, is_stream
+from .. import _native
+from .._graph.id_arrays import pack, unpack_by_type
+from .._graph.id_list import IdList
+from .._graph.ids import SIDES, Ids
+
+type _Arrays = dict[str, NDArray[Any]]
+
+_CHUNK = 2**22
+_DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, RuntimeError
 
 
-def write(path: Path, ids: Ids, vectors: NDArray[np.float32]) -> None:
-    """Fill an empty file, or append to a stream."""
-    arrays = _id_arrays(ids) | {"vectors": vectors}
-    if ids.left:
-        arrays["n_sources"] = np.array(ids.left, np.int64)
-    with open(path, "ab" if is_stream(path) else "wb") as file:
-        # zipfile seeks back if it can, which goes wrong in a file open for appending.
-        out: Any = SimpleNamespace(write=file.write, flush=file.flush) if is_stream(path) else file
-        with zipfile.ZipFile(out, "w") as archive:
-            for name, array in arrays.items():
-                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                    np.lib.format.write_array(member, array, allow_pickle=False)
+def write(path: _native.StrPath, ids: Ids, vectors: NDArray[np.float32]) -> None:
+    arrays = id_arrays(ids) | {"vectors": vectors}
+    with _native.output(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                npy.write_array_header_1_0(member, npy.header_data_from_array_1_0(array))
+                for chunk in _chunks(array):  # NumPy's own writer would copy each
+                    member.write(chunk)
 
 
-def read(path: StrPath) -> tuple[Ids, NDArray[np.float32]]:
+def id_arrays(ids: Ids) -> _Arrays:
+    """The arrays that keep the ids and their types. TypeError if there can be none."""
+    if len({frozenset(part.classes) for part in ids.lists}) == 1:
+        arrays = _packed(ids.lists, "")
+    else:
+        arrays = {}
+        for i, part in enumerate(ids.lists):
+            arrays |= _packed([part], f".{i}")
+    if ids.types == SIDES:
+        arrays["n_sources"] = np.array(ids.bounds[1], np.int64)
+    elif ids.types:
+        arrays["types"], arrays["type_sizes"] = np.array(ids.types), np.diff(ids.bounds)
+        arrays["type_kinds"] = np.array([ids.attributes.get(name, 0) for name in ids.types])
+    return arrays
+
+
+def read(source: str | bytes) -> tuple[Ids, NDArray[np.float32]]:
     """Read a file of `write`, or any with the arrays `ids` and `vectors`."""
     try:
-        with open(path, "rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
-            if "vectors" not in arrays or not {"ids", "id_text", "id_json"} & set(arrays):
+        with _open(source) as file, NpzFile(file) as arrays, ThreadPoolExecutor(1) as helper:
+            if "vectors" not in arrays or not any(name.startswith("id") for name in arrays):
                 raise ValueError(f"it needs the arrays ids and vectors, but has {arrays.files}")
-            left = int(arrays.get("n_sources", 0))
-            ids = Ids(arrays["ids"], left) if "ids" in arrays else Ids.from_arrays(arrays, left)
-            vectors = np.asarray(arrays["vectors"])
-    except (zipfile.BadZipFile, zlib.error, EOFError, TypeError, RuntimeError) as error:
+            member = arrays.zip.getinfo("vectors.npy")
+            shape, plain = _layout(arrays.zip, member)
+            ids = helper.submit(_read_ids, arrays, shape[0])
+            if plain:
+                vectors = _read_stored(source, member, shape)
+            else:
+                vectors = np.ascontiguousarray(arrays["vectors"], np.float32)
+            return ids.result(), vectors
+    except _DAMAGE as error:
         raise ValueError(f"the .npz file is truncated or damaged: {error}") from None
-    if vectors.dtype.kind not in "fiu" or vectors.ndim != 2 or len(vectors) != len(ids):
-        raise ValueError(
-            f"vectors must have a row of numbers for each of the {len(ids)} ids, "
-            f"got {vectors.dtype} of shape {vectors.shape}"
-        )
-    for part in ids.lists:
-        part.check_distinct()
-    return ids, np.ascontiguousarray(vectors, np.float32)
 
 
-def _id_arrays(ids: Ids) -> dict[str, NDArray[Any]]:
+def _open(source: str | bytes) -> io.BufferedIOBase:
+    return open(source, "rb") if isinstance(source, str) else io.BytesIO(source)
+
+
+def _layout(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> tuple[tuple[int, ...], bool]:
+    """The vectors' shape, and whether they lie in the file just as they will in memory."""
+    with archive.open(member) as file:
+        short = npy.read_magic(file) == (1, 0)
+        read_header = npy.read_array_header_1_0 if short else npy.read_array_header_2_0
+        shape, by_column, dtype = read_header(file)
+        if dtype.kind not in "fiu" or len(shape) != 2:
+            raise ValueError(f"vectors must be rows of numbers, got {dtype} of shape {shape}")
+        if file.tell() + math.prod(shape) * dtype.itemsize != member.file_size:
+            raise zipfile.BadZipFile(f"the vectors do not have the size of their shape, {shape}")
+    _native.check_memory("the vectors", member.file_size)
+    stored = member.compress_type == zipfile.ZIP_STORED
+    return shape, stored and dtype == np.float32 and not by_column
+
+
+def _packed(lists: Sequence[IdList], suffix: str) -> _Arrays:
     """One plain array `ids` where NumPy has a type for them, else the arrays of a graph file."""
-    arrays = ids.to_arrays()
+    arrays = pack(lists)
     if "int_ids" in arrays:
-        return {"ids": arrays["int_ids"]}
-    if "id_text" in arrays:
+        arrays = {"ids": arrays["int_ids"]}
+    elif "id_text" in arrays:
         # NumPy pads every string to the longest, and drops final NULs.
-        padded = len(ids) * int(np.diff(arrays["id_ends"], prepend=0).max(initial=0))
-        if padded <= 16 * len(arrays["id_text"]) + 256 * len(ids) and arrays["id_text"].all():
-            return {"ids": ids.values.astype(str)}
-    return arrays
+        text, ends = arrays["id_text"], arrays["id_ends"]
+        padded = len(ends) * int(np.diff(ends, prepend=0).max(initial=0))
+        if padded <= 16 * len(text) + 256 * len(ends) and text.all():
+            arrays = {"ids": np.concatenate([part.values for part in lists]).astype(str)}
+    return {name + suffix: array for name, array in arrays.items()}
+
+
+def _read_ids(arrays: Mapping[str, NDArray[Any]], n: int) -> Ids:
+    sizes, names, kinds = [n], [], []
+    if "types" in arrays:
+        sizes, names, kinds = (
+            arrays[key].tolist() for key in ("type_sizes", "types", "type_kinds")
+        )
+        if not len(sizes) == len(set(names)) == len(kinds) or min(sizes) < 0:
+            raise ValueError("types must be distinct, with one each of type_sizes and type_kinds")
+    elif sources := int(arrays.get("n_sources", 0)):
+        if not 0 < sources <= n:
+            raise ValueError(f"n_sources must be from 0 to the {n} vectors, got {sources}")
+        sizes, names = [sources, n - sources], list(SIDES)
+    lists = unpack_by_type(arrays, sizes)
+    for part in lists:
+        part.check_distinct()
+    return Ids.joined(lists, names, {name: k for name, k in zip(names, kinds, strict=False) if k})
+
+
+def _chunks(array: NDArray[Any]) -> Iterator[memoryview]:
+    data = array.reshape(-1).view(np.uint8).data
+    return (data[start : start + _CHUNK] for start in range(0, len(data), _CHUNK))
+
+
+def _read_stored(
+    source: str | bytes, member: zipfile.ZipInfo, shape: tuple[int, ...]
+) -> NDArray[np.float32]:
+    """Read the vectors straight into place, while another thread checks them."""
+
+    def check(chunk: memoryview) -> None:
+        nonlocal checksum
+        checksum = zlib.crc32(chunk, checksum)
+
+    vectors = np.empty(shape, np.float32)
+    with _open(source) as file, ThreadPoolExecutor(1) as checker:
+        file.seek(member.header_offset + 26)  # the lengths of the name and extra field that follow
+        file.seek(sum(struct.unpack("<HH", file.read(4))), io.SEEK_CUR)
+        checksum = zlib.crc32(file.read(member.file_size - vectors.nbytes))  # the array's header
+        for chunk in _chunks(vectors):
+            file.readinto(chunk)
+            checker.submit(check, chunk)
+    if checksum != member.CRC:
+        raise zipfile.BadZipFile("the vectors fail their checksum")
+    return vectors

@@ -13,12 +13,13 @@ from .._graph.arrivals import arrivals
 from .._graph.convert import is_networkx
 from .._graph.graph import Graph, as_graph, data_of, unwrapped
 from .._graph.matrices import column_rows
-from .._model import vectors as _vectors
+from .._model import exports
 from .._model.fit import train
 from .._model.model import Model, Vectors
 from .._model.settings import Settings, defaults, paper, parameters
 from .._model.similar import Ranked
-from .._native.atomic import StrPath
+from .._model.vectors import write_vectors
+from .._native import StrPath
 
 
 class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -265,15 +266,23 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
 
     def to_frame(self) -> pd.DataFrame:
         """The embedding as a pandas frame, indexed by id."""
-        return _vectors.to_frame(self._fitted().ids, self.embedding_)
+        return exports.to_frame(self._fitted().ids, self.embedding_)
 
     def to_keyed_vectors(self) -> Any:
         """The embedding as gensim's KeyedVectors."""
-        return _vectors.to_keyed_vectors(self._fitted().ids, self.embedding_)
+        return exports.to_keyed_vectors(self._fitted().ids, self.embedding_)
 
     def save_vectors(self, path: StrPath, format: str = "auto") -> None:
-        """Write the embedding as word2vec text or binary, or as .npz. "auto" goes by the suffix."""
-        _vectors.write_vectors(path, self._fitted().ids, self.embedding_, format, self.n_jobs)
+        """Write the ids and the embedding to a file, for `read_vectors` and for other tools.
+
+        Parameters
+        ----------
+        path : path
+        format : {"auto", "parquet", "csv", "tsv", "npz", "text", "binary"}, default "auto"
+            The last two are word2vec's, which keep no types of vertex and no id with a space.
+            "auto" goes by the suffix: .bin is "binary", and an unknown one is "text".
+        """
+        write_vectors(path, self._fitted().ids, self.embedding_, format, self.n_jobs)
 
     def save(self, path: StrPath) -> None:
         """Write the parameters, the fitted arrays and the graph to one file, atomically."""

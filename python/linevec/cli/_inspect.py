@@ -24,9 +24,8 @@ lazy from .._graph.ids import Ids
 lazy from .._model.model import Model
 lazy from .._model.settings import parameters
 lazy from .._model.similar import most_similar
-lazy from .._native import show_config
+lazy from .._native import is_stream, show_config
 lazy from .._native import store as _store
-lazy from .._native.atomic import is_stream
 
 
 def register(commands: Any) -> None:

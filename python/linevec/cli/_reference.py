@@ -22,7 +22,8 @@ from ._common import (
 lazy from .._graph.graph import Graph
 lazy from .._graph.ids import Ids
 lazy from .._model.fit import train
-lazy from .._model.vectors import check_ids, load_vectors, write_edges, write_vectors
+lazy from .._model.vectors import check_ids, load_vectors, write_vectors
+lazy from .._model.word2vec import write_edges
 
 _SEED = 314159265  # the reference fixes its seed too
 

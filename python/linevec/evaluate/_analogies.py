@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from .._native.atomic import StrPath
+from .._native import StrPath
 from .._native.checks import check_count
 from ._inputs import as_embedding
 from ._rank import best_allowed, nearest
