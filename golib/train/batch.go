@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"linevec/golib/kernel"
+	"linevec/golib/mem"
 	"linevec/golib/sample"
 )
 
@@ -46,6 +47,9 @@ type batcher struct {
 }
 
 func (t *trainer) newBatcher(round, c int) batcher {
+	for _, k := range t.pools[round%2].parts[c] {
+		mem.PrefetchAll(t.tiles[k].noise.Alias)
+	}
 	done := (float64(round) + (float64(c)+0.5)/float64(t.parts)) / float64(t.rounds)
 	return batcher{
 		trainer: t, pool: &t.pools[round%2], column: c, place: -1,
@@ -116,13 +120,23 @@ func (t *batcher) take(s *stretch) {
 	}
 }
 
+// sourcePart is that of the bucket at a place.
+func (t *batcher) sourcePart(place int) int {
+	part := t.column + place/2
+	if part >= t.parts {
+		part -= t.parts
+	}
+	return part
+}
+
 // open takes up the bucket at t.place.
 func (t *batcher) open() {
-	part, source := t.pool.parts[t.column], t.column+t.place/2
-	if source >= t.parts {
-		source -= t.parts
-	}
+	part, source := t.pool.parts[t.column], t.sourcePart(t.place)
 	t.bucket = t.pool.bucket(source, part[t.place%2])
+	if later := t.place + 4; later < 2*t.parts {
+		next := t.pool.bucket(t.sourcePart(later), part[later%2])
+		mem.PrefetchAll(next[:min(len(next), 256)])
+	}
 	t.own, t.partner, t.weight = &t.tiles[part[t.place%2]], &t.tiles[part[1-t.place%2]], 0
 	if share := t.partner.noise.share; share > 0 {
 		t.weight = share * float64(len(t.tiles)-1) / max(1-t.own.noise.share, share)

@@ -39,7 +39,7 @@ func newLayout(tileOf []uint16, count int) (l layout, err error) {
 		l.vertex[l.ends[k]], l.row[v] = int32(v), l.ends[k]
 		l.ends[k]++
 	}
-	l.shift = uint(max(0, bits.Len(uint(n))-14))
+	l.shift = uint(max(0, bits.Len(uint(n/count))-6)) // some 50 to a tile, so that few hold a border
 	for r := 0; r < n; r += 1 << l.shift {
 		l.coarse = append(l.coarse, tileOf[l.vertex[r]])
 	}

@@ -78,6 +78,9 @@ func (t *trainer) draw(ctx context.Context, w *worker, round, part int) error {
 	clear(next)
 	var rows, homes, ends [sample.Block]int32
 	for side, k := range p.parts[part] {
+		first, end := t.span(k)
+		mem.PrefetchAll(t.tiles[k].source.Alias)
+		mem.PrefetchAll(t.vertex[first:end])
 		for left := p.walks[part][side]; left > 0; left -= sample.Block {
 			if err := ctx.Err(); err != nil {
 				return err
@@ -125,18 +128,14 @@ func lookUp(out, keys, table []int32) {
 //go:noinline
 func (l *layout) record(out []pair, tiles []uint16, sources, targets, counts []int32) {
 	row, sources, targets, tiles := l.row, sources[:len(out)], targets[:len(out)], tiles[:len(out)]
-	for i := range out {
-		out[i] = pair{Source: sources[i], Target: row[targets[i]]}
-	}
 	coarse, ends, shift := l.coarse, l.ends, l.shift&31
-	for i, sample := range out {
-		k := coarse[sample.Target>>shift]
-		for sample.Target >= ends[k] {
+	for i := range out {
+		target := row[targets[i]]
+		k := coarse[target>>shift]
+		for target >= ends[k] {
 			k++
 		}
-		tiles[i] = k
-	}
-	for _, k := range tiles {
+		out[i], tiles[i] = pair{Source: sources[i], Target: target}, k
 		counts[k]++
 	}
 }
