@@ -26,6 +26,7 @@ class Arrivals(NamedTuple):
     weights: NDArray[np.float64] | None
     inward: NDArray[np.uint8] | None = None
     relations: NDArray[np.int32] | None = None  # each edge's, by its place among the graph's
+    sides: NDArray[Any] | None = None  # each new vertex's type, or None in a plain graph
 
 
 class _Edges(NamedTuple):
@@ -43,8 +44,9 @@ def arrivals(
     attributes: Any = None,
     owners: Any = None,
     n_jobs: int | None = None,
+    repeats: bool = False,
 ) -> Arrivals:
-    """Read the arguments of `LINE.embed_new`."""
+    """Read the arguments of `LINE.embed_new`. With `repeats`, two types may gain one id."""
     ids = data.ids
     tables = list(_given(data, *edges, relation, side, n_jobs))
     if attributes is not None:
@@ -58,9 +60,9 @@ def arrivals(
     found: list[NDArray[Any]] = []
     for at in wanted:
         new = _number(ids, at, tables, added, sum(map(len, found)))
-        if len(new) and any((IdList(earlier).find(new) >= 0).any() for earlier in found):
+        if not repeats and any((IdList(earlier).find(new) >= 0).any() for earlier in found):
             raise ValueError(f"an id is new on both sides: pass side={choices(ids.entities)}")
-        found += [new] * (len(new) > 0)
+        found.append(new)
 
     links = []
     for table, numbers in zip(tables, added, strict=True):
@@ -70,7 +72,9 @@ def arrivals(
         index = np.full(len(edge), data.all_relations.index(table.relation), np.int32)
         links.append((numbers[edge, end], table.rows[edge, 1 - end], weights, inward, index))
     columns = map(np.concatenate, zip(*links, strict=True))
-    return Arrivals(np.concatenate(found or [ids.lists[wanted[0]].values[:0]]), *columns)
+    sides = np.array(ids.types or [None], object)[wanted].repeat(list(map(len, found)))
+    values = np.concatenate([new for new in found if len(new)] or [ids.lists[0].values[:0]])
+    return Arrivals(values, *columns, sides)
 
 
 def _given(

@@ -1,7 +1,6 @@
 """The edges of one relation, from a frame, a tuple of columns, a matrix, a file or a graph."""
 
 import contextlib
-import ctypes
 import os
 from typing import Any, NamedTuple
 
@@ -14,10 +13,11 @@ from .. import _native
 from .columns import Column, frame_columns, is_numeric, packed
 from .convert import edge_columns
 from .data import GraphData, Relation
+from .header import choose_columns
 from .id_list import IdList, Text
 from .matrices import entries, from_adjacency
 from .numbering import Codes, number
-from .read import read_edges
+from .read import read_graph
 
 
 class Table(NamedTuple):
@@ -48,8 +48,8 @@ def _read(value: Any, relation: Relation, n_jobs: int | None) -> Table:
         return _of_graph(value, relation)
     if isinstance(value, (str, os.PathLike)):
         directed = relation.directed or None
-        parts = read_edges(value, directed=directed, bipartite=apart, n_jobs=n_jobs)
-        return _of_graph(GraphData.from_parts(parts), relation)
+        read = read_graph(value, directed=directed, bipartite=apart, n_jobs=n_jobs)
+        return _of_graph(read, relation)
     if sp.issparse(value):
         if not apart:  # a symmetric matrix has each edge twice
             return _of_graph(from_adjacency(value, None, False, n_jobs), relation)
@@ -76,11 +76,10 @@ def _columns(value: Any) -> tuple[Any, Any, Any]:
             "a table must be a frame whose first two columns are the ends, a tuple (sources, "
             f"targets) or (sources, targets, weights), a sparse matrix or a path, got {value!r:.80}"
         )
-    (_, source), (_, target), *rest = labelled
-    names = (ctypes.c_char_p * len(rest))(*(str(name).encode() for name, _ in rest))
-    numeric, found = np.array([is_numeric(c) for _, c in rest], np.int64), np.zeros(1, np.int64)
-    _native.call_quick("linevec_weight_column", len(rest), names, numeric, found)
-    return source, target, None if found[0] < 0 else rest[found[0]][1]
+    names, columns = zip(*labelled, strict=True)
+    kinds = [[1] if is_numeric(column) else ["a"] for column in columns]
+    weight = choose_columns(names, kinds, source=0, target=1, bipartite=True).weight
+    return columns[0], columns[1], None if weight is None else columns[weight]
 
 
 def _of_graph(data: GraphData, relation: Relation) -> Table:
@@ -90,11 +89,11 @@ def _of_graph(data: GraphData, relation: Relation) -> Table:
     (own,) = data.all_relations
     source, target, weights = data.edges(own._replace(directed=own.directed or relation.directed))
     ends = [packed(source, np.int32), target - np.int32(data.ids.span(own.target).start)]
-    lists = list(map(_integers, data.ids.lists) if data.layout else data.ids.lists)
+    lists = list(map(as_integers, data.ids.lists) if data.layout else data.ids.lists)
     return Table(ends, weights, [lists[0], lists[-1]], bool(data.layout))
 
 
-def _integers(ids: IdList) -> IdList:
+def as_integers(ids: IdList) -> IdList:
     """A file's ids are all text if any are. Those of one side may still all be integers."""
     if isinstance(ids.held, Text):
         text = ids.to_column().values

@@ -31,7 +31,7 @@ def transform(model: Model, rows: Any, n_jobs: int | None) -> Vectors:
 
 
 def embed(model: Model, new: Arrivals, noun: str, n_jobs: int | None) -> Vectors:
-    names, added, known, weights, inward, _ = new
+    names, added, known, weights, inward = new[:5]
     shape = len(names), model.options.dim
     if shape[0] * shape[1] > 2**22:
         _native.check_memory(f"{shape[0]:,} new vectors", 4.0 * shape[0] * shape[1])

@@ -14,8 +14,9 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .._graph.arrivals import arrivals
 from .._graph.columns import id_column
-from .._graph.graph import as_graph, data_of
+from .._graph.graph import as_graph, data_of, unwrapped
 from .._graph.id_list import other_spelling
 from .._graph.ids import Ids
 from .._model.model import Vectors
@@ -152,7 +153,17 @@ class NodeEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             out[batch] = _EDGE_FEATURES[self.combine](*(table.take(rows[batch]) for rows in found))
         return out
 
-    def add_nodes(self, source: Any, target: Any, weight: Any = None) -> NodeEncoder:
+    def add_nodes(
+        self,
+        source: Any = None,
+        target: Any = None,
+        weight: Any = None,
+        *,
+        side: str | None = None,
+        relation: Any = None,
+        attributes: Any = None,
+        ids: Any = None,
+    ) -> NodeEncoder:
         """Give vectors to vertices that arrived after `fit`, from their edges to the graph's own.
 
         Nothing is retrained, and no other vector, encoder or model changes. A vertex that was
@@ -162,15 +173,18 @@ class NodeEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         Parameters
         ----------
         source, target, weight : columns of equal length
-            Edges as for `LINE.embed_new`. A new id may be in either column; in a bipartite graph
-            its column is its side.
+            Edges as for `LINE.embed_new`. A new id may be in either column, which gives its type.
+        side, relation, attributes, ids : optional
+            As for `LINE.embed_new`.
         """
         check_is_fitted(self)
-        table = self._table
-        for side in ("source", "target") if table.model.ids.left else (None,):
-            new_ids, vectors = self.embedder_.embed_new(source, target, weight, side=side)
-            placed = vectors.any(axis=1)
-            table = table.adding(new_ids[placed], vectors[placed], side)
+        table, n_jobs = self._table, self.embedder_.n_jobs
+        data, edges = data_of(table.model.graph), (unwrapped(source), target, weight)
+        new = arrivals(data, edges, relation, side, attributes, ids, n_jobs, repeats=True)
+        vectors = table.model.embed_new(new, n_jobs)
+        for name in data.ids.types or [None]:
+            placed = np.equal(new.sides, name) & vectors.any(axis=1)
+            table = table.adding(new.ids[placed], vectors[placed], name)
         self._table = table
         return self
 

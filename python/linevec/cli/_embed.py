@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from . import _options
+from . import _options, _relations
 from ._common import (
     Args,
     UsageError,
@@ -15,6 +15,7 @@ from ._common import (
     tell,
     tell_written,
 )
+lazy from .._graph.graph import data_of
 lazy from .._model.fit import train
 lazy from .._model.model import Model
 lazy from .._model.vectors import check_ids, output_format, write_vectors
@@ -22,7 +23,9 @@ lazy from .._model.vectors import check_ids, output_format, write_vectors
 
 def register(commands: Any) -> None:
     parser = add_command(commands, "embed", embed)
-    parser.add_argument("input", help="edges, a saved graph or a text; - is standard input")
+    parser.add_argument(
+        "input", nargs="*", help="edges in one file or several, a saved graph or a text; - is stdin"
+    )
     add_threads(parser)
     add = parser.add_argument_group("output (at least one)").add_argument
     add(
@@ -30,17 +33,18 @@ def register(commands: Any) -> None:
         "--output",
         type=output_path,
         metavar="PATH",
-        help="the vectors: word2vec text, or .bin for binary, or .npz; - is standard output",
+        help="the vectors: .parquet, .csv, .tsv, .npz, .bin, or else word2vec text; - is stdout",
     )
     add(
         "--output-format",
-        choices=("auto", "text", "binary", "npz"),
+        choices=("auto", "parquet", "csv", "tsv", "npz", "text", "binary"),
         default="auto",
         help="in place of going by the name",
     )
     add("--save-model", type=output_path, metavar="PATH", help="for LINE.load and --warm-start")
     add("--save-graph", type=output_path, metavar="PATH", help="a quicker input for next time")
     _options.add_graph(parser)
+    _relations.add_flags(parser)
     add = _options.add_training(parser).add_argument
     add(
         "--warm-start",
@@ -62,7 +66,7 @@ def embed(args: Args) -> None:
         raise UsageError("give an output: -o, --save-model or --save-graph")
     settings = _options.make_settings(args, warm_start=args.previous is not None)
     outputs = [args.output, args.save_graph, getattr(args, "checkpoint", None)]
-    check_paths([args.input], [*outputs, args.save_model])
+    check_paths(_relations.inputs(args), [*outputs, args.save_model])
     check_paths([args.previous], outputs)  # a model may be updated in place
     if args.output is not None:
         try:
@@ -71,10 +75,10 @@ def embed(args: Args) -> None:
             raise UsageError(str(error)) from None
     previous = None if args.previous is None else Model.load(args.previous)
 
-    graph = _options.read_graph(args.input, args)
+    graph = _relations.read_graph(args)
     tell(args, f"read {graph!r}")
     if args.output is not None:
-        check_ids(args.output, graph._ids, args.output_format)
+        check_ids(args.output, data_of(graph).ids, args.output_format)
     if "densify" in args:
         graph = graph.densify(args.densify, n_jobs=args.threads, verbose=args.verbose)
         tell(args, f"densified to {graph.n_edges:,} edges")
