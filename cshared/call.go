@@ -14,6 +14,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"unicode/utf8"
@@ -42,6 +43,7 @@ func run(call *C.linevec_call, f func(ctx context.Context) error) C.linevec_stat
 	if call == nil {
 		return C.LINEVEC_INVALID
 	}
+	call.warned, call.warning[0] = 0, 0
 	if err := mem.CheckSpace(); err != nil {
 		return report(call, err)
 	}
@@ -50,6 +52,13 @@ func run(call *C.linevec_call, f func(ctx context.Context) error) C.linevec_stat
 		atomic.StoreInt64((*int64)(&call.total), p.Total)
 		atomic.StoreInt64((*int64)(&call.done), p.Done)
 		atomic.StoreUint64((*uint64)(unsafe.Pointer(&call.loss)), math.Float64bits(p.Loss))
+	})
+	var first sync.Once
+	ctx = par.WithWarnings(ctx, func(fault error) {
+		first.Do(func() {
+			putString(call.warning[:], fault.Error())
+			atomic.StoreInt64((*int64)(&call.warned), 1)
+		})
 	})
 	defer cancel()
 	defer watch((*int64)(&call.cancel), cancel)()

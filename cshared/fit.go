@@ -72,10 +72,7 @@ func linevec_fit(call *C.linevec_call, in *C.linevec_graph, model *C.linevec_mod
 			return err
 		}
 		model.options.seed = C.uint64_t(m.Seed)
-		model.loss_points = C.int64_t(len(m.Loss))
-		for i, loss := range m.Loss {
-			model.loss[i] = C.double(loss)
-		}
+		putLoss(model, m.Loss)
 		return nil
 	})
 }

@@ -49,6 +49,10 @@ typedef struct {
   /* out: where message names options, as JSON, or "". Each item of the list has the "start" and
    * "end" of its bytes, and a "name", or "settings" that each have a "name" and a "value". */
   char mentions[2048];
+  /* out: the first fault that the call carried on after, such as a checkpoint that could not be
+   * written. `warned` becomes 1 once `warning` is filled, which may be while the call runs. */
+  int64_t warned;
+  char warning[1024];
 } linevec_call;
 
 /* ---- Results ----
@@ -65,7 +69,8 @@ enum {
   LINEVEC_ID_TEXT = 5,  /* char: otherwise the ids as UTF-8, end to end */
   LINEVEC_ID_ENDS = 6,  /* int64_t: where each id ends in LINEVEC_ID_TEXT */
   LINEVEC_VECTORS = 7,  /* float: one row for each id */
-  LINEVEC_LAYOUT = 8    /* char: how a file was understood, in words */
+  LINEVEC_LAYOUT = 8,   /* char: how a file was understood, in words */
+  LINEVEC_HEADER = 9    /* char: what a saved file holds, as JSON */
 };
 
 /* The size of a part in bytes: 0 if the result has no such part, or it was taken. */
@@ -283,6 +288,7 @@ typedef struct {
   const int64_t *ints; /* count, or NULL */
   const char *text;    /* when ints is NULL: UTF-8, end to end */
   const int64_t *ends; /* count; where each id ends in text */
+  const char *json;    /* only in a saved file: a JSON list of ids that are neither; else NULL */
 } linevec_ids;
 
 /* Builds a graph from columns that arrive in batches, holding one copy of each id. Start, add each
@@ -453,10 +459,6 @@ linevec_status linevec_output_write(linevec_call *call, linevec_result output,
 
 linevec_status linevec_output_commit(linevec_call *call, linevec_result output);
 
-/* Writes "graph", "model" or "checkpoint" to call->message if `path` is such a file, and otherwise
- * nothing. `*stream` receives 1 for a stream, which is left unread, and otherwise 0. */
-linevec_status linevec_file_kind(linevec_call *call, LINEVEC_CONST char *path, int64_t *stream);
-
 /* ---- Vector files ---- */
 
 /* The word2vec formats. */
@@ -481,6 +483,57 @@ linevec_status linevec_write_vectors(linevec_call *call, LINEVEC_CONST char *pat
 linevec_status linevec_write_edges(linevec_call *call, LINEVEC_CONST char *path,
                                    LINEVEC_CONST linevec_ids *ids,
                                    LINEVEC_CONST linevec_graph *graph, int64_t gzip);
+
+/* ---- Saved graphs and models ----
+ * These are the files of Python's save and load. A `kind` is "graph" or "model". */
+
+typedef struct {
+  const linevec_graph *graph;
+  /* One list for all the vertices, or one for each type. With none, rows are saved as ids. */
+  int64_t id_lists;
+  const linevec_ids *ids;
+  const linevec_model *model; /* or NULL, for a graph file */
+  const char *parameters;     /* of a model: a JSON object that is only kept, or NULL or "" */
+} linevec_saved;
+
+linevec_status linevec_save(linevec_call *call, LINEVEC_CONST char *path,
+                            LINEVEC_CONST linevec_saved *saved);
+
+/* Reads a file and verifies all of it. `saved` then points to the library's memory, which lasts
+ * until `result` is freed. */
+linevec_status linevec_load(linevec_call *call, LINEVEC_CONST char *path, LINEVEC_CONST char *kind,
+                            linevec_saved *saved, linevec_result *result);
+
+/* Writes "graph", "model" or "checkpoint" to call->message if `path` is such a file, and otherwise
+ * nothing. `*stream` receives 1 for a stream, which is left unread, and otherwise 0. */
+linevec_status linevec_file_kind(linevec_call *call, LINEVEC_CONST char *path, int64_t *stream);
+
+/* The result's HEADER is the state of the fit in a checkpoint, less its matrices. */
+linevec_status linevec_checkpoint_header(linevec_call *call, LINEVEC_CONST char *path,
+                                         linevec_result *result);
+
+/* The next three load a file into memory of your own, which starts on a multiple of 8 bytes. */
+
+typedef struct {
+  void *data;
+  int64_t bytes;
+} linevec_buffer;
+
+/* Opens a file. The result's HEADER has "arrays", each with a "name", "dtype" and "shape". */
+linevec_status linevec_file_open(linevec_call *call, LINEVEC_CONST char *path,
+                                 LINEVEC_CONST char *kind, linevec_result *file);
+
+/* Fills a buffer for each of those arrays, and verifies them. A model's `options` are filled too.
+ * The new HEADER adds the arrays' "starts" in the file, their "checksum", the "graph" (its
+ * "directed", "types" and "relations") and any "parameters". */
+linevec_status linevec_file_read(linevec_call *call, linevec_result file, int64_t count,
+                                 LINEVEC_CONST linevec_buffer *buffers, linevec_options *options);
+
+/* Gives that HEADER for a whole file that you have mapped; `name` is for messages. Without
+ * `verify`, it checks sizes but reads no entry or matrix, so damage can give wrong answers. */
+linevec_status linevec_file_view(linevec_call *call, LINEVEC_CONST char *name,
+                                 LINEVEC_CONST char *kind, LINEVEC_CONST void *data, int64_t bytes,
+                                 int64_t verify, linevec_options *options, linevec_result *result);
 
 /* ---- Shards ----
  * The steps of a fit whose vertices are cut into shards of equal length, for a caller that moves

@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"context"
+	"errors"
 	"unsafe"
 
 	"linevec/golib/format/outfile"
@@ -17,7 +18,12 @@ func (o output) Close() { o.Discard() }
 
 //export linevec_output_check
 func linevec_output_check(call *C.linevec_call, path *C.char) C.linevec_status {
-	return run(call, func(context.Context) error { return outfile.Check(C.GoString(path)) })
+	return run(call, func(context.Context) error {
+		if path == nil {
+			return errors.New("the path is NULL")
+		}
+		return outfile.Check(C.GoString(path))
+	})
 }
 
 //export linevec_output_open

@@ -16,9 +16,7 @@ import scipy.sparse as sp
 from sklearn.base import clone
 
 from linevec import Graph
-from linevec._graph.data import digest
 from linevec._graph.graph import as_graph, data_of
-from linevec._native import store as _store
 
 MATRIX = np.array([[1, 2, 0, 0], [2, 0, 3, 0], [0, 3, 0, 0], [0, 0, 0, 0]])
 
@@ -201,6 +199,7 @@ def test_fingerprints_differ():
 def test_save_and_load(variant, tmp_path):
     graph = Graph.from_edges(*variant[:3], **variant[3])
     graph.save(tmp_path / "g")
+    assert_same(Graph.load(tmp_path / "g"), graph)
     loaded = as_graph(tmp_path / "g")
     assert_same(loaded, graph)
     assert data_of(loaded).fingerprint == data_of(graph).fingerprint
@@ -218,39 +217,6 @@ def test_ids_that_a_file_cannot_hold(tmp_path):
     with pytest.raises(TypeError, match=r"got the frozenset frozenset\(\{1\}\)"):
         Graph.from_edges([frozenset([1])], [2]).save(tmp_path / "g")
     assert not os.listdir(tmp_path)
-
-
-def test_damage_is_reported_or_harmless(graph, tmp_path):
-    graph.save(tmp_path / "g")
-    sound = (tmp_path / "g").read_bytes()
-    for at in range(len(sound)):
-        path = tmp_path / str(at)
-        path.write_bytes(sound[:at] + bytes([sound[at] ^ 0x41]) + sound[at + 1 :])
-        try:
-            loaded = Graph.load(path)
-        except ValueError as error:
-            assert str(path) in str(error)
-        else:
-            assert_same(loaded, graph)
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        {"offsets": np.array([0, 1, 3, 2**40])},
-        {"offsets": np.array([0, 5])},
-        {"targets": np.full(5, 2**30, np.int32)},
-        {"targets": np.zeros(5, np.int8)},
-        {"weights": np.ones(1, np.float32)},
-        {"shape": np.array([0, 9])},
-        {"shape": np.array([0])},
-    ],
-)
-def test_a_checksum_does_not_excuse_a_malformed_file(graph, change, tmp_path):
-    arrays = data_of(graph).to_arrays() | change
-    _store.write(tmp_path / "g", "graph", 1, {"fingerprint": digest(arrays)}, arrays)
-    with pytest.raises(ValueError, match="is damaged"):
-        Graph.load(tmp_path / "g")
 
 
 def test_reading_integers_imports_neither_pandas_nor_scipy(tmp_path):

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from linevec._graph.id_arrays import pack, unpack
 from linevec._graph.ids import Ids
 
 KINDS = [
@@ -18,7 +19,7 @@ KINDS = [
 @pytest.mark.parametrize("values", KINDS)
 def test_round_trips(values):
     ids = Ids(values)
-    for copy in ids, pickle.loads(pickle.dumps(ids)), Ids.from_arrays(ids.to_arrays()):
+    for copy in ids, pickle.loads(pickle.dumps(ids)), Ids.adopt(unpack(pack(ids.lists))):
         assert repr(copy.values.tolist()) == repr(values)
         assert not copy.values.flags.writeable
         assert copy.rows(values[::-1]).tolist() == list(range(len(values)))[::-1]
@@ -28,7 +29,7 @@ def test_round_trips(values):
 
 
 def test_look_ups_leave_the_pickle_alone():
-    ids = Ids.from_arrays(Ids(["a", "b"]).to_arrays())
+    ids = Ids.adopt(unpack(pack(Ids(["a", "b"]).lists)))
     before = pickle.dumps(ids)
     ids.rows(["a"])
     assert pickle.dumps(ids) == before
@@ -91,4 +92,4 @@ def test_text():
 def test_damaged_arrays(arrays):
     arrays = {k: np.frombuffer(v, np.uint8) if type(v) is bytes else v for k, v in arrays.items()}
     with pytest.raises(ValueError):
-        Ids.from_arrays(arrays)
+        unpack(arrays)

@@ -1,16 +1,21 @@
 """Saving, loading and pickling models."""
 
 import contextlib
+import os
 import pickle
+import shutil
+import subprocess
+import sys
 import warnings
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
 from linevec import LINE, Graph
-from linevec._native import store as _store
+from linevec._graph.graph import data_of
 
 IDS = [7, "b", (1, "c"), b"d", 2.5]
 
@@ -74,41 +79,81 @@ def test_a_model_from_another_processor_works(tmp_path):
     assert_array_equal(uses(LINE.load(tmp_path / "model"))[0], uses(model)[0])
 
 
+@pytest.mark.parametrize("mmap", [True, False])
+def test_types_relations_and_attributes_survive(tmp_path, mmap):
+    tables = {
+        ("user", "views", "item"): ([1, 1, 2], ["a", "b", "c"]),
+        ("user", "buys", "item"): ([1, 2], ["a", "b"], [2, 3]),
+        ("user", "follows", "user"): ([1], [2]),
+    }
+    graph = Graph.from_relations(tables, shares={"buys": 3}, directed=["follows"])
+    graph = graph.with_attributes(pd.DataFrame({"age": [20.0, 50.0]}), side="user")
+    model = LINE(6, n_edge_samples=500).fit(graph)
+    model.save(tmp_path / "model")
+    graph.save(tmp_path / "graph")
+    assert (
+        data_of(Graph.load(tmp_path / "graph", mmap=mmap)).fingerprint == data_of(graph).fingerprint
+    )
+    loaded = LINE.load(tmp_path / "model", mmap=mmap)
+    for relation in "views", "buys":
+        how = {"side": "user", "relation": relation}
+        for got, expected in zip(
+            loaded.recommend(1, **how), model.recommend(1, **how), strict=True
+        ):
+            assert_array_equal(got, expected)
+
+
+def flipped(path, at):
+    sound = path.read_bytes()
+    damaged = path.with_name(f"damaged{at}")
+    damaged.write_bytes(sound[:at] + bytes([sound[at] ^ 1 << at % 8]) + sound[at:][1:])
+    return damaged
+
+
+def test_a_flipped_bit_is_refused_by_default_and_never_crashes_a_mapped_model(tmp_path):
+    fit([5, 4, 3, 2, 1], depth=3).save(path := tmp_path / "model")
+    for at in range(0, path.stat().st_size, 19):
+        with pytest.raises(ValueError, match=f"damaged{at}"):
+            LINE.load(damaged := flipped(path, at))
+        with contextlib.suppress(ValueError, KeyError), warnings.catch_warnings(action="ignore"):
+            uses(LINE.load(damaged, mmap=True))
+
+
 @pytest.mark.parametrize(
-    "damage",
+    "pass_on",
     [
-        lambda meta, arrays: meta.pop("options"),
-        lambda meta, arrays: meta["options"].update(dim=8),
-        lambda meta, arrays: meta["options"].update(order=0),
-        lambda meta, arrays: meta["options"].update(depth=[1, 2, 3]),
-        lambda meta, arrays: meta["options"].update(depth=[-1, -1]),
-        lambda meta, arrays: meta["parameters"].update(unheard_of=1),
-        lambda meta, arrays: arrays.pop("whitening"),
-        lambda meta, arrays: arrays.update(context=arrays["context"][:2]),
-        lambda meta, arrays: arrays.update(degree=arrays["degree"].astype(np.float16)),
+        LINE.save,
+        LINE.save_vectors,
+        lambda model, path: model._model.graph.save(path),
+        lambda model, path: pickle.dumps(model),
     ],
 )
-def test_a_file_that_does_not_add_up_is_refused(tmp_path, damage):
-    fit().save(tmp_path / "model")
-    meta, arrays = _store.read(tmp_path / "model", "model", 1, mmap=False)
-    damage(meta, arrays)
-    _store.write(tmp_path / "model", "model", 1, meta, arrays)
-    with pytest.raises(ValueError, match="is damaged"):
-        LINE.load(tmp_path / "model")
+def test_a_mapped_model_does_not_pass_damage_on(tmp_path, pass_on):
+    fit(list("abcde")).save(path := tmp_path / "model")
+    with pytest.raises(ValueError, match="checksum"):
+        pass_on(LINE.load(flipped(path, path.stat().st_size - 2), mmap=True), tmp_path / "out")
+    assert not (tmp_path / "out").exists()
 
 
-def test_damaged_arrays_fail_the_checksum_and_never_crash(tmp_path):
-    fit([5, 4, 3, 2, 1], depth=3).save(tmp_path / "model")
-    rng = np.random.default_rng(0)
-    for name in _store.read(tmp_path / "model", "model", 1)[1]:
-        for trial in range(8):
-            meta, arrays = _store.read(tmp_path / "model", "model", 1, mmap=False)
-            data = arrays[name].reshape(-1).view(np.uint8)
-            data[rng.choice(len(data), 1 + trial, replace=False)] ^= 0xFF
-            path = tmp_path / f"{name}{trial}"
-            _store.write(path, "model", 1, meta, arrays)
-            with pytest.raises(ValueError, match="checksum"):
-                LINE.load(path, mmap=False)
-            with contextlib.suppress(ValueError, KeyError), warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                uses(LINE.load(path))
+@pytest.mark.skipif(os.name != "posix", reason="overwrites a mapped file")
+def test_copying_over_the_file_leaves_a_loaded_model_alone(tmp_path):
+    model, path = fit(random_state=1), tmp_path / "model"
+    model.save(path)
+    fit(random_state=2).save(tmp_path / "other")
+    loaded, mapped = LINE.load(path), LINE.load(path, mmap=True)
+    shutil.copyfile(tmp_path / "other", path)
+    assert_array_equal(loaded.embedding_, model.embedding_)
+    with pytest.raises(ValueError, match="overwritten after it was mapped"):
+        mapped.save(tmp_path / "out")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
+def test_a_checkpoint_that_cannot_be_written_warns_and_the_fit_finishes(tmp_path):
+    (tmp_path / "edges").write_text("a b\nb c\n")
+    limited = "import resource, runpy; resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)); "
+    program = limited + "runpy.run_module('linevec', run_name='__main__')"
+    command = [sys.executable, "-Bc", program, "embed", "edges", "-o", "-", "--checkpoint", "c"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stdout.startswith("3 128\n")
+    assert "warning: the checkpoint could not be saved" in done.stderr
+    assert os.listdir(tmp_path) == ["edges"]

@@ -22,10 +22,10 @@ type File struct {
 	Header
 	Kind    string
 	Version int
+	Starts  []int // where each array is in the file
 
-	name   string
-	in     io.ReaderAt
-	starts []int // of the arrays
+	name string
+	in   io.ReaderAt
 }
 
 // Kind returns the kind of the container at path, or "" for anything else. It reads no stream.
@@ -69,7 +69,7 @@ func View(name string, image []byte, kind string, newest int) (*File, error) {
 	if err := f.readHeader(len(image), newest); err != nil {
 		return nil, err
 	}
-	for i, start := range f.starts {
+	for i, start := range f.Starts {
 		f.Arrays[i].Data = image[start:][:f.Arrays[i].Size()]
 	}
 	return f, nil
@@ -91,7 +91,7 @@ func (f *File) Read(ctx context.Context) (err error) {
 			return err
 		}
 		fill = func(array, lo, hi int) error {
-			_, err := file.ReadAt(f.Arrays[array].Data[lo:hi], int64(f.starts[array]+lo))
+			_, err := file.ReadAt(f.Arrays[array].Data[lo:hi], int64(f.Starts[array]+lo))
 			if err == io.EOF {
 				return fmt.Errorf("%s was truncated while it was being read", f.name)
 			}
@@ -227,7 +227,7 @@ func (f *File) layOut(position, size int) error {
 			return f.Damaged(fmt.Errorf("the %d bytes before the array %.40q are not zeros", n, a.Name))
 		}
 		position += padding(position)
-		f.starts, seen[a.Name] = append(f.starts, position), true
+		f.Starts, seen[a.Name] = append(f.Starts, position), true
 		position += a.Size()
 	}
 	if size < position {

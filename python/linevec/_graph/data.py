@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from .. import _native
 from .._native import abi
 from .columns import packed
-from .id_arrays import stored
+from .id_arrays import pack
 from .id_list import read_only
 from .ids import SIDES, Ids, c_array, offer
 
@@ -55,6 +55,7 @@ class GraphData:
                 vars(self)[name] = read_only(packed(getattr(self, name), dtype))
 
     def __reduce__(self) -> tuple[Any, ...]:
+        _native.verify_mapped(self.offsets)
         return GraphData, tuple(getattr(self, field.name) for field in dataclasses.fields(self))
 
     @classmethod
@@ -149,32 +150,11 @@ class GraphData:
         parts = _native.produce(function, self.c(), *args, unit="vertices", **how)
         return self.from_parts(parts, self.ids, self.relations)
 
-    def to_arrays(self) -> dict[str, NDArray[Any]]:
-        """The graph and its ids as numeric arrays, for a file."""
-        if self.relations:
-            raise NotImplementedError("a graph with relations cannot be saved yet")
-        return self._structure() | self.ids.to_arrays()
-
     def _structure(self) -> dict[str, NDArray[Any]]:
         shape = np.array([self.directed, self.ids.bounds[-2]], np.int64)
         arrays: dict[str, NDArray[Any]]
         arrays = {"shape": shape, "offsets": self.offsets, "targets": self.targets}
         return arrays if self.weights is None else arrays | {"weights": self.weights}
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> GraphData:
-        """Undo `to_arrays`. This checks the sizes, which Go must trust; Go checks the entries."""
-        directed, left = stored(arrays, "shape", np.int64).tolist()
-        ids = Ids.from_arrays(arrays, left)
-        offsets, targets = stored(arrays, "offsets", np.int64), stored(arrays, "targets", np.int32)
-        weights = stored(arrays, "weights", np.float32) if "weights" in arrays else None
-        if len(offsets) != len(ids) + 1:
-            raise ValueError(f"there are {len(ids)} ids for {len(offsets) - 1} vertices")
-        if offsets[0] != 0 or offsets[-1] != len(targets) or (offsets[1:] < offsets[:-1]).any():
-            raise ValueError(f"the offsets must rise from 0 to the {len(targets)} entries")
-        if weights is not None and len(weights) != len(targets):
-            raise ValueError(f"there are {len(weights)} weights for {len(targets)} entries")
-        return cls(offsets, targets, weights, bool(directed), ids)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -185,7 +165,7 @@ class GraphData:
             whole = dataclasses.replace(self, relations=()).fingerprint
             return digest({whole: np.frombuffer(schema.encode(), np.uint8)})
         with contextlib.suppress(TypeError):
-            return digest(self.to_arrays())
+            return digest(self._structure() | pack(self.ids.lists))
         ids = self.ids.values.tolist()
         try:
             text = pickle.dumps(ids)

@@ -10,15 +10,13 @@ from numpy.typing import NDArray
 lazy import scipy.sparse as sp
 
 from .. import _native
-from .._native import store as _store
-from .._native.atomic import StrPath
-from .data import GraphData, digest
+from .._native import StrPath
+from . import file
+from .data import GraphData
 lazy from . import convert, matrices
 lazy from .attributes import with_attributes
 lazy from .read import read_graph, read_text
 lazy from .relations import from_relations
-
-_VERSION = 1
 
 
 class Graph:
@@ -249,22 +247,30 @@ class Graph:
         return _built(cls, convert.from_networkx(g, weight, n_jobs))
 
     @classmethod
-    def load(cls, path: StrPath) -> Graph:
-        """Open a graph that `save` wrote. The file is checked, and mapped instead of copied."""
-        meta, arrays = _store.read(path, "graph", _VERSION)
-        try:
-            data = GraphData.from_arrays(arrays)
-            _native.call("linevec_graph_check", data.c())
-            if digest(arrays) != meta.get("fingerprint"):
-                raise ValueError("its contents fail their checksum")
-        except ValueError as error:
-            raise ValueError(f"{os.fspath(path)} is damaged: {error}") from None
-        return graph_of(data, cls)
+    def load(cls, path: StrPath, *, mmap: bool = False) -> Graph:
+        """Read a graph that `save` wrote, and verify all of it.
+
+        Parameters
+        ----------
+        path : path
+        mmap : bool, default False
+            Map the file instead of copying it, so that processes share its memory. Nothing may
+            then overwrite the file in place, as `cp` does.
+
+        Examples
+        --------
+        >>> Graph.from_edges(["a", "b"], ["b", "c"]).save("path.graph")
+        >>> Graph.load("path.graph").nodes.tolist()
+        ['a', 'b', 'c']
+        """
+        return graph_of(file.restore(_native.read_saved(path, "graph", mmap)), cls)
 
     def save(self, path: StrPath) -> None:
-        """Write the graph, atomically. Ids must be strings, numbers, bytes or tuples of those."""
-        arrays = self._data.to_arrays()
-        _store.write(path, "graph", _VERSION, {"fingerprint": digest(arrays)}, arrays)
+        """Write the graph, whole or not at all.
+
+        Ids must be strings, numbers, bytes, UUIDs or tuples of those.
+        """
+        file.save(path, self._data)
 
     def with_attributes(
         self, table: Any, ids: Any = None, side: str | None = None, *, n_jobs: int | None = None
@@ -395,11 +401,8 @@ class Graph:
     _weights = property(lambda self: self._data.weights)
     _layout = property(lambda self: self._data.layout)
     _c = property(lambda self: self._data.c)
-    _to_arrays = property(lambda self: self._data.to_arrays)
     _fingerprint = property(lambda self: lambda: self._data.fingerprint)
-    _digest = staticmethod(digest)
     _of = staticmethod(lambda *args: graph_of(GraphData(*args)))
-    _from_arrays = staticmethod(lambda arrays: graph_of(GraphData.from_arrays(arrays)))
     _from_parts = staticmethod(lambda *args: _built(Graph, GraphData.from_parts(*args)))
 
 
@@ -434,7 +437,7 @@ def as_graph(data: Any, n_jobs: int | None = None, verbose: bool | str = "auto")
     if isinstance(data, Graph):
         return data
     if isinstance(data, (str, os.PathLike)):
-        if _store.kind_of(data) is not None:
+        if _native.kind_of(data) is not None:
             return Graph.load(data)
         return Graph.read(data, n_jobs=n_jobs, verbose=verbose)
     if convert.is_networkx(data):

@@ -12,8 +12,6 @@ from numpy.typing import NDArray
 from .. import _native
 from .._native import abi
 from .columns import id_column
-from .id_arrays import pack, unpack
-from .id_arrays import stored as stored
 from .id_list import IdList, Text, read_only
 from .id_list import other_spelling as other_spelling
 
@@ -65,15 +63,6 @@ class Ids:
         """The ids in a result of `_native.produce`."""
         text = Text(parts["id_text"], parts["id_ends"])
         return cls.adopt(text if len(text.ends) else parts["int_ids"], sources)
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], sources: int = 0) -> Ids:
-        """Undo `to_arrays`."""
-        return cls.adopt(unpack(arrays), sources)
-
-    def to_arrays(self) -> dict[str, NDArray[Any]]:
-        """The ids as numeric arrays, for a file."""
-        return pack(self.lists)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Ids.joined, (self.lists, self.types, self.attributes)

@@ -109,5 +109,5 @@ class Model:
         _model_file.write(path, self, settings or self.settings)
 
     @classmethod
-    def load(cls, path: StrPath, mmap: bool = True) -> Model:
+    def load(cls, path: StrPath, mmap: bool = False) -> Model:
         return cls(**_model_file.read(path, mmap))

@@ -1,26 +1,20 @@
-"""The model file. docs/using-vectors.md lists its arrays."""
+"""A model's part of a saved file. Go has the format; this converts to and from its terms."""
 
-import ctypes
+import json
 import numbers
 import os
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .. import __version__
-from .._graph.graph import Graph
-from .._graph.ids import stored
+from .. import _native
+from .._graph import file as graph_file
+from .._graph.graph import data_of, graph_of
 from .._native import abi
-from .._native import store as _store
-from .._native.atomic import StrPath
-from .settings import Settings, layout
+from .settings import Settings, layout, parameters
 
 if TYPE_CHECKING:
     from .model import Model
-
-_VERSION = 1
 
 
 def portable(settings: Settings, options: abi.Options) -> Settings:
@@ -30,58 +24,27 @@ def portable(settings: Settings, options: abi.Options) -> Settings:
     return Settings(**vars(settings) | {"random_state": options.seed})
 
 
-def write(path: StrPath, model: Model, settings: Settings) -> None:
-    options = model.options
-    arrays = {name: getattr(model, name) for name in layout(options, len(model.ids))}
-    arrays |= {"loss_curve": model.loss_curve, **model.graph._to_arrays()}
-    meta = {
-        "linevec": __version__,
-        "parameters": vars(portable(settings, options)),
-        "options": {field[0]: _plain(getattr(options, field[0])) for field in options._fields_},
-        "checksum": Graph._digest(arrays),
-    }
-    _store.write(path, "model", _VERSION, meta, arrays)
+def write(path: _native.StrPath, model: Model, settings: Settings) -> None:
+    c = model.c()
+    c.options, c.loss_points = model.options, len(model.loss_curve)
+    c.loss[: c.loss_points] = model.loss_curve.tolist()
+    given = json.dumps(vars(portable(settings, model.options)), default=_plain)
+    graph_file.save(path, data_of(model.graph), c, given.encode())
 
 
-def read(path: StrPath, mmap: bool) -> dict[str, Any]:
-    """The fields of a Model. Every size is checked here, since Go has to trust them."""
-    meta, arrays = _store.read(path, "model", _VERSION, mmap)
-    try:
-        if not mmap and Graph._digest(arrays) != meta.get("checksum"):
-            raise ValueError("its contents fail their checksum")
-        options, settings = _read_settings(meta)
-        graph = Graph._from_arrays(arrays)
-        fields: dict[str, Any] = dict.fromkeys(["context", "whitening"])
-        fields["vertex"] = arrays.get("embedding")
-        for name, shape in layout(options, graph.n_nodes).items():
-            fields[name] = _matrix(arrays, name, shape)
-        loss_curve = np.array(stored(arrays, "loss_curve", np.float64))
-    except ValueError as error:
-        raise ValueError(f"{os.fspath(path)} is damaged: {error}") from None
-    return dict(fields, options=options, settings=settings, graph=graph, loss_curve=loss_curve)
+def read(path: _native.StrPath, mmap: bool) -> dict[str, Any]:
+    """The fields of a Model."""
+    saved = _native.read_saved(path, "model", mmap)
+    graph = graph_of(graph_file.restore(saved))
+    fields = {"vertex": saved.arrays["embedding"], "context": None, "whitening": None}
+    fields |= {name: saved.arrays[name] for name in layout(saved.options, graph.n_nodes)}
+    # A parameter that was not saved, as none is from C, has the value that the fit used.
+    given = parameters(saved.options) | saved.header.get("parameters", {})
+    del given["kernel"]
+    settings = Settings(**{name: tuple(v) if type(v) is list else v for name, v in given.items()})
+    loss = np.array(saved.arrays["loss_curve"])
+    return dict(fields, options=saved.options, settings=settings, graph=graph, loss_curve=loss)
 
 
-def _read_settings(meta: Mapping[str, Any]) -> tuple[abi.Options, Settings]:
-    try:
-        options = abi.Options(**_tuples(meta["options"] | {"kernel": b""}))
-        options.kernel = meta["options"]["kernel"].encode()
-        settings = Settings(**_tuples(meta["parameters"]))
-    except (TypeError, LookupError, AttributeError, RuntimeError, OverflowError) as error:
-        raise ValueError(f"its settings are malformed ({error!r})") from None
-    return options, settings
-
-
-def _matrix(arrays: Mapping[str, NDArray[Any]], name: str, shape: tuple[int, ...]) -> NDArray[Any]:
-    if name not in arrays or arrays[name].dtype != np.float32 or arrays[name].shape != shape:
-        raise ValueError(f"{name} must be a float32 array of shape {shape}")
-    return arrays[name]
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, ctypes.Array):
-        return list(value)
-    return value.decode() if isinstance(value, bytes) else value
-
-
-def _tuples(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: tuple(item) if isinstance(item, list) else item for key, item in values.items()}
+def _plain(value: Any) -> object:
+    return value.item() if isinstance(value, np.generic) else os.fspath(value)

@@ -110,6 +110,7 @@ def write_vectors(
 ) -> None:
     """Save a vector for each id, whole or not at all. `output_format` says what "auto" means."""
     format = output_format(path, format)
+    _native.verify_mapped(vectors)
     vectors = np.require(vectors, np.float32, ["C", "A"])
     if vectors.ndim != 2 or len(vectors) != len(ids):
         raise ValueError(f"{len(ids)} ids need as many rows of vectors, got shape {vectors.shape}")

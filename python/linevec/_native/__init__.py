@@ -8,13 +8,16 @@ from .errors import Mention, OptionError
 from .files import StrPath, c_path, check_writable, is_stream, kind_of, local_path, output
 from .loading import library
 from .progress import progress_bar
+from .saved import Saved, allocate, read_saved, verify_mapped
 from .threads import thread_count
 
 __all__ = [
     "Mention",
     "OptionError",
+    "Saved",
     "StrPath",
     "abi",
+    "allocate",
     "c_path",
     "call",
     "call_quick",
@@ -31,6 +34,8 @@ __all__ = [
     "output",
     "produce",
     "progress_bar",
+    "read_saved",
     "show_config",
     "thread_count",
+    "verify_mapped",
 ]

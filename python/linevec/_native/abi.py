@@ -22,6 +22,7 @@ ID_TEXT = 5
 ID_ENDS = 6
 VECTORS = 7
 LAYOUT = 8
+HEADER = 9
 ENTITIES = 0
 CATEGORIES = 1
 BINS = 2
@@ -64,6 +65,7 @@ PARTS = {
     "id_ends": (ID_ENDS, "int64"),
     "vectors": (VECTORS, "float32"),
     "layout": (LAYOUT, "uint8"),
+    "header": (HEADER, "uint8"),
 }
 
 
@@ -77,6 +79,8 @@ class Call(Struct):
         ("os_error", ctypes.c_int64),
         ("message", ctypes.c_char * 2048),
         ("mentions", ctypes.c_char * 2048),
+        ("warned", ctypes.c_int64),
+        ("warning", ctypes.c_char * 1024),
     )
 
 
@@ -161,6 +165,7 @@ class Ids(Struct):
         ("ints", buffer("int64")),
         ("text", buffer("uint8")),
         ("ends", buffer("int64")),
+        ("json", buffer("uint8")),
     )
 
 
@@ -204,6 +209,23 @@ class Exclusions(Struct):
         ("edges", ctypes.POINTER(Graph)),
         ("count", ctypes.c_int64),
         ("vertices", buffer("int32")),
+    )
+
+
+class Saved(Struct):
+    _fields_ = (
+        ("graph", ctypes.POINTER(Graph)),
+        ("id_lists", ctypes.c_int64),
+        ("ids", ctypes.POINTER(Ids)),
+        ("model", ctypes.POINTER(Model)),
+        ("parameters", buffer("uint8")),
+    )
+
+
+class Buffer(Struct):
+    _fields_ = (
+        ("data", buffer(None)),
+        ("bytes", ctypes.c_int64),
     )
 
 
@@ -462,11 +484,6 @@ PROTOTYPES: dict[str, list[Any]] = {
         ctypes.POINTER(Call),  # call
         ctypes.c_int64,  # output
     ],
-    "linevec_file_kind": [
-        ctypes.POINTER(Call),  # call
-        buffer("uint8"),  # path
-        buffer("int64"),  # stream
-    ],
     "linevec_read_vectors": [
         ctypes.POINTER(Call),  # call
         buffer("uint8"),  # path
@@ -493,6 +510,51 @@ PROTOTYPES: dict[str, list[Any]] = {
         ctypes.POINTER(Ids),  # ids
         ctypes.POINTER(Graph),  # graph
         ctypes.c_int64,  # gzip
+    ],
+    "linevec_save": [
+        ctypes.POINTER(Call),  # call
+        buffer("uint8"),  # path
+        ctypes.POINTER(Saved),  # saved
+    ],
+    "linevec_load": [
+        ctypes.POINTER(Call),  # call
+        buffer("uint8"),  # path
+        buffer("uint8"),  # kind
+        ctypes.POINTER(Saved),  # saved
+        buffer("int64"),  # result
+    ],
+    "linevec_file_kind": [
+        ctypes.POINTER(Call),  # call
+        buffer("uint8"),  # path
+        buffer("int64"),  # stream
+    ],
+    "linevec_checkpoint_header": [
+        ctypes.POINTER(Call),  # call
+        buffer("uint8"),  # path
+        buffer("int64"),  # result
+    ],
+    "linevec_file_open": [
+        ctypes.POINTER(Call),  # call
+        buffer("uint8"),  # path
+        buffer("uint8"),  # kind
+        buffer("int64"),  # file
+    ],
+    "linevec_file_read": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # file
+        ctypes.c_int64,  # count
+        ctypes.POINTER(Buffer),  # buffers
+        ctypes.POINTER(Options),  # options
+    ],
+    "linevec_file_view": [
+        ctypes.POINTER(Call),  # call
+        buffer("uint8"),  # name
+        buffer("uint8"),  # kind
+        buffer(None),  # data
+        ctypes.c_int64,  # bytes
+        ctypes.c_int64,  # verify
+        ctypes.POINTER(Options),  # options
+        buffer("int64"),  # result
     ],
     "linevec_shard_resolve": [
         ctypes.POINTER(Call),  # call

@@ -4,6 +4,8 @@ import ctypes
 import itertools
 import operator
 import threading
+import warnings
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,8 @@ from .loading import library
 from .pointers import Buffer
 from .progress import progress_bar
 from .threads import thread_count
+
+_PACKAGE = str(Path(__file__).parents[1])
 
 
 def _arguments(name: str, values: tuple[Any, ...]) -> list[Any]:
@@ -71,9 +75,13 @@ def call(
     try:
         _start(thread)
         with progress_bar(verbose, label, unit) as show:
-            while not finished.wait(0.05):
+            over = warned = False
+            while not over:
+                over = finished.wait(0.05)
                 show(block.done, block.total, block.loss)
-            show(block.done, block.total, block.loss)
+                if block.warned and not warned:
+                    warned = True
+                    warnings.warn(block.warning.decode(), skip_file_prefixes=(_PACKAGE,))
     except BaseException:
         block.cancel = 1
         if thread.ident is not None:
@@ -104,19 +112,22 @@ def produce(name: str, *args: object, relations: int = 0, **how: Any) -> dict[An
     handle = np.zeros(1, np.int64)
     try:
         call(name, *args, handle, **how)
-        parts: dict[Any, NDArray[Any]] = {}
-        size = np.zeros(1, np.int64)
-        for key, (part, dtype) in wanted.items():
-            call_quick("linevec_result_size", handle[0], part, size)
-            parts[key] = np.empty(size[0] // np.dtype(dtype).itemsize, dtype)
-            if size[0]:
-                take = call if size[0] > 2**24 else call_quick
-                jobs = how.get("n_jobs")
-                take("linevec_result_take", handle[0], part, parts[key], size[0], n_jobs=jobs)
-        return parts
+        jobs = how.get("n_jobs")
+        return {key: take_part(handle[0], *part, jobs) for key, part in wanted.items()}
     finally:
         if handle[0]:
             call_quick("linevec_result_free", handle[0])
+
+
+def take_part(handle: int, part: int, dtype: str, n_jobs: int | None = None) -> NDArray[Any]:
+    """Move one part of a result into NumPy."""
+    size = np.zeros(1, np.int64)
+    call_quick("linevec_result_size", handle, part, size)
+    out = np.empty(size[0] // np.dtype(dtype).itemsize, dtype)
+    if size[0]:
+        take = call if size[0] > 2**24 else call_quick
+        take("linevec_result_take", handle, part, out, size[0], n_jobs=n_jobs)
+    return out
 
 
 def check_memory(what: str, n_bytes: float) -> None:

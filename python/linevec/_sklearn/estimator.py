@@ -289,11 +289,22 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         self._fitted().save(path, self._settings())
 
     @classmethod
-    def load(cls, path: StrPath, *, mmap: bool = True) -> LINE:
-        """Open a model that `save` wrote.
+    def load(cls, path: StrPath, *, mmap: bool = False) -> LINE:
+        """Read a model that `save` wrote, and verify all of it.
 
-        With `mmap`, the arrays are read-only views of the file, read as they are used. Without,
-        they are read at once, and checked against the file's checksum.
+        Parameters
+        ----------
+        path : path
+        mmap : bool, default False
+            Map the file instead: the arrays are read-only, are read as they are used, and are
+            shared between processes. Their values are then verified only when the model is saved,
+            pickled or trained further, and nothing may overwrite the file in place, as `cp` does.
+
+        Examples
+        --------
+        >>> LINE(8).fit(Graph.from_edges(["a", "b"], ["b", "c"])).save("path.model")
+        >>> LINE.load("path.model").embedding_.shape
+        (3, 8)
         """
         model = Model.load(path, mmap)
         return cls(**vars(model.settings))._adopt(model)

@@ -15,8 +15,7 @@ lazy from .._graph.ids import Ids, other_spelling
 lazy from .._graph.paths import expand
 lazy from .._model.model import Model
 lazy from .._model.vectors import load_vectors
-lazy from .._native import store as _store
-lazy from .._native.atomic import check_writable, is_stream
+lazy from .._native import check_writable, is_stream, kind_of, local_path
 
 Args = argparse.Namespace
 
@@ -110,7 +109,8 @@ def check_paths(inputs: Sequence[str | None], outputs: Sequence[str | None] = ()
         if path is None:
             continue
         check_writable(path)
-        identity = _identity(path) if os.path.exists(path) else os.path.realpath(path)
+        name = local_path(path)  # the very name that the writer will use
+        identity = _identity(name) if os.path.exists(name) else os.path.realpath(name)
         if identity is not None and identity in taken:
             raise UsageError(f"the output {path} would overwrite {taken[identity]}")
         taken[identity] = f"the other output, {path}"
@@ -153,7 +153,7 @@ def find_written(ids: Ids, wanted: NDArray[Any], side: str | None = None) -> NDA
 
 def load_embedding(path: str, args: Args) -> tuple[Ids, NDArray[Any]]:
     """The ids and vectors of a saved model, or of a file of vectors."""
-    if _store.kind_of(path) == "model":
+    if kind_of(path) == "model":
         model = Model.load(path)
         return model.ids, model.embedding
     return load_vectors(path, n_jobs=args.threads, verbose=args.verbose)

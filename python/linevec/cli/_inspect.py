@@ -19,13 +19,13 @@ from ._common import (
     load_embedding,
     printable,
 )
+lazy from .. import _native
 lazy from .._graph.graph import Graph
 lazy from .._graph.ids import Ids
 lazy from .._model.model import Model
 lazy from .._model.settings import parameters
 lazy from .._model.similar import most_similar
-lazy from .._native import is_stream, show_config
-lazy from .._native import store as _store
+lazy from .._native import show_config
 
 
 def register(commands: Any) -> None:
@@ -73,14 +73,14 @@ def info(args: Args) -> None:
 
 
 def _describe(path: str, args: Args) -> dict[str, object]:
-    kind = _store.kind_of(path)
+    kind = _native.kind_of(path)
     if kind == "model":
         model = Model.load(path)
         return _graph_facts(model.graph) | {"kind": kind} | parameters(model.options)
-    if facts := _checkpoint_facts(path):
-        return facts
-    complaint = ""
-    if kind is None and os.path.isfile(path) and not _options.given(args):  # a pipe is read once
+    if kind == "checkpoint":
+        return _checkpoint_facts(path)
+    complaint, regular = "", os.path.isfile(_native.local_path(path))  # a pipe is read once
+    if kind is None and regular and not _options.given(args):
         try:
             ids, vectors = load_embedding(path, args)
             if vectors.shape[1] > 1:  # an edge list can pass for vectors of one value
@@ -94,18 +94,10 @@ def _describe(path: str, args: Args) -> dict[str, object]:
         raise ValueError(f"{error}{complaint}") from None
 
 
-def _checkpoint_facts(path: str) -> dict[str, object] | None:
-    """What the header that golib/checkpoint writes says, or None for any other file."""
-    if is_stream(path) or not os.path.isfile(path):
-        return None
-    with open(path, "rb") as file:
-        first, header = file.readline(100), file.readline(2**16)
-    if not first.startswith(b"linevec checkpoint ") or not header.startswith(b"{"):
-        return None
-    if first != b"linevec checkpoint 1\n":
-        raise ValueError(f"the checkpoint {path} is from a newer version of linevec")
+def _checkpoint_facts(path: str) -> dict[str, object]:
+    with _native.c_path(path) as name:
+        saved = json.loads(_native.produce("linevec_checkpoint_header", name)["header"].tobytes())
     try:
-        saved = json.loads(header)
         return {
             "kind": "checkpoint",
             "rounds done": saved["State"]["Round"],
@@ -114,7 +106,7 @@ def _checkpoint_facts(path: str) -> dict[str, object] | None:
             "random_state": saved["Options"]["Seed"],
             "to resume": "run the same fit again, with this checkpoint",
         }
-    except ValueError, KeyError, TypeError, RecursionError:
+    except KeyError, TypeError:
         raise ValueError(f"the checkpoint {path} is damaged: its header is malformed") from None
 
 

@@ -12,7 +12,7 @@ from ._common import Args, Parser, UsageError, at_least
 lazy from .._graph.graph import Graph
 lazy from .._graph.paths import expand
 lazy from .._model.settings import RUNNING, Settings, defaults, paper
-lazy from .._native import store as _store
+lazy from .._native import kind_of
 
 _LAYOUT = (
     "directed",
@@ -140,7 +140,7 @@ def read_graph(paths: str | list[str], args: Args, **unless_given: Any) -> Graph
     path, *more = names = expand(paths)
     if more and "text" in args:
         raise UsageError("--text takes one file")
-    if not more and _store.kind_of(path) is not None:
+    if not more and kind_of(path) is not None:
         if given(args):
             raise UsageError(f"{path} was saved by linevec, and takes no flags for reading")
         return Graph.load(path)
