@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math/bits"
-	"runtime"
 	"slices"
 
 	"linevec/golib/mem"
@@ -106,50 +105,11 @@ func leaveLayout(ctx context.Context, trainers []*trainer) error {
 }
 
 func permuteAll(ctx context.Context, trainers []*trainer, from func(*trainer) []int32) error {
-	return par.For(ctx, 2*len(trainers), func(_, task int) error {
-		switch t := trainers[task/2]; {
-		case task%2 == 0:
-			return permute(ctx, t.U, from(t))
-		case !t.firstOrder():
-			return permute(ctx, t.C, from(t))
+	return par.For(ctx, len(trainers), func(_, i int) error {
+		t := trainers[i]
+		if t.firstOrder() {
+			return permute(ctx, from(t), t.U)
 		}
-		return nil
+		return permute(ctx, from(t), t.U, t.C)
 	})
-}
-
-// permute replaces each row r of m by row from[r], in place, following cycles.
-func permute(ctx context.Context, m Matrix, from []int32) error {
-	done, first := make([]uint64, len(from)/64+1), make([]float32, m.Dim)
-	stretch := make([]int, 0, 32)
-	for start := range from {
-		if done[start/64]>>(start%64)&1 == 1 || int(from[start]) == start {
-			continue
-		}
-		copy(first, m.Row(start))
-		r := start
-		for int(from[r]) != start {
-			// A stretch of the cycle is fetched first, so that its cache misses overlap.
-			stretch = stretch[:0]
-			for next := int(from[r]); next != start && len(stretch) < cap(stretch); next = int(from[next]) {
-				stretch = append(stretch, next)
-			}
-			touched := float32(0)
-			for line := 0; line < m.Dim; line += 16 {
-				for _, next := range stretch {
-					touched += m.Data[next*m.Stride+line]
-				}
-			}
-			runtime.KeepAlive(touched)
-			for _, next := range stretch {
-				copy(m.Row(r), m.Row(next))
-				done[next/64] |= 1 << (next % 64)
-				r = next
-			}
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-		}
-		copy(m.Row(r), first)
-	}
-	return nil
 }
