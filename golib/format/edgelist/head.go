@@ -13,6 +13,9 @@ import (
 // The most rows that the columns, and the delimiter, are judged from.
 const sampleRows, delimiterRows = 1000, 200
 
+// headRows is the least that the head has, if the file has as many and they are not very long.
+const headRows = 20
+
 var errNoEdges = errors.New("the file holds no edges")
 
 // head is the start of a file.
@@ -54,7 +57,7 @@ func readHead(blocks *stream.Blocks, literal bool) (*head, error) {
 			}
 			h.body = next
 		}
-		if all || size >= stream.MaxRecord/4 || joinedLines >= delimiterRows || stream.CountLines(text[h.body:]) >= 20 {
+		if all || size >= stream.MaxRecord/4 || joinedLines >= delimiterRows || stream.CountLines(text[h.body:]) >= headRows {
 			return h, nil
 		}
 	}

@@ -23,7 +23,7 @@ const (
 
 // kindWords has the usual names of an id column. Those joined by "/" are one kind of thing.
 const kindWords = `
-	user/uid/usr/customer/cust/client/member/person/people/account/profile/visitor/employee/author/actor/character/hero/patient/student/friend/contact/boss/spouse/opponent/recipient/respondent/participant
+	user/uid/usr/customer/cust/client/member/person/people/account/profile/visitor/employee/author/actor/character/hero/patient/student/friend/contact/boss/spouse/opponent/recipient/winner/loser/respondent/participant
 	node/vertex/entity/neighbor/neighbour/parent/child/ancestor/descendant/predecessor/successor/regulator/interactor/referrer/reference/ref/citation/dependency/prerequisite/reply/retweet/mention/link/peer/partner/other/home/away/left/right/first/second/original/duplicate/match/next/previous/prev/context/follow/source/src/target/dst/dest/destination/origin/from/to/head/tail
 	item/iid/product/sku/asin/stockcode/offer movie/film/title book/isbn track/song artist/band album playlist video game app anime show
 	paper/article/publication/doc/document/pmid page/url/site/website/domain post/tweet question thread/topic/forum/subreddit news ad

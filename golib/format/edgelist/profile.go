@@ -149,10 +149,11 @@ func leads(a, b, c *profile) bool {
 
 // joins says whether b is the relation of the triples a, b, c.
 func joins(a, b, c *profile) bool {
-	few := 2*len(b.distinct) <= min(len(a.distinct), len(c.distinct))
+	least := min(len(a.distinct), len(c.distinct))
+	few := 2*len(b.distinct) <= least || b.text() && len(b.distinct) < least
 	switch {
 	case a.text() && c.text():
-		return overlap(a, c) > overlap(a, b) || a.shared(b) == 0 && 2*len(b.distinct) <= len(c.distinct)
+		return overlap(a, c) > overlap(a, b) || a.shared(b) == 0 && len(b.distinct) < len(c.distinct)
 	case !a.integers || !c.integers || b.sorted():
 		return false
 	case b.text() && slices.ContainsFunc(c.values, func(v string) bool { return len(v) > 1 && v[0] == '0' }):

@@ -61,62 +61,67 @@ func declaredRows(rows []row) int64 {
 	return size[len(size)-1]
 }
 
+// cells is the part of some rows that may be the numbers of a matrix.
+type cells struct {
+	rows        []row
+	from, width int // its columns
+}
+
+// zeros is the share of the cells that are zero or empty, or -1 if any is text.
+func (m cells) zeros() float64 {
+	filled := 0
+	for _, r := range m.rows {
+		fields := r.fields[min(m.from, len(r.fields)):]
+		if slices.ContainsFunc(fields, func(f string) bool { return f != "" && !isValue(f) }) {
+			return -1
+		}
+		filled += count(fields, func(f string) bool { return parseFloat(f) > 0 })
+	}
+	return 1 - float64(filled)/float64(len(m.rows)*(m.width-m.from))
+}
+
+// square says whether the cells are a square of numbers, or the top of a large one. One of up to
+// small columns could as well be a few edges, and counts only if its diagonal is zero.
+func (m cells) square(small int) bool {
+	n := m.width - m.from
+	if len(m.rows) > n || len(m.rows) < min(n, headRows-1) || m.zeros() < 0 {
+		return false
+	}
+	for i, r := range m.rows {
+		if n <= small && m.from+i < len(r.fields) && parseFloat(r.fields[m.from+i]) != 0 {
+			return false
+		}
+	}
+	return n > 2 || small == 0
+}
+
 // checkNotMatrix refuses an adjacency matrix, or a table of counts with a column for each target.
 func checkNotMatrix(rows []row, delimiter byte) error {
-	if len(rows) < 3 {
+	top, below := rows[0].fields, rows[1:]
+	width := commonest(below, func(r row) int { return r.padded })
+	if len(below) < 2 || width < 3 {
 		return nil
 	}
-	top, width := rows[0].fields, commonest(rows[1:], func(r row) int { return r.padded })
-	// zeros is the share of zeros among the fields from a column on, or -1 if any is text.
-	zeros := func(rows []row, from int) float64 {
-		n := 0
-		for _, r := range rows {
-			cells := r.fields[min(from, len(r.fields)):]
-			if slices.ContainsFunc(cells, func(f string) bool { return f != "" && !isValue(f) }) {
-				return -1
-			}
-			n += width - from - count(cells, func(f string) bool { return parseFloat(f) > 0 })
-		}
-		return float64(n) / float64(len(rows)*(width-from))
+	labels, labelled := newProfile(column(below, 0)), cells{below, 1, width}
+	names, small := top[max(len(top)-width+1, 0):], 0
+	if labels.numeric() {
+		small = 3
 	}
-	hollow := func(rows []row, from int) bool {
-		for i, r := range rows {
-			if from+i < len(r.fields) && parseFloat(r.fields[from+i]) != 0 {
-				return false
-			}
-		}
-		return true
-	}
-	square := func(rows []row, from int) bool {
-		n := width - from
-		return (len(rows) == n || len(rows) < n && len(rows) >= 19) && zeros(rows, from) >= 0
-	}
-	arguments, labels := ", index_col=0", column(rows[1:], 0)
+	isHeader := len(top) == width && newProfile(top).unique() && (usualNames(top) < 2 || noun(top[1]) == noun(top[2]))
+	what, call := "an adjacency matrix", ""
 	switch {
-	case width < 3:
-		return nil
-	case len(top) >= width-1 && square(rows[1:], 1) && all(labels, func(id string) bool { return slices.Contains(top, id) }) &&
-		(width > 4 || !isNumber(labels[0]) || width == 4 && hollow(rows[1:], 1)):
-	case square(rows, 0) && (width > 6 || hollow(rows, 0) && zeros(rows, 0) < 1):
-		arguments = ", header=None"
-	case square(rows[1:], 0) && usualNames(top) < 2 && !isNumber(top[0]) && (width > 6 || hollow(rows[1:], 0)):
-		arguments = ""
-	case width > 3 && len(top) == width && usualNames(top) < 2 && zeros(rows[1:], 1) >= 0.3 && zeros(rows[1:], 1)-zeros(rows[1:], 2) > -0.15 &&
-		slices.ContainsFunc(rows[1:], func(r row) bool { return len(r.fields) < 2 || !(parseFloat(r.fields[1]) > 0) }) &&
-		!isNumber(top[0]) && newProfile(labels).unique():
-		return fmt.Errorf("this is a table with a column for each target, not a list of edges; read it with "+
-			"Graph.from_adjacency(pandas.read_csv(path, sep=%s, index_col=0).fillna(0), bipartite=True)", pandasSeparator(delimiter))
+	case labels.unique() && labels.shared(newProfile(names)) == len(below) && labelled.square(small):
+		call = "pandas.read_csv(path, sep=%s, index_col=0).rename(index=str).fillna(0)"
+	case cells{rows, 0, width}.square(6) && !(isHeader && width >= headRows):
+		call = "pandas.read_csv(path, sep=%s, header=None).fillna(0).to_numpy()"
+	case isHeader && width > 3 && !isNumber(top[0]) && !slices.ContainsFunc(top, isWeightName) && labels.unique() && labelled.zeros() >= 0.3:
+		what, call = "a table with a column for each target", "pandas.read_csv(path, sep=%s, index_col=0).fillna(0), bipartite=True"
+	case isHeader && cells{below, 0, width}.square(6):
+		call = "pandas.read_csv(path, sep=%s).fillna(0).to_numpy()"
 	default:
 		return nil
 	}
-	values := ""
-	if arguments != ", index_col=0" {
-		values = ".to_numpy()"
-	} else if isNumber(labels[0]) {
-		values = ".rename(columns=int)"
-	}
-	return fmt.Errorf("this is an adjacency matrix, not a list of edges; read it with "+
-		"Graph.from_adjacency(pandas.read_csv(path, sep=%s%s).fillna(0)%s)", pandasSeparator(delimiter), arguments, values)
+	return fmt.Errorf("this is %s, not a list of edges; read it with Graph.from_adjacency("+call+")", what, pandasSeparator(delimiter))
 }
 
 func pandasSeparator(delimiter byte) string {

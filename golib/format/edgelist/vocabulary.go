@@ -121,6 +121,9 @@ func roleColumns(header []string) (source, target int, ok bool) {
 			return source, target, true
 		}
 	}
+	if len(header) > 2 && isPair(header[0], header[2]) && slices.Contains(neverEnds, noun(header[1])) {
+		return 0, 2, true // "entity1,relation,entity2"
+	}
 	words := make([][]string, min(len(header), searched))
 	for c := range words {
 		words[c] = nameWords(header[c])

@@ -38,7 +38,6 @@ def read_parquet(
         raise ValueError(
             f"{names[0]} is Parquet: it takes no delimiter, header, format or encoding"
         )
-    read_options(directed=directed, header=header, **picks)  # checks them
     sizes = {}
     for name in names:
         with _opened(name) as file:

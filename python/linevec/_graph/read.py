@@ -18,22 +18,16 @@ _MAX_WINDOW = 1000
 _WORD_END, _DOCUMENT_END = "\x1f", "\x1e"
 
 
-def read_graph(paths: Paths, **options: Any) -> GraphData:
-    """The graph in one or more files. `Graph.read` documents the options."""
-    names = expand(paths)
-    if is_parquet(names[0]):
-        return read_parquet(names, **options)
-    return GraphData.from_parts(read_edges(names, **options))
-
-
-def read_edges(
+def read_graph(
     paths: Paths, *, n_jobs: int | None = None, verbose: bool | str = "auto", **options: Any
-) -> dict[str, NDArray[Any]]:
-    """The parts of the graph in files of text."""
-    files = c_strings(map(os.fsencode, expand(paths)))
-    arguments = len(files), files, read_options(**options)
+) -> GraphData:
+    """The graph in one or more files. `Graph.read` documents the options."""
+    checked, names = read_options(**options), expand(paths)
+    if is_parquet(names[0]):
+        return read_parquet(names, n_jobs=n_jobs, verbose=verbose, **options)
+    arguments = len(names), c_strings(map(os.fsencode, names)), checked
     how = {"n_jobs": n_jobs, "verbose": verbose, "label": "reading", "unit": "B"}
-    return _native.produce("linevec_read_edge_files", *arguments, **how)
+    return GraphData.from_parts(_native.produce("linevec_read_edge_files", *arguments, **how))
 
 
 def read_text(
