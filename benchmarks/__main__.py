@@ -9,12 +9,14 @@ from pathlib import Path
 # Each part is a module with run(args, report), and with arguments(parser) if it has flags.
 PARTS = {
     "speed": "training time beside the reference, on generated graphs",
-    "variants": "the training rate by width, negatives, kernel, kind of graph, depth and threads",
+    "fit": "the time of a default fit, beside an earlier release and ProNE",
+    "files": "the time from an edge list to a file of vectors, beside pycleora",
     "parity": "the quality of LINE.paper() beside the reference at the same settings",
-    "quality": "the quality of the defaults",
+    "quality": "the quality of the defaults on single graphs, beside the peers",
+    "tables": "recommending beside ALS, and attributes beside SGC",
     "race": "quality against time beside the peers; with --graph, on a graph of your own",
     "text": "word vectors beside skip-gram",
-    "paper": "the paper's other experiments",
+    "paper": "the paper's comparison of methods",
     "features": "every feature through each interface, beside the obvious way",
     "scale": "the paper's largest run, on a generated graph",
 }
@@ -35,13 +37,20 @@ def parse(argv: list[str]) -> argparse.Namespace:
     add("part", choices=PARTS, metavar="PART")
     add("--runs", type=positive, default=3, help="repeats or seeds (default: %(default)s)")
     add("--size", type=float, default=1, help="scales generated graphs and set sample counts")
-    add("--threads", type=positive, default=cores(), help="for every method (default: all)")
+    add(
+        "--threads",
+        type=positive,
+        default=os.process_cpu_count(),
+        help="for every method (default: all)",
+    )
     add("--out", type=Path, default=Path("build/benchmarks"), help="(default: %(default)s)")
     add("--data", type=present, help="a folder of NAME/edges.tsv.gz and NAME/labels.tsv.gz")
     add("--reference", type=present, help="the folder of the reference's built programs")
     add("--prone", type=present, help="a checkout of THUDM/ProNE")
-    add("--scorer", type=present, help="a module to score with, in place of linevec.evaluate")
-    add("--baselines", type=present, help="a table of dataset, method, micro_f1 and link_auc")
+    add(
+        "--peers-python", type=present, help="a Python with gensim, implicit, pycleora or ensmallen"
+    )
+    add("--released", type=present, help="a Python with an earlier release of linevec")
     if argv and argv[0] in PARTS:
         part = import_module(f"benchmarks.{argv[0]}")
         getattr(part, "arguments", lambda _: None)(parser)
@@ -59,13 +68,9 @@ def positive(text: str) -> int:
 
 def present(text: str) -> Path | None:
     if Path(text).exists():
-        return Path(text).resolve()
+        return Path(text).absolute()  # a virtual environment's Python is a link
     print(f"{text} does not exist, so what needs it is skipped", file=sys.stderr)
     return None
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def main(argv: list[str]) -> None:

@@ -88,7 +88,7 @@ def quality(args: argparse.Namespace, scratch: Path) -> None:
             if not (args.data and (folder := args.data / name).is_dir()):
                 row(name, "not under --data")
                 continue
-            data = Dataset(name, folder / "edges.tsv.gz", folder / "labels.tsv.gz", args.scorer)
+            data = Dataset(name, folder / "edges.tsv.gz", folder / "labels.tsv.gz")
             edges = pd.read_csv(data.edges, sep="\t", header=None)
             edges.columns = ["source", "target", "weight"][: edges.shape[1]]
             edges.to_parquet(path := scratch / f"{name}.parquet")
@@ -191,7 +191,6 @@ def main(argv: list[str]) -> None:
     add("--smoothing", type=int, help="memory: LINE's smoothing (default: auto)")
     add("--runs", type=int, default=3, help="quality: seeds (default: %(default)s)")
     add("--data", type=Path, help="quality: a folder of NAME/edges.tsv.gz and NAME/labels.tsv.gz")
-    add("--scorer", type=Path, help="quality: a module to score with, in place of linevec.evaluate")
     args = parser.parse_args(argv)
     args.depth = args.depth or "auto"
     args.smoothing = "auto" if args.smoothing is None else args.smoothing

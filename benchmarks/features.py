@@ -12,27 +12,27 @@ from typing import Any
 import numpy as np
 
 from .graphs import scaled
-from .measure import alternate, isolated, timed
+from .measure import alternate, measured
+from .programs import timed
 from .report import Report, spread, verdict
-from .workload import GENSIM, NEIGHBORS, QUERIES, Case, Workload
+from .workload import NEIGHBORS, QUERIES, Case, Workload
 
 SIZES = {"small": (1100, 10**4), "large": (110_000, 10**6), "tenfold": (1_100_000, 10**7)}
 GROUPS = ["reading", "building", "fitting", "querying", "saving", "evaluating", "programs"]
-WAYS = {"c": "C", "python": "Python", "cli": "command line", "obvious": "obvious way"}
+WAYS = {"python": "Python", "cli": "command line", "obvious": "obvious way"}
 PATIENCE = 1.5  # a way that has taken this many seconds is not run again
 # The greatest share of the obvious way's time at the largest size, where it is not 1.
 TARGETS = {
     "read, integer ids": 0.5,
     "read, string ids": 0.5,
-    "save_vectors, text": 0.2,
-    "read_vectors, text": 0.2,
     "linevec line": 0.2,
     "NodeEncoder.transform": 1.5,
 }
 
 
 def arguments(parser: ArgumentParser) -> None:
-    groups = ["package", "go", *GROUPS]
+    groups, ways = ["package", *GROUPS], ["go", *WAYS]
+    parser.add_argument("--ways", nargs="+", choices=ways, default=ways)
     parser.add_argument("--only", nargs="+", choices=groups, default=groups)
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
 
@@ -40,18 +40,16 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, report: Report) -> None:
     if "package" in args.only:
         report.table("The package", package(args))
-    if not GENSIM:
-        report.skip("gensim's ways", "gensim is not installed")
     if not args.reference:
         report.skip("the reference's programs", "no --reference")
     report.say(
         "Milliseconds. A text has a word for each edge, and a fit a sample for each edge. Look-ups "
         f"and `score_edges` take as many ids as there are vertices, and searches {QUERIES}. A "
         f"hundredth as many new vertices have 10 edges each. `densify` is to {NEIGHBORS} "
-        "neighbours, and `line` takes no samples. C is the library's entry point, called through "
-        "ctypes with numbered vertices. The command line's times include starting Python, and its "
-        "files. Share and growth are Python's where it has the feature; growth is against the "
-        f"size before. A way is not repeated once it has taken {PATIENCE} s, nor are Go's."
+        "neighbours, and `line` takes no samples. The command line's times include starting "
+        "Python, and its files. Share and growth are Python's where it has the feature; growth is "
+        f"against the size before. A way is not repeated once it has taken {PATIENCE} s, nor are "
+        "Go's."
     )
     before: dict[str, float] = {}
     for name in args.sizes if set(args.only) - {"package"} else ():
@@ -65,9 +63,11 @@ def run(args: Namespace, report: Report) -> None:
 def rows(
     args: Namespace, work: Workload, targets: dict[str, float], before: dict[str, float]
 ) -> Iterator[dict[str, Any]]:
-    go = work.go() if "go" in args.only else {}
+    go = work.go() if "go" in args.ways else {}
     for case in (c for group in GROUPS if group in args.only for c in getattr(work, group)()):
-        times = milliseconds(case, args.runs)
+        times = milliseconds(case, args)
+        if not (times["python"] or times["cli"]):
+            continue
         ours = np.median(times["python"] or times["cli"])
         share = ours / np.median(times["obvious"]) if times["obvious"] else None
         most = targets.get(case.name, 1)
@@ -82,11 +82,11 @@ def rows(
         before[case.name] = ours
 
 
-def milliseconds(case: Case, runs: int) -> dict[str, list[float]]:
+def milliseconds(case: Case, args: Namespace) -> dict[str, list[float]]:
     times: dict[str, list[float]] = {way: [] for way in WAYS}
-    for _ in range(runs):
+    for _ in range(args.runs):
         for way, taken in times.items():
-            if getattr(case, way) and sum(taken) < 1000 * PATIENCE:
+            if way in args.ways and getattr(case, way) and sum(taken) < 1000 * PATIENCE:
                 taken.append(1000 * timed(getattr(case, way))[1])
     return times
 
@@ -103,7 +103,7 @@ def package(args: Namespace) -> Iterator[dict[str, Any]]:
         "target": verdict("0.15", extra < 0.15),
     }
     count = max(round(1000 * args.size), 10)
-    few, many = (isolated(fit_often, fits)[1] for fits in (count // 10, count))
+    few, many = (measured(fit_often, fits)[2] for fits in (count // 10, count))
     yield {
         "measure": f"peak MB after {count // 10} fits, and after {count}",
         "value": f"{few:.1f}, {many:.1f}",

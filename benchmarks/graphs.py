@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
+from pyarrow import csv
 
 from linevec import Graph
 
@@ -45,9 +47,6 @@ def power_law(cache: Path, vertices: int, edges: int, skew: float = 0.7) -> NDAr
 
 def write_columns(path: Path, *columns: Any) -> Path:
     """Write tab-separated rows."""
-    import pyarrow as pa
-    from pyarrow import csv
-
     table = pa.table({str(at): column for at, column in enumerate(columns)})
     options = csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
     csv.write_csv(table, path.with_suffix(".part"), options)

@@ -10,15 +10,9 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from .programs import timed
+
 LINEVEC = [sys.executable, "-m", "linevec"]
-
-
-def timed[Result](
-    function: Callable[..., Result], *args: Any, **options: Any
-) -> tuple[Result, float]:
-    start = time.perf_counter()
-    result = function(*args, **options)
-    return result, time.perf_counter() - start
 
 
 def alternate[Key, Result](
@@ -32,22 +26,37 @@ def alternate[Key, Result](
     return results
 
 
-def isolated[Result](
+def measured[Result](
     function: Callable[..., Result], *args: Any, **options: Any
-) -> tuple[Result, float]:
-    """Call a function in a new process. Returns its result and its peak memory in MB."""
+) -> tuple[Result, float, float]:
+    """Call a function in a new process. Returns its result, its seconds and its peak MB."""
     # A process started directly would inherit this one's peak; the fork server stays small.
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
-        return pool.submit(_with_peak, function, args, options).result()
+        return pool.submit(_measure, function, args, options).result()
 
 
-def _with_peak[Result](
-    function: Callable[..., Result], args: Any, options: Any
-) -> tuple[Result, float]:
-    result = function(*args, **options)
+def _measure(function: Callable[..., Any], args: Any, options: Any) -> tuple[Any, float, float]:
+    result, seconds = timed(function, *args, **options)
     whose = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
     peak = max(resource.getrusage(who).ru_maxrss for who in whose)
-    return result, peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return result, seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
+def reference_line(program: Path, **flags: Any) -> float:
+    """Run the reference's `line`, and return its wall-clock seconds of training.
+
+    Its own "Total time" adds up the threads. Training runs from its last row of dashes to that
+    line, and stdbuf makes each arrive as it is printed.
+    """
+    words = [str(word) for name, value in flags.items() for word in (f"-{name}", value)]
+    command = ["stdbuf", "-oL", str(program), *words]
+    seen = {}
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        for line in process.stdout or ():
+            seen[line[:5]] = time.perf_counter()
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return seen[b"Total"] - seen[b"-----"]
 
 
 def go_program(name: str, cache: Path) -> Path:

@@ -1,4 +1,4 @@
-"""How each feature would be written with NumPy, SciPy, pandas, pyarrow or gensim."""
+"""How each feature would be written with NumPy, SciPy, pandas, pyarrow or scikit-learn."""
 
 from pathlib import Path
 from typing import Any
@@ -72,15 +72,18 @@ def score_edges(vectors: Any, degree: Any, source: Any, target: Any) -> Any:
     return np.einsum("ij,ij->i", vectors[source], vectors[target]) + 0.75 * np.log(degree[target])
 
 
-def keyed_vectors(ids: Any, vectors: Any) -> Any:
-    from gensim.models import KeyedVectors
+def write_text(path: Path, ids: Any, vectors: Any) -> None:
+    table = pa.table([ids, *vectors.T], names=[str(at) for at in range(1 + vectors.shape[1])])
+    csv.write_csv(table, path, csv.WriteOptions(include_header=False, delimiter=" "))
 
-    keyed = KeyedVectors(vectors.shape[1])
-    keyed.add_vectors(ids.astype(str).tolist(), vectors)
-    return keyed
+
+def read_text(path: Path) -> Any:
+    rows = csv.ReadOptions(skip_rows=1, autogenerate_column_names=True)
+    ids, *columns = csv.read_csv(path, rows, csv.ParseOptions(delimiter=" ")).columns
+    return ids.to_numpy(), np.column_stack([column.cast("float32") for column in columns])
 
 
 def classify(vectors: Any, labels: Any) -> float:
     half = len(labels) // 2
-    model = OneVsRestClassifier(LogisticRegression(solver="liblinear"))
+    model = OneVsRestClassifier(LogisticRegression())
     return model.fit(vectors[:half], labels[:half]).score(vectors[half:], labels[half:])

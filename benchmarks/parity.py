@@ -3,7 +3,6 @@
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,10 +12,11 @@ from linevec import LINE, Graph
 from . import datasets, methods
 from .datasets import Dataset
 from .graphs import Files
+from .programs import WIDTH
 from .report import Report, spread, verdict
 from .speed import SHARING
 
-HALF = methods.WIDTH // 2
+HALF = WIDTH // 2
 ORDERS = {"1": slice(HALF), "2": slice(HALF, None), "both": slice(None)}
 
 
@@ -25,7 +25,6 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, report: Report) -> None:
-    datasets.name_scorer(args, report)
     report.say(
         f"Each order has {HALF} columns, and max(20M, 1000 a vertex) samples times the size. "
         "The reference always draws the same start, by order of appearance, so each run shuffles "
@@ -42,7 +41,7 @@ def run(args: Namespace, report: Report) -> None:
             model = LINE.paper(n_components=2 * HALF, n_edge_samples=samples, verbose=False)
             model.set_params(negative_sharing=sharing, n_jobs=args.threads)
             fits = [model.set_params(random_state=s).fit_transform(graph) for s in range(args.runs)]
-            scores[name] = by_order(args, data, graph, fits)
+            scores[name] = by_order(data, graph, fits)
         for order in ORDERS:
             row = {name: spread(each[order], np.mean) for name, each in scores.items()}
             for name in SHARING if reference else ():
@@ -66,18 +65,18 @@ def run(args: Namespace, report: Report) -> None:
     report.table("Lead over the reference", summary)
 
 
-def by_order(args: Namespace, data: Dataset, graph: Graph, fits: list[Any]) -> dict[str, Any]:
+def by_order(data: Dataset, graph: Graph, fits: list[Any]) -> dict[str, Any]:
     """The orders train apart, so one fit of both gives all three embeddings."""
-    parts = [fit[:, columns] for columns in ORDERS.values() for fit in fits]
-    scores = np.reshape(data.micro_f1s(graph.nodes, parts, args.threads), (len(ORDERS), -1))
-    return dict(zip(ORDERS, scores.tolist(), strict=True))
+    return {
+        order: [data.micro_f1(graph.nodes, fit[:, columns]) for fit in fits]
+        for order, columns in ORDERS.items()
+    }
 
 
 def theirs(args: Namespace, data: Dataset, graph: Graph, samples: int, reference: Any) -> Any:
-    scorer = args.scorer.stem if args.scorer else "evaluate"
-    kept = args.cache / f"parity-{data.name}-{samples}-{args.runs}-{args.threads}-{scorer}.json"
+    kept = args.cache / f"parity-{data.name}-{samples}-{args.runs}-{args.threads}.json"
     if not kept.exists():
-        shuffled = partial(Files.of, graph, args.cache / data.name)
-        fits = [reference(shuffled(seed), seed).vectors for seed in range(args.runs)]
-        kept.write_text(json.dumps(by_order(args, data, graph, fits)))
+        shuffled = (Files.of(graph, args.cache / data.name, seed) for seed in range(args.runs))
+        fits = [reference(files, 0).by_number(files) for files in shuffled]
+        kept.write_text(json.dumps(by_order(data, graph, fits)))
     return json.loads(kept.read_text())

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from linevec import LINE, Graph
+from linevec import LINE, Graph, evaluate
 
 from . import datasets, methods
 from .datasets import Dataset
 from .graphs import Files
-from .measure import alternate, timed
+from .measure import alternate
+from .programs import timed
 from .report import Report, spread, verdict
 
 LADDER = [1.25**-rung for rung in range(17, 0, -1)]  # shares of the default number of samples
@@ -37,18 +38,15 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, report: Report) -> None:
     if args.graph:
-        args.scorer = None  # a scorer takes only the folders under --data
         found = [Dataset(args.graph.name, args.graph, args.labels)]
     else:
         found = datasets.find(args, report, args.graphs)
     peers = args.peers if args.peers is not None else methods.PEERS if args.graph else TARGETS
     present = methods.available(args, report, ["linevec", *peers])
-    datasets.name_scorer(args, report)
     report.say(
-        "Each method runs in a process of its own, from an edge list to 128 columns in a .npy "
+        "Each method runs in a process of its own, from an edge list to 128 columns in an .npz "
         "file, imports included. The reference takes max(20M, 1000 a vertex) samples an order, "
-        "times the size. Scores are those of the first run. The score to reach is the one in "
-        "--baselines, where there is one."
+        "times the size. Scores are those of the first run."
     )
     if found:
         with report.plot("race", len(found)) as axes:
@@ -56,23 +54,22 @@ def run(args: Namespace, report: Report) -> None:
                 race(args, report, data, present, ax)
 
 
-def task(args: Namespace, data: Dataset) -> tuple[Graph, str, Callable[[list[Any]], list[float]]]:
-    """The graph to embed, the name of the measure, and a function that scores embeddings."""
+def task(data: Dataset) -> tuple[Graph, str, Callable[[Any], float]]:
+    """The graph to embed, the name of the measure, and a function that scores its vectors."""
     if data.labels:
         graph = data.graph()
-        return graph, "Micro-F1, %", partial(data.micro_f1s, graph.nodes, n_jobs=args.threads)
-    graph, held = data.split()
-    return graph, "link AUC, %", lambda all_: [data.link_auc(held, graph.nodes, v) for v in all_]
+        return graph, "Micro-F1, %", partial(data.micro_f1, graph.nodes)
+    train, test = evaluate.split_edges(data.graph())
+    return train, "link AUC, %", partial(datasets.link_auc, train, test)
 
 
 def race(args: Namespace, report: Report, data: Dataset, present: dict[str, Any], ax: Any) -> None:
-    graph, measure, score = task(args, data)
+    graph, measure, score = task(data)
     files = Files.of(graph, args.cache / data.name)
     results = alternate({name: partial(m, files) for name, m in present.items()}, args.runs)
-    scores = score([runs[0].vectors for runs in results.values()])
     points = {
-        name: Point([each.training for each in runs], value)
-        for (name, runs), value in zip(results.items(), scores, strict=True)
+        name: Point([each.training for each in runs], score(runs[0].by_number(files)))
+        for name, runs in results.items()
     }
     rows = (
         {
@@ -90,7 +87,7 @@ def race(args: Namespace, report: Report, data: Dataset, present: dict[str, Any]
     def fit(samples: int, seed: int) -> tuple[Any, float]:
         model = LINE(n_edge_samples=samples, n_jobs=args.threads, random_state=seed, verbose=False)
         seconds = timed(model.fit, graph)[1]
-        return (score([model.embedding_])[0] if seed == 0 else None), seconds
+        return (score(model.embedding_) if seed == 0 else None), seconds
 
     default = results["linevec"][0].samples // 2
     counts = [round(share * default) for share in LADDER]
@@ -103,7 +100,7 @@ def race(args: Namespace, report: Report, data: Dataset, present: dict[str, Any]
     )
     report.table(f"{data.name}: linevec by samples, up to its default", rows)
     rungs = list(ladder.values())
-    report.table(f"{data.name}: time to reach each peer", reach(args, data, rungs, points))
+    report.table(f"{data.name}: time to reach each peer", reach(args, rungs, points))
 
     ax.plot(
         [np.median(at.seconds) for at in rungs], [at.score for at in rungs], "o-", label="linevec"
@@ -115,18 +112,14 @@ def race(args: Namespace, report: Report, data: Dataset, present: dict[str, Any]
     ax.legend()
 
 
-def reach(
-    args: Namespace, data: Dataset, rungs: list[Point], peers: dict[str, Point]
-) -> Iterator[dict[str, Any]]:
-    recorded = datasets.baselines(args, data.name).micro_f1
+def reach(args: Namespace, rungs: list[Point], peers: dict[str, Point]) -> Iterator[dict[str, Any]]:
     for name, peer in peers.items():
-        goal = recorded.get(name, peer.score)
-        ours = next((np.median(at.seconds) for at in rungs if at.score >= goal), np.inf)
+        ours = next((np.median(at.seconds) for at in rungs if at.score >= peer.score), np.inf)
         ratio = np.median(peer.seconds) / ours
         least = None if args.graph else TARGETS.get(name)
         yield {
             "peer": name,
-            "score to reach": goal,
+            "score to reach": peer.score,
             "its seconds": np.median(peer.seconds),
             "linevec's seconds": ours if ratio else "not reached",
             "times faster": ratio or "",

@@ -12,7 +12,7 @@ import numpy as np
 
 import linevec
 
-_PACKAGES = ("scipy", "scikit-learn", "pandas", "pyarrow", "gensim", "pycleora", "ensmallen")
+_PACKAGES = ("scipy", "scikit-learn", "pandas", "pyarrow")
 
 
 def config() -> dict[str, str]:
@@ -45,8 +45,7 @@ class Report:
         self.path.write_text("")
         facts = {**config(), "python": platform.python_version(), "system": platform.platform()}
         for package in _PACKAGES:
-            with contextlib.suppress(metadata.PackageNotFoundError):
-                facts[package] = metadata.version(package)
+            facts[package] = metadata.version(package)
         self.say(f"# {args.part}")
         self.say("; ".join(f"{name}: {value}" for name, value in facts.items()) + ".")
         if "avx512" not in facts["kernels"]:

@@ -11,7 +11,7 @@ import numpy as np
 
 import linevec
 
-from .measure import LINEVEC, go_program, isolated
+from .measure import LINEVEC, go_program, measured
 from .report import Report
 
 WIDTH = 200
@@ -43,7 +43,7 @@ def run(args: Namespace, report: Report) -> None:
     )
     for seed in range(args.runs):
         embed = [*LINEVEC, "embed", "-", "-o", output, f"--seed={seed}", *flags.split()]
-        ends, peak = isolated(pipe, generate, embed)
+        ends, _, peak = measured(pipe, generate, embed)
         reading, training, saving = np.diff([0, ends["read"], ends["trained"], ends["all"]])
         row = {
             "reading, s": reading,

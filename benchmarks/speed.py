@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,33 +13,26 @@ import linevec
 
 from . import methods
 from .graphs import SIZES, Files, power_law, scaled
-from .measure import alternate, isolated, timed
-from .report import Report, spread, verdict
+from .measure import alternate, measured, reference_line
+from .programs import WIDTH, timed
+from .report import Report, config, spread
 
 SHARING = {"LINE.paper()": 1, "shared negatives": "auto"}
 MILLIONS = {"small": 20, "large": 40}
 
 
-class Run(NamedTuple):
-    seconds: float
-    peak: float
-    setup: float = 0
-    allowed: float = 0
-
-
 def arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
+    add, kernels = parser.add_argument, config()["kernels"].split()
     add("--graphs", nargs="+", choices=SIZES, default=list(SIZES))
-    add("--orders", nargs="+", type=int, choices=[1, 2], default=[1, 2])
-    add("--thread-counts", nargs="+", type=int, help="(default: 1 and --threads)")
+    add("--orders", nargs="+", type=int, choices=[1, 2], default=[2])
+    add("--kernels", nargs="+", choices=kernels, default=kernels[:-1] or kernels)
     add("--millions", type=int, help=f"samples (default: {MILLIONS})")
 
 
 def run(args: Namespace, report: Report) -> None:
     report.say(
-        "Width 128, 5 negatives, depth 1, no normalising. linevec's time is the whole of `fit`. "
-        "The reference's is its training loop alone, without its tables and random start. "
-        "linevec's like set-up is timed as a fit of no samples, and the net ratio leaves it out."
+        f"Width {WIDTH}, 5 negatives, depth 1, no normalising. linevec's time is the whole of "
+        "`fit`. The reference's is its training loop alone, without its tables and random start."
     )
     compare = bool(methods.available(args, report, ["reference"]))
     for name in args.graphs:
@@ -51,59 +44,40 @@ def run(args: Namespace, report: Report) -> None:
             f"{millions}M samples",
             rows(args, files, millions, compare),
         )
-    report.say("Memory allowed is the model's own arrays + 16 bytes an entry + 250 MB.")
 
 
 def rows(args: Namespace, files: Files, millions: int, compare: bool) -> Iterator[dict[str, Any]]:
-    for order, threads in product(args.orders, args.thread_counts or sorted({1, args.threads})):
-        work = files, order, threads, millions
-        cases = {name: partial(ours, *work, sharing) for name, sharing in SHARING.items()}
-        if compare:
-            cases = {"reference": partial(reference, args.reference / "line", *work), **cases}
-        results = alternate(cases, args.runs)
-        medians = {name: Run(*np.median(runs, axis=0)) for name, runs in results.items()}
-        for name, median in medians.items():
-            mine = name in SHARING
-            theirs = medians["reference"].seconds if compare and mine else None
-            peak = max(each.peak for each in results[name])
+    for order in args.orders:
+        work = {"order": order, "n_jobs": args.threads, "n_edge_samples": millions * 10**6}
+        cases = (
+            {("reference", ""): partial(reference, args, files, order, millions)} if compare else {}
+        )
+        for name, kernel in product(SHARING, args.kernels):
+            settings = work | {"negative_sharing": SHARING[name]}
+            cases[name, kernel] = partial(measured, fit, files, kernel, settings)
+        results = {case: np.transpose(runs) for case, runs in alternate(cases, args.runs).items()}
+        theirs = np.median(results["reference", ""][0]) if compare else 0
+        for (name, kernel), (seconds, _, peaks) in results.items():
             yield {
-                "order": order,
-                "threads": threads,
                 "method": name,
-                "seconds": spread(each.seconds for each in results[name]),
-                "M samples/s": millions / median.seconds,
-                "× reference": theirs / median.seconds if theirs else "",
-                "set-up seconds": median.setup if mine else "",
-                "net × reference": theirs / (median.seconds - median.setup) if theirs else "",
-                "peak MB": peak,
-                "allowed MB": verdict(f"{median.allowed:,.0f}", peak <= median.allowed) * mine,
+                "kernel": kernel,
+                "order": order,
+                "seconds": spread(seconds),
+                "M samples/s": millions / np.median(seconds),
+                "× reference": theirs / np.median(seconds) or "",
+                "peak MB": peaks.max(),
             }
 
 
-def reference(program: Any, files: Files, order: int, threads: int, millions: int, _: int) -> Run:
-    flags = {"size": 128, "order": order, "samples": millions, "threads": threads, "binary": 1}
-    return Run(
-        *isolated(methods.reference_line, program, train=files.entries, output=os.devnull, **flags)
-    )
+def reference(args: Namespace, files: Files, order: int, millions: int, _: int) -> Any:
+    flags = {"size": WIDTH, "order": order, "samples": millions, "threads": args.threads}
+    flags |= {"train": files.entries, "output": os.devnull, "binary": 1}
+    return measured(reference_line, args.reference / "line", **flags)
 
 
-def ours(files: Files, order: int, threads: int, millions: int, sharing: Any, seed: int) -> Run:
-    settings = {
-        "order": order,
-        "n_jobs": threads,
-        "negative_sharing": sharing,
-        "random_state": seed,
-    }
-    # Each in a new process, so that both meet memory that is new to it.
-    (seconds, allowed), peak = isolated(fit, files, n_edge_samples=millions * 10**6, **settings)
-    (setup, _), _ = isolated(fit, files, n_edge_samples=0, **settings)
-    return Run(seconds, peak, setup, allowed)
-
-
-def fit(files: Files, **settings: Any) -> tuple[float, float]:
-    """The seconds of a fit, and the memory that it is allowed."""
+def fit(files: Files, kernel: str, settings: dict[str, Any], seed: int) -> float:
+    """The seconds of a fit. This runs in a process of its own."""
+    os.environ["LINEVEC_KERNEL"] = kernel
     graph = linevec.Graph.read(files.edges, n_jobs=settings["n_jobs"], verbose=False)
-    model = linevec.LINE.paper(normalize=False, verbose=False, **settings)
-    seconds = timed(model.fit, graph)[1]
-    arrays = sum(each.nbytes for each in (model.embedding_, model.context_) if each is not None)
-    return seconds, (arrays + 16 * 2 * graph.n_edges) / 1e6 + 250
+    model = linevec.LINE.paper(normalize=False, verbose=False, random_state=seed, **settings)
+    return timed(model.fit, graph)[1]

@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +12,12 @@ from sklearn.preprocessing import normalize
 
 from linevec import LINE, Graph, evaluate
 
-from . import datasets
-from .measure import alternate, isolated, timed
+from . import datasets, methods
+from .graphs import Files
+from .measure import alternate, measured
 from .report import Report, spread
 
 ORDERS = {"1": 1, "2": 2, "both": "both"}
-PROBES = ["good", "information", "graph", "learn", "river"]
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -38,16 +37,15 @@ def run(args: Namespace, report: Report) -> None:
     corpus.write_text("\n".join(documents), encoding="utf-8")
 
     cases = {f"order {o}": partial(ours, ORDERS[o]) for o in args.only if o in ORDERS}
-    if "skip-gram" in args.only and find_spec("gensim"):
-        cases["skip-gram"] = skip_gram
-    elif "skip-gram" in args.only:
-        report.skip("skip-gram", "gensim is not installed")
-    apart = {n: partial(isolated, timed, case, corpus, args.threads) for n, case in cases.items()}
-    results = alternate(apart, args.runs)
+    cases = {name: partial(measured, case, corpus, args.threads) for name, case in cases.items()}
+    if "skip-gram" in args.only:
+        for peer in methods.available(args, report, ["skip_gram"]).values():
+            cases["skip-gram"] = partial(skip_gram, peer, corpus)
+    results = alternate(cases, args.runs)
 
     counter = CountVectorizer(analyzer=str.split, dtype=np.float32)
     counts = counter.fit_transform(documents)
-    labels = pd.concat(data.label_pairs(), axis=1)
+    labels = data.label_pairs
     labels = labels[labels[0].isin(documents.index)]
 
     def scores(words: Any, vectors: Any) -> dict[str, float]:
@@ -64,8 +62,7 @@ def run(args: Namespace, report: Report) -> None:
         }
 
     def row(name: str) -> dict[str, Any]:
-        outcomes, peaks = zip(*results[name], strict=True)
-        embeddings, seconds = zip(*outcomes, strict=True)
+        embeddings, seconds, peaks = zip(*results[name], strict=True)
         table = pd.DataFrame([scores(*each) for each in embeddings])
         cells = {column: spread(table[column], np.mean) for column in table}
         return {"method": name, **cells, "seconds": spread(seconds), "peak MB": max(peaks)}
@@ -77,9 +74,6 @@ def run(args: Namespace, report: Report) -> None:
         "documents train the classifier."
     )
     report.table("Word vectors", map(row, results))
-    first = {name: runs[0][0][0] for name, runs in results.items()}
-    nearby = ({"word": w, **{n: nearest(*e, w) for n, e in first.items()}} for w in PROBES)
-    report.table("Nearest words", nearby)
 
 
 def ours(order: int | str, corpus: Path, threads: int, seed: int) -> tuple[Any, Any]:
@@ -88,11 +82,9 @@ def ours(order: int | str, corpus: Path, threads: int, seed: int) -> tuple[Any, 
     return model.nodes_, model.embedding_
 
 
-def skip_gram(corpus: Path, threads: int, seed: int) -> tuple[Any, Any]:
-    from gensim.models import Word2Vec
-
-    model = Word2Vec(corpus_file=str(corpus), vector_size=128, sg=1, workers=threads, seed=seed)
-    return np.array(model.wv.index_to_key, object), model.wv.vectors
+def skip_gram(peer: Any, corpus: Path, seed: int) -> tuple[Any, float, float]:
+    result = peer(Files(corpus, corpus, 0), seed)
+    return (result.ids.astype(object), result.vectors), result.training, result.peak
 
 
 def word_similarity(words: Any, vectors: Any, path: Path) -> float:
@@ -101,10 +93,3 @@ def word_similarity(words: Any, vectors: Any, path: Path) -> float:
     a, b = (pd.Index(words).get_indexer(pairs[column].str.lower()) for column in (0, 1))
     cosine = pd.Series((normalize(vectors[a]) * normalize(vectors[b])).sum(axis=1))
     return cosine[(a >= 0) & (b >= 0)].corr(pairs[2], method="spearman")
-
-
-def nearest(words: Any, vectors: Any, word: str) -> str:
-    if word not in words:
-        return ""
-    closeness = normalize(vectors) @ vectors[words == word][0]
-    return ", ".join(words[np.argsort(-closeness)[1:6]])

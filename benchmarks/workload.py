@@ -4,31 +4,28 @@ import subprocess
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from scipy import sparse
 
-from linevec import LINE, Graph, NodeEncoder, _native, evaluate, read_vectors
-from linevec._model import vectors as _vectors
+from linevec import LINE, Graph, NodeEncoder, evaluate, read_vectors
 
 from . import obvious
 from .graphs import power_law, write_columns
 from .measure import LINEVEC, go_program
 
 QUERIES, NEIGHBORS = 100, 10
-GENSIM = find_spec("gensim")
 
 
 class Case(NamedTuple):
     """A feature, and a function for each way to run it. A false one is left out."""
 
     name: str
-    c: Any = None
     python: Any = None
     cli: Any = None
     obvious: Any = None
@@ -46,8 +43,6 @@ class Workload:
 
     def __init__(self, args: Namespace, vertices: int, edges: int, folder: Path) -> None:
         self.args, self.folder, self.jobs = args, folder, {"n_jobs": args.threads}
-        self.c = partial(partial, _native.call, **self.jobs)
-        self.c_result = partial(partial, _native.produce, **self.jobs)
         self.ends = power_law(args.cache, vertices, edges)
         self.names = [
             pa.array(np.char.add("user-", np.arange(vertices).astype(str))).take(end)
@@ -91,14 +86,12 @@ class Workload:
             yield Case(
                 f"read, {kind} ids",
                 python=partial(Graph.read, path, **self.jobs),
-                c=self.c_result("linevec_read_edges", bytes(path), None),
                 cli=self.cli("info", path),
                 obvious=partial(obvious.read, path),
             )
         yield Case(
             "from_text",
             python=partial(Graph.from_text, self.corpus, **self.jobs),
-            c=self.c_result("linevec_read_text", bytes(self.corpus), 5, 5, 0),
             cli=self.cli("info", self.corpus, "--text"),
             obvious=partial(obvious.from_text, self.corpus),
         )
@@ -108,17 +101,6 @@ class Workload:
         yield Case(
             "from_edges, integer ids",
             python=partial(Graph.from_edges, source, target, **self.jobs),
-            c=self.c_result(
-                "linevec_graph_from_edges",
-                len(source),
-                source,
-                target,
-                None,
-                graph.n_nodes,
-                0,
-                0,
-                None,
-            ),
             obvious=partial(obvious.from_edges, source, target),
         )
         yield Case(
@@ -132,8 +114,6 @@ class Workload:
             obvious=partial(obvious.from_adjacency, matrix),
         )
         if graph.n_edges <= 10**6:  # networkx takes hundreds of bytes an edge
-            import networkx as nx
-
             linked = nx.Graph(self.ends.T.tolist())
             yield Case(
                 "from_networkx",
@@ -155,7 +135,6 @@ class Workload:
         yield Case(
             "densify",
             python=partial(graph.densify, NEIGHBORS, **self.jobs),
-            c=self.c_result("linevec_densify", graph._c(), NEIGHBORS),
             cli=self.cli(
                 "embed", saved, "--densify", NEIGHBORS, "--save-graph", self.folder / "dense.graph"
             ),
@@ -169,16 +148,15 @@ class Workload:
         yield Case(
             "fit",
             python=lambda: self.line().fit(graph),
-            c=self.c("linevec_fit", graph._c(), other._model.c()),
             cli=self.cli(*embed, "-o", self.folder / "fitted.npz"),
         )
         yield Case("fit, warm start", python=partial(other.fit, graph))
 
     def querying(self) -> Cases:
         model, vectors, n, find = self.model, self.vectors, len(self.ids), self.index.get_indexer
-        fitted, degree = (self.graph._c(), model._model.c()), np.diff(self.matrix.indptr)
+        degree = np.diff(self.matrix.indptr)
         source, target = self.ends[:, :n].astype(np.int64)
-        rows, asked = [find(end).astype(np.int32) for end in (source, target)], source[:QUERIES]
+        asked = source[:QUERIES]
         encoder, frame = NodeEncoder(self.line(), self.graph), pd.DataFrame({"id": source})
         encoder.fit(frame)
         ways = {
@@ -190,63 +168,44 @@ class Workload:
         yield Case(
             "score_edges",
             python=partial(model.score_edges, source, target),
-            c=self.c("linevec_score_edges", *fitted, n, *rows, np.empty(n, np.float32)),
             obvious=lambda: obvious.score_edges(vectors, degree, find(source), find(target)),
         )
-        search = QUERIES, rows[0], 10, *(np.empty((QUERIES, 10), t) for t in ("i4", "f4"))
         model.save(saved := self.folder / "queried.model")
         yield Case(
             "most_similar",
             python=partial(model.most_similar, asked, 10),
-            c=self.c("linevec_most_similar", vectors, *vectors.shape, 0, None, 1, b"", *search),
             cli=self.cli("similar", saved, *asked),
             obvious=lambda: obvious.top(vectors[find(asked)] @ vectors.T, 11),
         )
         yield Case(
             "recommend",
             python=partial(model.recommend, asked, 10),
-            c=self.c("linevec_recommend", *fitted, None, *search),
             obvious=lambda: obvious.recommend(vectors, self.matrix, find(asked)),
         )
         new = np.repeat(np.arange(n // 100, dtype=np.int32), 10)
-        known, out = rows[1][: len(new)], np.empty((n // 100, vectors.shape[1]), np.float32)
-        links = sparse.csr_array((np.ones(len(new), np.float32), (new, known)), (len(out), n))
+        known = find(target[: len(new)])
+        links = sparse.csr_array((np.ones(len(new), np.float32), (new, known)), (n // 100, n))
         yield Case(
             "embed_new",
             python=partial(model.embed_new, n + new, self.ids[known]),
-            c=self.c("linevec_embed_new", *fitted, len(new), new, known, None, None, len(out), out),
         )
         yield Case("transform", python=partial(model.transform, links))
 
     def saving(self) -> Cases:
         model, ids, vectors = self.model, self.ids, self.vectors
         yield Case("to_frame", python=model.to_frame, obvious=partial(pd.DataFrame, vectors, ids))
-        to_gensim = partial(obvious.keyed_vectors, ids, vectors)
-        if GENSIM:
-            yield Case("to_keyed_vectors", python=model.to_keyed_vectors, obvious=to_gensim)
-        keyed = GENSIM and to_gensim()
-        c_ids, theirs = _vectors._CIds(model._model.ids), self.folder / "theirs"
-
-        def c_write(code: int) -> None:
-            theirs.unlink(missing_ok=True)  # the call appends
-            self.c(
-                "linevec_write_vectors", bytes(theirs), c_ids, vectors, vectors.shape[1], code, 0
-            )()
-
-        for code, kind in enumerate(["text", "binary"], 1):
-            path, binary = self.folder / "vectors", kind == "binary"
+        for kind in "text", "binary":
+            path, plain = self.folder / "vectors", kind == "text"
             yield Case(
                 f"save_vectors, {kind}",
                 python=partial(model.save_vectors, path, kind),
-                c=partial(c_write, code),
-                obvious=GENSIM and partial(keyed.save_word2vec_format, str(theirs), binary=binary),
+                obvious=plain and partial(obvious.write_text, self.folder / "theirs", ids, vectors),
             )
             yield Case(
                 f"read_vectors, {kind}",
                 python=partial(read_vectors, path, **self.jobs),
-                c=self.c_result("linevec_read_vectors", bytes(path), code, np.zeros(1, np.int64)),
                 cli=self.cli("info", path),
-                obvious=GENSIM and partial(keyed.load_word2vec_format, str(path), binary=binary),
+                obvious=plain and partial(obvious.read_text, path),
             )
         path, arrays = self.folder / "saved.model", self.folder / "arrays.npz"
         yield Case(
@@ -259,15 +218,15 @@ class Workload:
             python=partial(read_vectors, arrays),
             obvious=lambda: dict(np.load(arrays)),
         )
-        state = ids, vectors, model._model.vertex, model.context_, self.matrix.indices
+        state = ids, vectors, vectors, model.context_, self.matrix.indices
         yield Case(
             "model.save",
             python=partial(model.save, path),
             obvious=partial(np.savez, arrays, *state),
         )
         yield Case(
-            "LINE.load, not mapped",
-            python=partial(LINE.load, path, mmap=False),
+            "LINE.load",
+            python=partial(LINE.load, path),
             obvious=lambda: dict(np.load(arrays)),
         )
 
@@ -298,10 +257,6 @@ class Workload:
             "word_analogies",
             python=partial(evaluate.word_analogies, pair, questions),
             cli=self.cli("evaluate", "analogies", saved, questions),
-            obvious=GENSIM
-            and partial(
-                obvious.keyed_vectors(*pair).evaluate_word_analogies, str(questions), len(self.ids)
-            ),
         )
         yield Case("split_edges", python=partial(evaluate.split_edges, self.graph))
         split = evaluate.split_edges(self.graph)

@@ -1,5 +1,6 @@
 """Each part of the benchmarks runs at a tiny size, and its scores see planted structure."""
 
+import json
 import shlex
 import sys
 from importlib import import_module
@@ -8,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from threadpoolctl import threadpool_limits
 
 ROOT = Path(__file__).parents[2]
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs stdbuf")
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs stdbuf")
 
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
-    """A weighted graph and a text, each with three communities, and a stand-in reference."""
+    """A weighted graph and a text, each with three communities, and stand-ins for two peers."""
     root, rng = tmp_path_factory.mktemp("data"), np.random.default_rng(0)
 
     def write(name, *columns):
@@ -34,9 +34,17 @@ def data(tmp_path_factory):
     write("text-wikipedia-schools/labels.tsv.gz", nodes, nodes % 3)
     write("word-eval/questions-words.txt", [": all", "w0 w3 w1 w4"])
     write("word-eval/wordsim353.tsv", ["w0"] * 3, ["w3", "w1", "w2"], [9, 1, 2])
+    for name, about in ("cites", {"classify": "a"}), ("plays", {"recommend": "a.joins.b"}):
+        write(f"{name}/a.joins.b.tsv.gz", source, target)
+        write(f"{name}/a.uses.c.tsv.gz", source, target % 30)
+        write(f"{name}/labels.tsv.gz", nodes, nodes % 3)
+        (root / name / "about.json").write_text(json.dumps(about))
+    write("baselines.tsv", ["dataset", "planted"], ["method", "old"], ["micro_f1", 50])
     line = f'{shlex.quote(sys.executable)} -m linevec line -q "$@"'
     (root / "line").write_text(f"#!/bin/sh\necho -----\n{line} && echo Total time\n")
-    (root / "line").chmod(0o755)
+    (root / "python").write_text(f'#!/bin/sh\nshift; {shlex.quote(sys.executable)} -P "$@"\n')
+    for program in "line", "python":
+        (root / program).chmod(0o755)
     return root
 
 
@@ -44,12 +52,10 @@ def data(tmp_path_factory):
 def bench(data, monkeypatch):
     """Run a part, and return the tables of its report."""
     monkeypatch.syspath_prepend(ROOT)
-    import_module("sklearn.manifold")  # so that its threads are there to limit
 
     def run(part, *flags):
         words = [part, "--runs=1", "--out", data / "out", "--data", data, *flags]
-        with threadpool_limits(1):  # threads only wait for each other on inputs this small
-            import_module("benchmarks.__main__").main(list(map(str, words)))
+        import_module("benchmarks.__main__").main(list(map(str, words)))
         run.text = (data / "out" / f"{part}.md").read_text("utf-8")
         tables = []
         for lines in map(str.splitlines, run.text.split("\n## ")[1:]):
@@ -70,23 +76,37 @@ def test_generated_edges_are_distinct_and_reach_every_vertex(tmp_path, monkeypat
 
 
 def test_speed_skips_an_absent_reference(bench):
-    [table] = bench("speed", "--size=0.01", "--graphs=small", "--orders=2", "--thread-counts=1")
+    fastest = import_module("benchmarks.report").config()["kernels"].split()[0]
+    [table] = bench("speed", "--size=0.01", "--graphs=small", f"--kernels={fastest}")
     assert list(table.method) == ["LINE.paper()", "shared negatives"]
     assert "Skipped reference" in bench.text
 
 
-def test_variants(bench):
-    [table] = bench("variants", "--size=0.002", "--graphs=small")
-    assert {"plain", "width 200", "hub-heavy"} < set(table.index)
+def test_fit_and_files(bench, data):
+    flags = "--graphs=planted", "--released", data / "python", "--peers", "released", "prone"
+    [table] = bench("files", *flags)
+    ours, theirs, ratio = table.loc["planted", ["linevec", "released", "released ÷ linevec"]]
+    assert float(ratio) == pytest.approx(float(theirs) / float(ours), rel=0.02)
+    assert table.at["geometric mean", "released ÷ linevec"] == ratio
+    assert "Skipped prone" in bench.text
 
 
-def test_quality(bench):
-    classes, links, _, offers, _, new, warm = bench("quality", "--graphs=planted")
-    assert float(classes.linevec["planted"]) > 90
+def test_quality(bench, data):
+    [classes] = bench(
+        "quality", "--graphs=planted", "--only=classes", "--baselines", data / "baselines.tsv"
+    )
+    assert float(classes.at["mean", "lead over the best"]) > 40
+    links, new, warm = bench("quality", "--graphs=planted", "--only", "links", "new", "warm")
     assert float(links.linevec["planted"]) > 70
-    assert float(offers.linevec["planted"]) > float(offers.popularity["planted"])
     assert float(new.embed_new["planted"]) > 90
     assert float(warm.after["planted"]) > 90
+
+
+def test_tables(bench, data):
+    classes, offers = bench("tables", "--tables", data)
+    assert (classes["Micro-F1"].astype(float) > 85).all()
+    ndcg = offers["ndcg@10"].astype(float)
+    assert min(ndcg["linevec"], ndcg["linevec, all relations"]) > 2 * ndcg["popularity"]
 
 
 def test_parity(bench, data):
@@ -104,20 +124,20 @@ def test_race_on_a_graph_without_labels(bench, data):
 
 
 def test_text(bench):
-    scores, _ = bench("text", "--only=2")
+    [scores] = bench("text", "--only=2")
     assert float(scores.at["order 2", "documents' Micro-F1, %"]) > 90
 
 
 def test_paper(bench):
-    shares, *others = bench("paper", "--size=0.005", "--graphs=planted")
+    [shares] = bench("paper", "--size=0.005", "--graphs=planted")
     for method in "graph factorisation", "LINE-SGD 1st, rate ÷ mean weight", "LINE 1st":
         assert float(shares.at[method, "50%"].split()[0]) > 90
-    assert len(others) == 3
 
 
 def test_features(bench):
-    _, table = bench("features", "--size=0.01", "--sizes=small")
-    assert (table.loc["most_similar", ["Go", "C", "Python", "command line"]] != "").all()
+    flags = "--size=0.01", "--sizes=small", "--ways", "go", "python", "obvious"
+    [table] = bench("features", *flags, "--only", *import_module("benchmarks.features").GROUPS)
+    assert (table.loc["most_similar", ["Go", "Python", "obvious way"]] != "").all()
     assert (table.Go != "").sum() == 14
 
 
