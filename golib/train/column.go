@@ -9,6 +9,9 @@ import (
 	"linevec/golib/par"
 )
 
+// lag is the steps by which a column follows the one before it.
+const lag = 2
+
 // column is the state of one target part in the current round.
 type column struct {
 	steps atomic.Int32 // source parts finished
@@ -42,7 +45,7 @@ func (t *trainer) trainColumn(ctx context.Context, worker, round, c int) error {
 		if c == 0 {
 			return nil
 		}
-		return t.columns[c-1].await(ctx, min(step+2, t.parts))
+		return t.columns[c-1].await(ctx, min(step+lag, t.parts))
 	}
 	for batcher.fill(&w.stretch) {
 		if err := ctx.Err(); err != nil {

@@ -9,11 +9,13 @@ import (
 	"linevec/golib/par"
 )
 
-// BenchmarkCriticalPath models the speed-up of a whole run on more cores than the machine has.
-// It times the set-up and every task of a few rounds on one thread, then replays the tasks on
-// many workers under the schedule's dependencies. Memory bandwidth is taken to be no limit.
+// BenchmarkCriticalPath models the speed-up of training both orders, as a default fit does, on
+// more cores than the machine has. It times the set-up and every task of some rounds on one thread,
+// then replays the tasks on many workers under the schedule's dependencies. Memory bandwidth is
+// taken to be no limit. What follows training, which is parallel by rows, is left out.
 func BenchmarkCriticalPath(b *testing.B) {
-	const measured, wake = 3, 50e-6 // rounds, and seconds to start a round's workers
+	const samplesPerVertex, depth = 300, 3
+	const wake = 1e-6 // seconds for each worker of a round: they spin, and each passes a few cache lines
 	ctx := par.WithThreads(b.Context(), 1)
 	timed := func(f func() error) float64 {
 		start := time.Now()
@@ -24,37 +26,54 @@ func BenchmarkCriticalPath(b *testing.B) {
 	}
 	for _, g := range benchGraphs {
 		b.Run(g.name, func(b *testing.B) {
-			o := objective(g.graph(), 2, 128)
-			p := plan(1000*int64(o.Graph.Len()), 16)
-			rounds := p.rounds([]Objective{o})
-			var t *trainer
-			setUp := timed(func() (err error) {
-				if t, err = newTrainer(ctx, o, walkerOf(b, o), p, rounds, 1); err != nil {
-					return err
-				}
-				return enterLayout(ctx, []*trainer{t})
-			}) + timed(func() error { return leaveLayout(ctx, []*trainer{t}) })
+			objectives := []Objective{objective(g.graph(), 1, 64), objective(g.graph(), 2, 64)}
+			objectives[0].Depth, objectives[1].Depth = depth, depth
+			p := plan(samplesPerVertex*int64(g.graph().Len()), 16)
+			rounds := p.rounds(objectives)
 
-			seconds := map[int]float64{1: setUp, 16: setUp, 64: setUp} // set-up counts as serial
-			for round := range measured {
-				deal := timed(func() error { t.deal(round); return nil })
-				draws, steps := make([]float64, t.parts), make([][]float64, t.parts)
-				for part := range draws {
-					draws[part] = timed(func() error { return t.draw(ctx, t.worker(0), round, part) })
-				}
-				for c := range steps {
-					whole := timed(func() error { return t.trainColumn(ctx, 0, round, c) })
-					steps[c] = t.shareOut(whole, round, c)
+			// Each order's set-up counts as serial, but for the moving of rows.
+			var trainers [2]*trainer
+			var serial [2]float64
+			moving := 0.0
+			for i, o := range objectives {
+				serial[i] = timed(func() (err error) {
+					trainers[i], err = newTrainer(ctx, o, walkerOf(b, o), p, rounds, p.seedOf(i))
+					return err
+				})
+				cycles := timed(func() error { _, err := cutChains(ctx, trainers[i].row); return err })
+				serial[i] += cycles
+				moving += 2 * (timed(func() error { return leaveLayout(ctx, trainers[i:i+1]) }) - cycles)
+			}
+
+			seconds := map[int][]float64{1: nil, 16: nil, 64: nil} // of each round
+			for round := range min(rounds, 3+1e6/g.graph().Len()) {
+				deal, work := 0.0, [2]tasks{}
+				for i, t := range trainers {
+					deal += timed(func() error { t.deal(round); return nil })
+					for part := range t.parts {
+						work[i].draws = append(work[i].draws, timed(func() error { return t.draw(ctx, t.worker(0), round, part) }))
+					}
+					for c := range t.parts {
+						whole := timed(func() error { return t.trainColumn(ctx, 0, round, c) })
+						work[i].columns = append(work[i].columns, t.shareOut(whole, round, c))
+					}
 				}
 				for workers := range seconds {
-					seconds[workers] += (deal + wake + replay(steps, draws, workers)) * float64(rounds) / measured
+					seconds[workers] = append(seconds[workers], deal+replay(work, workers))
 				}
 			}
-			for _, workers := range []int{16, 64} {
-				b.ReportMetric(seconds[1]/seconds[workers], fmt.Sprint("x-on-", workers))
+			total := func(workers int) float64 {
+				round := slices.Sorted(slices.Values(seconds[workers]))[len(seconds[workers])/2]
+				if workers == 1 {
+					return serial[0] + serial[1] + moving + round*float64(rounds)
+				}
+				return max(serial[0], serial[1]) + moving/float64(workers) + (round+wake*float64(workers))*float64(rounds)
 			}
-			b.ReportMetric(100*slices.Max(o.Source)/sum(o.Source), "hub-%")
-			b.ReportMetric(float64(t.parts), "parts")
+			for _, workers := range []int{16, 64} {
+				b.ReportMetric(total(1)/total(workers), fmt.Sprint("x-on-", workers))
+			}
+			b.ReportMetric(100*slices.Max(objectives[0].Source)/sum(objectives[0].Source), "hub-%")
+			b.ReportMetric(float64(trainers[0].parts), "parts")
 		})
 	}
 }
@@ -74,19 +93,33 @@ func (t *trainer) shareOut(seconds float64, round, c int) []float64 {
 	return steps
 }
 
-// replay is the length of a round in which each task goes to the first free worker.
-func replay(steps [][]float64, draws []float64, workers int) float64 {
-	free, before := make([]float64, workers), make([]float64, len(steps))
-	first := func() *float64 { return &free[slices.Index(free, slices.Min(free))] }
-	for _, column := range steps {
-		now := first()
-		for s, seconds := range column {
-			*now = max(*now, before[min(s+1, len(before)-1)]) + seconds
-			before[s] = *now
+// tasks are the seconds that one objective's round takes.
+type tasks struct {
+	columns [][]float64 // by step
+	draws   []float64
+}
+
+// replay is the length of a round in which workers take tasks as runRound has them do.
+func replay(work [2]tasks, workers int) float64 {
+	free := make([]float64, workers)
+	before := [2][]float64{make([]float64, len(work[0].columns)), make([]float64, len(work[1].columns))}
+	left := func(i int) int { return len(work[i].draws) + len(work[i].columns) }
+	for left(0)+left(1) > 0 {
+		worker := slices.Index(free, slices.Min(free))
+		now, i := &free[worker], worker%2
+		if left(i) == 0 {
+			i = 1 - i
 		}
-	}
-	for _, seconds := range draws {
-		*first() += seconds
+		ready := func(s int) float64 { return before[i][min(s+lag, len(before[i]))-1] }
+		if len(work[i].columns) == 0 || ready(0) > *now && len(work[i].draws) > 0 {
+			*now, work[i].draws = *now+work[i].draws[0], work[i].draws[1:]
+			continue
+		}
+		for s, seconds := range work[i].columns[0] {
+			*now = max(*now, ready(s)) + seconds
+			before[i][s] = *now
+		}
+		work[i].columns = work[i].columns[1:]
 	}
 	return slices.Max(free)
 }

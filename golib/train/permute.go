@@ -8,7 +8,7 @@ import (
 )
 
 // chainLength is the most rows that one task moves.
-const chainLength = 4096
+const chainLength = 1024
 
 // chain is a piece of a permutation's cycle. Each of its rows takes the place of the one before
 // it, and the last row's place goes to the row `next`, which another chain may overwrite.
@@ -17,14 +17,12 @@ type chain struct {
 	next int32
 }
 
-// permute replaces each row r of the matrices by row from[r], in place.
-func permute(ctx context.Context, from []int32, matrices ...Matrix) error {
+// cutChains finds the cycles of a permutation, in which row r is replaced by row from[r].
+func cutChains(ctx context.Context, from []int32) (chains []chain, err error) {
 	rows, err := mem.Make[int32]("reordering the vectors", len(from))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer mem.Release(rows)
-	var chains []chain
 	listed := make([]bool, len(from))
 	for start := range from {
 		for r := int32(start); !listed[r] && from[r] != r; {
@@ -35,11 +33,19 @@ func permute(ctx context.Context, from []int32, matrices ...Matrix) error {
 			}
 			chains, rows = append(chains, chain{rows[:n], r}), rows[n:]
 			if err := ctx.Err(); err != nil {
-				return err
+				return nil, err
 			}
 		}
 	}
+	return chains, nil
+}
 
+// permute replaces each row r of the matrices by row from[r], in place.
+func permute(ctx context.Context, from []int32, matrices ...Matrix) error {
+	chains, err := cutChains(ctx, from)
+	if err != nil {
+		return err
+	}
 	for _, m := range matrices {
 		saved := Matrix{Stride: m.Dim, Dim: m.Dim}
 		if saved.Data, err = mem.Make[float32]("reordering the vectors", len(chains)*m.Dim); err != nil {

@@ -9,7 +9,6 @@
 package train
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -165,33 +164,6 @@ func (p Plan) checkLoss(loss float64, last bool) error {
 		return fmt.Errorf("%w (the loss reached %.3g): lower the learning rate", ErrDiverged, loss)
 	}
 	return nil
-}
-
-// runRound trains one round and draws the next. The draws come last, where they fill the time
-// that workers would spend waiting for the final columns.
-// A worker keeps to one objective while that has tasks, so that few rows pass between cores.
-func runRound(ctx context.Context, team *par.Team, trainers []*trainer, round int, training bool) error {
-	for _, t := range trainers {
-		t.deal(round + 1)
-		t.taken.Store(0)
-	}
-	return team.Do(func(worker int) (err error) {
-		for i := range trainers {
-			t := trainers[(worker+i)%len(trainers)]
-			for err == nil {
-				task := int(t.taken.Add(1)) - 1
-				if task >= 2*t.parts {
-					break
-				}
-				if task < t.parts && training {
-					err = t.trainColumn(ctx, worker, round, task)
-				} else if task >= t.parts && round+1 < t.rounds {
-					err = t.draw(ctx, t.worker(worker), round+1, task-t.parts)
-				}
-			}
-		}
-		return cmp.Or(err, ctx.Err())
-	})
 }
 
 // share is total·k/n without overflow.

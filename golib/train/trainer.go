@@ -31,7 +31,8 @@ type trainer struct {
 	pools     [2]pool // of even and of odd rounds
 	columns   []column
 	workers   []*worker
-	taken     atomic.Int32 // of the round's tasks
+
+	columnsTaken, drawsTaken atomic.Int32 // in the current round
 }
 
 // newTrainers sets up the objectives side by side. Call release even after an error.
