@@ -24,12 +24,14 @@ func modelArg(in *C.linevec_model) (*line.Model, error) {
 		return nil, fmt.Errorf("a model cannot have %d vertices and %d columns", n, o.Dim)
 	}
 	m := &line.Model{Options: o}
-	var errs [5]error
+	var errs [7]error
 	m.Embedding, errs[0] = view[float32]("embedding", in.embedding, n*int64(o.Dim))
 	m.Vertex, errs[1] = view[float32]("vertex", in.vertex, n*int64(o.Dim))
 	m.Context, errs[2] = view[float32]("context", in.context, n*int64(o.Widths()[1]))
 	m.Degree, errs[3] = view[float32]("degree", in.degree, n)
 	m.Whitening, errs[4] = optional[float32]("whitening", in.whitening, int64((o.Dim+1)*o.Dim))
+	m.Popularity, errs[5] = optional[float32]("popularity", in.popularity, n)
+	m.Discount, errs[6] = optional[float32]("discount", in.discount, n)
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}

@@ -336,6 +336,10 @@ typedef struct {
   int64_t warm;         /* non-zero starts from each non-zero row of vertex, with its context */
   uint64_t seed;
   char kernel[16]; /* "avx512", "avx2", "neon", "go", or "" for the fastest */
+  /* The paper has zeros for these. */
+  double offset;   /* is taken from every product in training, or LINEVEC_AUTO */
+  double decay;    /* each sample first scales its two vectors by 1 - rate * decay, or LINEVEC_AUTO */
+  int64_t balance; /* non-zero counts weights and degrees only against those around them */
 } linevec_options;
 
 /* The options that need no tuning; or, if `paper` is an order, the paper's for that order. */
@@ -372,6 +376,10 @@ typedef struct {
   int64_t any_seed;
   int64_t loss_points;
   double loss[LINEVEC_LOSS_POINTS]; /* a sample's mean loss, at even steps through training */
+  /* One column each, with `balance`: the weight that reaches a vertex, for the prior of a score, and
+   * the factor on those edges, for new vertices. If they are NULL, `degree` and 1 serve. */
+  float *popularity;
+  float *discount;
 } linevec_model;
 
 /* Writes to call->message the shapes of the matrices that a model with these resolved options

@@ -23,6 +23,7 @@ func optionsArg(in *C.linevec_options) (line.Options, error) {
 		Dim: int(in.dim), Order: line.Order(in.order), Samples: int64(in.samples), Negative: int(in.negative),
 		Sharing: int(in.sharing), Normalize: in.normalize != 0, Seed: uint64(in.seed),
 		Damping: float64(in.damping), Warm: in.warm != 0,
+		Offset: float64(in.offset), Decay: float64(in.decay), Balance: in.balance != 0,
 	}
 	o.Kernel, _, _ = strings.Cut(string(mem.Bytes(in.kernel[:])), "\x00")
 	for i := range 2 {
@@ -35,7 +36,10 @@ func putOptions(out *C.linevec_options, o line.Options) {
 	*out = C.linevec_options{
 		dim: C.int64_t(o.Dim), order: C.int64_t(o.Order), samples: C.int64_t(o.Samples),
 		negative: C.int64_t(o.Negative), sharing: C.int64_t(o.Sharing), seed: C.uint64_t(o.Seed),
-		damping: C.double(o.Damping),
+		damping: C.double(o.Damping), offset: C.double(o.Offset), decay: C.double(o.Decay),
+	}
+	if o.Balance {
+		out.balance = 1
 	}
 	if o.Normalize {
 		out.normalize = 1

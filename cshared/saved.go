@@ -147,6 +147,7 @@ func (l *loan) model(m *line.Model) *C.linevec_model {
 	out := C.linevec_model{
 		vertices: C.int64_t(m.Len()), embedding: lend[C.float](l, m.Embedding...), vertex: lend[C.float](l, m.Vertex...),
 		context: lend[C.float](l, m.Context...), degree: lend[C.float](l, m.Degree...), whitening: lend[C.float](l, m.Whitening...),
+		popularity: lend[C.float](l, m.Popularity...), discount: lend[C.float](l, m.Discount...),
 	}
 	putOptions(&out.options, m.Options)
 	putLoss(&out, m.Loss)

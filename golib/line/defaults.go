@@ -11,28 +11,40 @@ import (
 // graphs of docs/benchmarks.md.
 const (
 	defaultSharing = 16
-	defaultDamping = 0.25
-	defaultPasses  = 3 // of smoothing; the second order has none where it trains on edges alone
+	defaultPasses  = 3 // of smoothing; the second order has none where neighbours are not alike
+	fewestForBoth  = 4 // columns. With fewer, an order would have only one, and its direction is a sign
 
 	reachPerStep   = 4 // depth for each step beyond the first that a walk needs to cover the graph
 	mostReach      = 10
-	bipartiteReach = 3   // the nearest new vertices of the other side, which recommending needs
+	bipartiteReach = 3   // the nearest new vertices of the other side
 	chainFanout    = 1.5 // below this a graph is mostly chains, which no short walk covers
 
-	samplesPerVertex       = 700
-	samplesPerEntry        = 15
-	samplesPerEntryOnEdges = 25    // at a depth of 1, for its lower rate
-	mostSamplesPerVertex   = 4000  // caps the entries' part on a dense graph,
-	uncappedSamples        = 500e6 // beyond this many
-	samplesPerPair         = 4     // a small graph gets so many for each pair of vertices,
-	mostPairs              = 2e6   // up to this many pairs
-	fewestSamples          = 100_000
+	mostSamplesPerVertex = 4000  // caps the entries' part on a dense graph,
+	uncappedSamples      = 500e6 // beyond this many
+	mostPairs            = 2e6   // caps the pairs of vertices that a small graph gets samples for
+	fewestSamples        = 50_000
 
-	firstRate         = 0.05
-	secondRateOnEdges = 0.025 // the paper's
-	secondRateOnWalks = 0.1   // walks repeat less than edges, and so bear a higher rate
-	mostHurry         = 2
-	warmPace          = 0.3 // a warm start's share of the rates
+	slowest, fastest = 0.25, 1.5 // bound the factor by which the number of samples changes the rates
+	warmPace         = 0.3       // a warm start's share of the rates
+)
+
+// A recipe is the defaults that depend on the kind of graph.
+type recipe struct {
+	perVertex, perEntry, perPair int64 // samples
+	rate                         [2]float64
+	damping, offset, decay       float64
+}
+
+var (
+	// In most graphs neighbours are alike, and walks find more of them.
+	forWalks = recipe{250, 5, 2, [2]float64{0.15, 0.2}, 0.4, 3.5, 0.01}
+	// In a graph that two steps cover, as one of words, only the edges themselves say anything.
+	forDense = recipe{350, 12, 2, [2]float64{0.05, 0.03}, 0.15, 2.5, 0.01}
+	// A bipartite graph is mostly used to recommend, which gains from strong decay.
+	forChoices = recipe{700, 15, 4, [2]float64{0.1, 0.2}, 0.4, 3.5, 0.11}
+	// With no offset, as in the paper, vectors first have to learn that most pairs are no edge.
+	forNoOffset         = recipe{700, 15, 4, [2]float64{0.05, 0.1}, 0.25, 0, 0}
+	forDenseAndNoOffset = recipe{700, 25, 4, [2]float64{0.05, 0.025}, 0.25, 0, 0}
 )
 
 // Resolve checks the options, and replaces each Auto by its value for a graph of that shape.
@@ -49,55 +61,67 @@ func (o Options) Resolve(s Shape) (Options, error) {
 	}
 	o.Kernel = k.Name()
 
-	fill(&o.Sharing, defaultSharing)
-	fill(&o.Damping, defaultDamping)
 	reach := s.reach()
-	fill(&o.Depth[0], reach)
-	fill(&o.Depth[1], reach)
+	r, depth := forWalks, reach
+	switch {
+	case o.Offset == 0 && reach == 1:
+		r = forDenseAndNoOffset
+	case o.Offset == 0 && s.Bipartite:
+		r, depth = forNoOffset, min(reach, bipartiteReach)
+	case o.Offset == 0:
+		r = forNoOffset
+	case s.Bipartite:
+		r, depth = forChoices, 1
+	case reach == 1:
+		r = forDense
+	}
+	fill(&o.Sharing, defaultSharing)
+	fill(&o.Damping, r.damping)
+	fill(&o.Offset, r.offset)
+	fill(&o.Decay, r.decay)
+	fill(&o.Depth[0], depth)
+	fill(&o.Depth[1], depth)
 	fill(&o.Smoothing[0], defaultPasses)
 	fill(&o.Smoothing[1], defaultPasses*min(reach-1, 1))
+	if o.Order == Both && o.Dim < fewestForBoth && !o.Raw() {
+		o.Order = First
+	}
 
 	// A warm start has less to learn, and should move the old vectors little.
-	enough, pace := s.enoughSamples(), 1.0
+	enough, ample := r.samples(s)
+	pace := 1.0
 	if o.Warm {
-		enough, pace = enough/2, warmPace
+		enough, ample, pace = enough/2, ample/2, warmPace
 	}
-	fill(&o.Samples, enough)
+	fill(&o.Samples, ample)
 
-	// The second order is slow to leave its start, so with a quarter of enough samples, say, its
-	// rate is √4 times as high.
-	second := secondRateOnWalks
-	if o.Depth[1] == 1 {
-		second = secondRateOnEdges
-	}
-	hurry := min(max(math.Sqrt(float64(enough)/float64(o.Samples)), 1), mostHurry)
-	fill(&o.Rate[0], pace*firstRate)
-	fill(&o.Rate[1], pace*hurry*second)
+	// With 8 times as many samples as are enough, say, the rates are half as high.
+	pace *= min(max(math.Cbrt(float64(enough)/float64(o.Samples)), slowest), fastest)
+	fill(&o.Rate[0], pace*r.rate[0])
+	fill(&o.Rate[1], pace*r.rate[1])
 	return o, nil
 }
 
-// reach is the default depth. A walk covers the graph in about ln n / ln fanout steps. The more it
-// needs, the further it says something about its start; where one or two do, only the edges do.
+// reach is how far a walk says something about its start. It covers the graph in about
+// ln n / ln fanout steps: the more it needs, the further, and where one or two do, only the edges
+// do. One hub or one dense part can raise Fanout at will, so UsualFanout sets a floor.
 func (s Shape) reach() int {
-	reach := mostReach
-	if s.Fanout > chainFanout {
-		steps := math.Log(float64(s.Vertices)) / math.Log(s.Fanout)
-		reach = int(min(max(math.Round(reachPerStep*(steps-1)), 1), mostReach))
+	at := func(fanout float64) float64 {
+		if !(fanout > chainFanout) {
+			return mostReach
+		}
+		steps := math.Log(float64(s.Vertices)) / math.Log(fanout)
+		return min(max(reachPerStep*(steps-1), 1), mostReach)
 	}
-	if s.Bipartite {
-		return min(reach, bipartiteReach)
-	}
-	return reach
+	return max(int(math.Round(at(s.Fanout))), int(at(s.UsualFanout)/2))
 }
 
-// enoughSamples is the default number for each order of a cold start.
-func (s Shape) enoughSamples() int64 {
-	n, perEntry := s.Vertices, int64(samplesPerEntry)
-	if s.reach() == 1 {
-		perEntry = samplesPerEntryOnEdges
-	}
-	forEntries := min(perEntry*s.Entries, mostSamplesPerVertex*n+uncappedSamples)
-	return max(samplesPerVertex*n+forEntries, samplesPerPair*min(n*n, mostPairs), fewestSamples)
+// samples gives the number for each order of a cold start that the recipe's rates suit, and the
+// default number, which is more on a small graph, as they cost little there.
+func (r recipe) samples(s Shape) (enough, ample int64) {
+	n := s.Vertices
+	enough = r.perVertex*n + min(r.perEntry*s.Entries, (mostSamplesPerVertex*n+uncappedSamples)*r.perPair/4)
+	return enough, max(enough, r.perPair*min(n*n, mostPairs), fewestSamples)
 }
 
 func fill[T int | int64 | float64](option *T, value T) {

@@ -186,6 +186,8 @@ func (e *extender) embed(out []float32, links []link, g *graph.Graph) error {
 		return nil
 	}
 	e.outward.gather(links, func(l link) bool { return !(g.Directed && l.inward) })
+	e.balanceRow(e.all.rows, e.all.weights)
+	e.balanceRow(e.outward.rows, e.outward.weights)
 	for _, s := range e.solvers {
 		u, own := s.columns(out), e.all
 		if s.index == 1 {

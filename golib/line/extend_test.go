@@ -70,7 +70,7 @@ func TestWalksChooseByWeight(t *testing.T) {
 		weights := append(slices.Repeat([]float32{1}, n/2), slices.Repeat([]float32{3}, n/2)...)
 		r, heavy := sample.NewRand(1), 0
 		for range 10000 {
-			heavy += 2 * choose(&r, n, weights) / n
+			heavy += 2 * (&solver{Model: &Model{}}).choose(&r, make([]int32, n), weights) / n
 		}
 		if heavy < 7300 || heavy > 7700 {
 			t.Errorf("of %d edges, the heavy half was chosen %d times in 10000", n, heavy)

@@ -13,7 +13,7 @@ import (
 )
 
 // finishing lists the stages that make the embedding from the vertex vectors.
-func (o Options) finishing() []Stage {
+func (o Options) finishing(cut Cut) []Stage {
 	if !o.smooths() {
 		return []Stage{local("join the orders", "vertex", "embedding", joinOrders)}
 	}
@@ -36,7 +36,7 @@ func (o Options) finishing() []Stage {
 		for range o.Smoothing[index] {
 			done++
 			passes = append(passes,
-				sweep("average the neighbours", "embedding factor", "means totals", average(index)).undirected().savedWith(done),
+				sweep("average the neighbours", "embedding factor"+o.balanced(cut), "means totals", average(index)).undirected().savedWith(done),
 				local("turn towards them", "", "embedding means totals", turnRows(index, done)).savedWith(done),
 			)
 		}
@@ -133,7 +133,7 @@ func (s *Shard) meansOf(index int) train.Matrix {
 
 func average(index int) func(ctx context.Context, from, to *Shard, block *graph.Graph) error {
 	return func(ctx context.Context, from, to *Shard, block *graph.Graph) error {
-		return smooth.Average(ctx, from.kernel, block, to.half(index).embedding, to.factor, from.meansOf(index), from.totals)
+		return smooth.AverageReweighed(ctx, from.kernel, block, from.reweigh(0, to, block), to.half(index).embedding, to.factor, from.meansOf(index), from.totals)
 	}
 }
 

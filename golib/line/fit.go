@@ -34,7 +34,7 @@ func (m *Model) Train(ctx context.Context, g *graph.Graph) error {
 // training lists the stages that move the vectors u and c.
 func (o Options) training(cut Cut) []Stage {
 	check := local("check for divergence", "vertex context", "", checkBounded).savedWith(1)
-	run := local("train", "degree source1 source2 noise", "vertex context", trainWhole)
+	run := local("train", "degree source1 source2 noise"+o.balanced(cut), "vertex context", trainWhole)
 	if run.Kind = Training; cut.Shards == 1 {
 		return []Stage{run, check}
 	}
@@ -51,7 +51,8 @@ func (s *Shard) Plan() train.Plan {
 func (s *Shard) Objective(index int, to *Shard, block *graph.Graph) train.Objective {
 	return train.Objective{
 		Graph: block, U: s.half(index).u, C: to.half(index).c, Source: s.source[index], Noise: to.noise,
-		Depth: s.Depth[index], Rate: s.Rate[index],
+		Depth: s.Depth[index], Rate: s.Rate[index], Offset: s.Offset, Decay: s.Decay,
+		Reweigh: s.reweigh(index, to, block),
 	}
 }
 

@@ -17,12 +17,12 @@ import (
 // collapsed is a length below which a vector is taken to have vanished.
 const collapsed = 1e-15
 
-func (o Options) fillingIdle() (stages []Stage) {
+func (o Options) fillingIdle(cut Cut) (stages []Stage) {
 	for index, width := range o.Widths() {
 		if width > 0 && o.Samples > 0 {
 			stages = append(stages,
 				reduction("find idle vertices", "degree", "pending vertex factor", findIdle(index)).savedWith(1),
-				sweep("average for idle vertices", "factor", "vertex totals", averageForIdle(index)).undirected().while("pending").savedWith(1),
+				sweep("average for idle vertices", "factor"+o.balanced(cut), "vertex totals", averageForIdle(index)).undirected().while("pending").savedWith(1),
 				reduction("settle a layer", "", "pending factor totals", settleLayer).while("pending"),
 			)
 		}
@@ -69,9 +69,9 @@ func averageForIdle(index int) func(ctx context.Context, from, to *Shard, block 
 		idle, u := from.idleRows(), from.half(index).u
 		return par.Ranges(ctx, len(idle), rowsPerTask, func(_, lo, hi int) error {
 			a := smooth.NewAverager(from.kernel, to.half(index).u, to.factor)
+			a.Reweigh = from.reweigh(0, to, block)
 			for _, v := range idle[lo:hi] {
-				targets, weights := block.Row(int(v))
-				from.totals[v] = a.Add(u.Row(int(v)), from.totals[v], targets, weights)
+				from.totals[v] = a.AddRow(u.Row(int(v)), from.totals[v], block, int(v))
 			}
 			return nil
 		})

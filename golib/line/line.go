@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"linevec/golib/graph"
 	"linevec/golib/mem"
@@ -25,8 +26,12 @@ type Model struct {
 	Vertex []float32
 	// Context holds the second order's vectors c, in Widths()[1] columns.
 	Context []float32
-	// Degree is each vertex's in-weight plus out-weight, over the mean of those above zero.
+	// Degree is each vertex's in-weight plus out-weight, over the mean of those above zero. Under
+	// Balance it is first divided by the degrees around it.
 	Degree []float32
+	// Popularity is like Degree, but of the weight that reaches the vertex, and Discount is the
+	// factor on those edges. Only Balance gives them. Without them, Degree and 1 serve.
+	Popularity, Discount []float32
 	// Whitening is the affine map that smoothing used, in Dim + 1 rows of Dim: the centre, and
 	// then the W of package smooth. Without smoothing it is not needed.
 	Whitening []float32
@@ -52,13 +57,17 @@ func Fit(ctx context.Context, g *graph.Graph, o Options) (*Model, error) {
 		return nil, err
 	}
 	m, n := &Model{Options: o}, g.Len()
-	var errs [5]error
+	var errs [7]error
 	m.Embedding, errs[0] = mem.Make[float32]("the embedding", n*o.Dim)
 	m.Vertex, errs[1] = mem.Make[float32]("the vertex vectors", n*o.Dim)
 	m.Context, errs[2] = mem.Make[float32]("the context vectors", n*o.Widths()[1])
 	m.Degree, errs[3] = mem.Make[float32]("the degrees", n)
 	if o.smooths() {
 		m.Whitening, errs[4] = mem.Make[float32]("whitening", (o.Dim+1)*o.Dim)
+	}
+	if o.Balance {
+		m.Popularity, errs[5] = mem.Make[float32]("the degrees", n)
+		m.Discount, errs[6] = mem.Make[float32]("the degrees", n)
 	}
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
@@ -106,6 +115,14 @@ func (o Options) smooths() bool {
 
 func (o Options) needsUndirected() bool { return o.Order != Second || o.smooths() }
 
+// WithColumns returns a copy in which a missing Popularity or Discount is what serves for it.
+func (m Model) WithColumns() *Model {
+	if m.Popularity = m.popularity(); m.Discount == nil {
+		m.Discount = slices.Repeat([]float32{1}, m.Len())
+	}
+	return &m
+}
+
 // Len is the number of vertices.
 func (m *Model) Len() int { return len(m.Degree) }
 
@@ -117,6 +134,11 @@ func (m *Model) Check() error {
 	n := m.Len()
 	if n == 0 || len(m.Embedding) != n*m.Dim || len(m.Vertex) != n*m.Dim || len(m.Context) != n*m.Widths()[1] {
 		return fmt.Errorf("the model's matrices are not of %d rows and the options' widths", n)
+	}
+	for _, column := range [][]float32{m.Popularity, m.Discount} {
+		if column != nil && len(column) != n {
+			return fmt.Errorf("the model's popularity and discount must have %d values", n)
+		}
 	}
 	if m.smooths() && len(m.Whitening) != (m.Dim+1)*m.Dim {
 		return errors.New("smoothing needs the whitening matrix")

@@ -34,6 +34,7 @@ const (
 	MaxSharing   = kernel.MaxBatch
 	MaxDepth     = 100
 	MaxSmoothing = 100
+	MaxOffset    = 10
 )
 
 // Options are the settings of a fit. Start from Defaults or Paper. An array holds the value for
@@ -52,6 +53,11 @@ type Options struct {
 	Warm      bool       // Train starts from each row of Vertex, with its Context, that is not all zeros
 	Seed      uint64
 	Kernel    string // a name from kernel.Available, or "" for the fastest
+
+	// The paper has none of these.
+	Offset  float64 // is taken from every product in training, or Auto
+	Decay   float64 // each sample first scales its two vectors by 1 − rate·Decay, or Auto
+	Balance bool    // whether weights and degrees count only against those around them
 }
 
 // Defaults are the options that need no tuning.
@@ -59,6 +65,7 @@ func Defaults() Options {
 	return Options{
 		Dim: 128, Order: Both, Samples: Auto, Negative: 5, Sharing: Auto, Damping: Auto, Normalize: true,
 		Rate: [2]float64{Auto, Auto}, Depth: [2]int{Auto, Auto}, Smoothing: [2]int{Auto, Auto},
+		Offset: Auto, Decay: Auto, Balance: true,
 	}
 }
 
@@ -66,7 +73,7 @@ func Defaults() Options {
 func Paper(order Order) Options {
 	o := Defaults()
 	o.Order, o.Sharing, o.Rate, o.Depth, o.Smoothing = order, 1, [2]float64{0.025, 0.025}, [2]int{1, 1}, [2]int{}
-	o.Damping = 0
+	o.Damping, o.Offset, o.Decay, o.Balance = 0, 0, 0, false
 	if order == Both {
 		o.Dim *= 2
 	}
@@ -90,7 +97,10 @@ func (o Options) Shapes(n int) (map[string][]int, error) {
 	if n < 1 {
 		return nil, fmt.Errorf("a model cannot have %d vertices", n)
 	}
-	needless := map[string]bool{"vertex": o.Raw(), "context": o.Order == First, "whitening": !o.smooths()}
+	needless := map[string]bool{
+		"vertex": o.Raw(), "context": o.Order == First, "whitening": !o.smooths(),
+		"popularity": !o.Balance, "discount": !o.Balance,
+	}
 	arrays := (&Shard{Model: &Model{Options: o}, Cut: Cut{Rows: n}}).Arrays()
 	shapes := map[string][]int{}
 	for name := range strings.FieldsSeq(modelArrays) {

@@ -32,6 +32,9 @@ var parameters = []parameter{
 	{"depth", func(o *Options) any { return &o.Depth }, 1, MaxDepth, true},
 	{"smoothing", func(o *Options) any { return &o.Smoothing }, 0, MaxSmoothing, true},
 	{"damping", func(o *Options) any { return &o.Damping }, 0, 1, true},
+	{"offset", func(o *Options) any { return &o.Offset }, 0, MaxOffset, true},
+	{"weight_decay", func(o *Options) any { return &o.Decay }, 0, 1, true},
+	{"balance", func(o *Options) any { return &o.Balance }, 0, 1, false},
 	{"normalize", func(o *Options) any { return &o.Normalize }, 0, 1, false},
 }
 

@@ -49,6 +49,9 @@ func (o Options) Resuming(ctx context.Context, path string) Options {
 	if checkpoint.Read(ctx, path, &found, nil) != nil || found.Options.check(false) != nil {
 		return o // resuming will say what is wrong
 	}
+	if found.State.Rounds == 0 {
+		o.Balance = false // version 1 was written before there was a choice
+	}
 	for _, p := range parameters {
 		recorded := p.places(&found.Options)
 		for i, place := range p.places(&o) {

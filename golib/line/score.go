@@ -61,6 +61,15 @@ func (s scorer) weight() float32 {
 	return 1 / float32(len(s.from))
 }
 
+// popularity is what the prior is taken of. On a directed graph Popularity follows the in-weight,
+// and so tells an edge from its reverse.
+func (m *Model) popularity() []float32 {
+	if m.Balance && m.Popularity != nil {
+		return m.Popularity
+	}
+	return m.Degree
+}
+
 // prior is the log of a vertex's weight as a negative. A search takes it of every vertex, so it
 // uses a short series, which is exact to float32's rounding.
 func prior(degree float32) float32 {
@@ -90,7 +99,7 @@ func (m *Model) ready(g *graph.Graph) (*kernel.Kernel, error) {
 }
 
 // Score writes the score of each edge from source[i] to target[i]: the mean over the orders of
-// c_target·u_source, times 1.5 at a Depth above 1, plus 0.75·ln(the target's Degree). g is the
+// c_target·u_source, times 1.5 at a Depth above 1, plus 0.75·ln(the target's Popularity). g is the
 // graph that m was fitted to.
 func (m *Model) Score(ctx context.Context, g *graph.Graph, source, target []int32, scores []float32) error {
 	k, err := m.ready(g)
@@ -106,7 +115,7 @@ func (m *Model) Score(ctx context.Context, g *graph.Graph, source, target []int3
 	const batch = 16
 	_, far := g.Ends()
 	sides := [2]scorer{m.scorer(g, 0), m.scorer(g, far.Lo)}
-	weight := sides[0].weight()
+	weight, popularity := sides[0].weight(), m.popularity()
 	return par.Ranges(ctx, len(source), batch+1<<20/m.Dim, func(_, lo, hi int) error {
 		dotter, scratch := k.NewDotter(m.Dim), make([]float32, 2*batch*m.Dim)
 		rows := make([]*float32, 0, 2*batch)
@@ -120,7 +129,7 @@ func (m *Model) Score(ctx context.Context, g *graph.Graph, source, target []int3
 				rows = append(rows, join(room, s.from, int(source[i])), join(room[m.Dim:], s.to, int(target[i])))
 			}
 			for i, dot := range dotter.Pairs(rows) {
-				scores[lo+i] = float32(dot*weight) + prior(m.Degree[target[lo+i]])
+				scores[lo+i] = float32(dot*weight) + prior(popularity[target[lo+i]])
 			}
 		}
 		return nil
@@ -157,7 +166,7 @@ func (m *Model) Recommend(ctx context.Context, g *graph.Graph, queries []int32, 
 			offered = target
 		}
 		s := m.scorer(g, own.Lo)
-		weight := s.weight()
+		weight, popularity := s.weight(), m.popularity()
 		find := search.Search{
 			Kernel: k, Dim: m.Dim, From: offered.Lo, To: offered.Hi, Skip: exclude.has,
 			Query: func(v int, vector []float32) {
@@ -168,7 +177,7 @@ func (m *Model) Recommend(ctx context.Context, g *graph.Graph, queries []int32, 
 			Fill: func(b *search.Block, first int) {
 				for i := range b.Rows {
 					b.Rows[i] = join(b.Scratch[i*m.Dim:], s.to, first+i)
-					b.Scale[i], b.Bias[i] = weight, prior(m.Degree[first+i])
+					b.Scale[i], b.Bias[i] = weight, prior(popularity[first+i])
 				}
 			},
 		}

@@ -2,6 +2,7 @@ package line
 
 import (
 	"context"
+	"math"
 
 	"linevec/golib/graph"
 	"linevec/golib/par"
@@ -11,10 +12,13 @@ import (
 type Shape struct {
 	Vertices int64 // that have an edge
 	Entries  int64
-	// Fanout is the mean number of neighbours of the vertex that a sampled edge leads to. Hubs
-	// make it far higher than the mean degree.
-	Fanout    float64
-	Bipartite bool
+	// Fanout is the mean number of neighbours of the vertex at the end of an edge. Hubs make it far
+	// higher than the mean degree.
+	Fanout float64
+	// UsualFanout is the same where each vertex has one vote, in a mean that no hub can raise by
+	// much: its logarithm is the harmonic mean of theirs.
+	UsualFanout float64
+	Bipartite   bool
 }
 
 // The places in Shard.census. Each holds a sum over the shards, so a statistic that is no sum, such
@@ -22,8 +26,10 @@ type Shape struct {
 const (
 	censusVertices = iota
 	censusEntries
-	censusWeight // of the entries, estimated from a sample of them
-	censusFanout // the same, with each weight multiplied by its target's neighbours
+	censusSampled // the entries that a sample of them stands for,
+	censusFanout  // the sum of their targets' neighbours,
+	censusVotes   // their shares of their own vertices' neighbours,
+	censusVoted   // and those shares over the log of their targets' neighbours
 	censusSize
 )
 
@@ -54,7 +60,10 @@ func Census() []Stage {
 // Shape is the result of Census.
 func (s *Shard) Shape() Shape {
 	c := s.census
-	return Shape{int64(c[censusVertices]), int64(c[censusEntries]), c[censusFanout] / c[censusWeight], s.Bipartite}
+	return Shape{
+		Vertices: int64(c[censusVertices]), Entries: int64(c[censusEntries]), Bipartite: s.Bipartite,
+		Fanout: c[censusFanout] / c[censusSampled], UsualFanout: math.Exp(c[censusVotes] / c[censusVoted]),
+	}
 }
 
 // countNeighbours counts the edges that arrive too, if the graph is directed.
@@ -79,14 +88,16 @@ func countNeighbours(ctx context.Context, from, to *Shard, block *graph.Graph) e
 func sampleFanout(_ context.Context, from, to *Shard, block *graph.Graph) error {
 	from.census[censusEntries] += float64(len(block.Targets))
 	stride := 1 + len(block.Targets)/censusSample
-	for e := 0; e < len(block.Targets); e += stride {
-		if v := block.Targets[e]; uint(v) < uint(to.Rows) {
-			weight := float64(stride)
-			if block.Weights != nil {
-				weight *= float64(block.Weights[e])
-			}
-			from.census[censusWeight] += weight
-			from.census[censusFanout] += weight * float64(to.neighbours[v])
+	for e, v := 0, 0; e < len(block.Targets); e += stride {
+		for v+1 < from.Rows && block.Offsets[v+1] <= int64(e) {
+			v++
+		}
+		if t := block.Targets[e]; uint(t) < uint(to.Rows) {
+			fanout, vote := float64(to.neighbours[t]), float64(stride)/float64(max(from.neighbours[v], 1))
+			from.census[censusSampled] += float64(stride)
+			from.census[censusFanout] += float64(stride) * fanout
+			from.census[censusVotes] += vote
+			from.census[censusVoted] += vote / math.Log(max(fanout, 2))
 		}
 	}
 	return nil

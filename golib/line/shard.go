@@ -34,6 +34,11 @@ type Shard struct {
 	neighbours []uint32     // entries that leave or reach it
 	leaving    [2][]float64 // for each order, the weight of the edges that a sample may leave it by
 	arriving   []float64    // the weight of the edges that reach it, if they have a direction
+	tallies    []float64    // the weights of the edges that leave it, as a tally
+	count      [2][]uint32  // for each order, the number of those edges,
+	ceiling    [2][]float32 // the most that one of them can weigh,
+	scale      [2][]float32 // and the factor on them all
+	around     []float32    // the mean log of the degrees near it
 	source     [2][]float64 // for each order, how often it starts a sample
 	noise      []float64    // how often it is a negative
 	factor     []float32    // what it counts for in its neighbours' means
@@ -55,7 +60,7 @@ type Shard struct {
 }
 
 // modelArrays outlast the fit.
-const modelArrays = "vertex context embedding degree whitening"
+const modelArrays = "vertex context embedding degree whitening popularity discount"
 
 // Arrays are what stages read and write, by name.
 func (s *Shard) Arrays() map[string]Array {
@@ -66,6 +71,16 @@ func (s *Shard) Arrays() map[string]Array {
 		"embedding":  array(&s.Embedding, n, s.Dim),
 		"degree":     array(&s.Degree, n),
 		"whitening":  array(&s.Whitening, s.Dim+1, s.Dim),
+		"popularity": array(&s.Popularity, n),
+		"discount":   array(&s.Discount, n),
+		"tallies":    array(&s.tallies, n, tallySize),
+		"count1":     array(&s.count[0], n),
+		"count2":     array(&s.count[1], n),
+		"ceiling1":   array(&s.ceiling[0], n),
+		"ceiling2":   array(&s.ceiling[1], n),
+		"scale1":     array(&s.scale[0], n),
+		"scale2":     array(&s.scale[1], n),
+		"around":     array(&s.around, n),
 		"neighbours": array(&s.neighbours, n),
 		"leaving1":   array(&s.leaving[0], n),
 		"leaving2":   array(&s.leaving[1], n),

@@ -15,7 +15,8 @@ const (
 	steps         = 64
 	pulls, pushes = 16, 32 // the positive and the negative terms of a step
 	negativePool  = steps * pushes
-	walkChoices   = 32 // the most out-edges that a step of a weighted walk looks at
+	walkChoices   = 32   // the most out-edges that a step of a weighted walk looks at
+	fastestStart  = 0.05 // a step sums many terms, and at a higher rate would overshoot
 )
 
 // solver minimises one order's objective over a single vector: eq. 10, by stochastic gradient
@@ -54,6 +55,9 @@ func (s *solver) solve(u []float32, own neighbours) error {
 	var gradients [pulls + pushes]float32
 	// Half of training's rate, as u starts near its goal; less where many negatives would overshoot.
 	start := s.Rate[s.index] / 2 * min(1, 6/float64(1+s.Negative))
+	if s.Balance {
+		start = min(start, fastestStart)
+	}
 	for step := range steps {
 		// A step takes an even spread of each list, from a start that jumps about.
 		for i := range pulls {
@@ -65,10 +69,16 @@ func (s *solver) solve(u []float32, own neighbours) error {
 		rate := start * (1 - float64(step)/steps)
 		scores, _ := s.dotter.Cross(&u[0], nil, rows[:])
 		for i, x := range scores {
-			if p := 1 / (1 + math.Exp(-float64(x))); i < pulls {
+			if p := 1 / (1 + math.Exp(s.Offset-float64(x))); i < pulls {
 				gradients[i] = float32(rate * (1 - p))
 			} else {
 				gradients[i] = float32(-rate * pulls / pushes * float64(s.Negative) * p)
+			}
+		}
+		if s.Decay > 0 {
+			kept := float32(math.Pow(max(1-rate*s.Decay, 0), pulls))
+			for i := range u {
+				u[i] *= kept
 			}
 		}
 		s.summer.Add(u, rows[:], gradients[:])
@@ -94,30 +104,38 @@ func (s *solver) drawPositives(own neighbours) error {
 		targets, weights := s.graph.Row(int(s.positives[i-walks]))
 		if len(targets) == 0 { // a dead end: start again
 			s.positives[i] = s.positives[r.Uint64()%uint64(walks)]
-		} else if s.positives[i] = targets[choose(&r, len(targets), weights)]; uint32(s.positives[i]) >= uint32(s.Len()) {
+		} else if s.positives[i] = targets[s.choose(&r, targets, weights)]; uint32(s.positives[i]) >= uint32(s.Len()) {
 			return errors.New("the model's graph is damaged: an edge leads to no vertex")
 		}
 	}
 	return nil
 }
 
-// choose picks one of n edges by weight, with no table. Among a hub's it weighs only a sample.
-func choose(r *sample.Rand, n int, weights []float32) int {
+// choose picks one of a vertex's edges by weight, with no table. Among a hub's it weighs only a sample.
+func (s *solver) choose(r *sample.Rand, targets []int32, weights []float32) int {
 	below := func(n int) int { return int(r.Uint64() >> 32 * uint64(n) >> 32) }
 	if weights == nil {
-		return below(n)
+		return below(len(targets))
 	}
-	stride := (n + walkChoices - 1) / walkChoices
-	at, total := below(stride), 0.0
-	for i := at; i < n; i += stride {
-		total += float64(weights[i])
+	var some [walkChoices]int32
+	var shares [walkChoices]float32
+	stride := (len(targets) + walkChoices - 1) / walkChoices
+	first, n := below(stride), 0
+	for i := first; i < len(targets); i += stride {
+		some[n], shares[n] = targets[i], weights[i]
+		n++
 	}
-	for total *= float64(r.Uint64()>>11) / (1 << 53); at+stride < n; at += stride {
-		if total -= float64(weights[at]); total < 0 {
+	s.balanceRow(some[:n], shares[:n])
+	total, chosen := 0.0, 0
+	for _, share := range shares[:n] {
+		total += float64(share)
+	}
+	for total *= float64(r.Uint64()>>11) / (1 << 53); chosen+1 < n; chosen++ {
+		if total -= float64(shares[chosen]); total < 0 {
 			break
 		}
 	}
-	return at
+	return first + chosen*stride
 }
 
 // drawNegatives shares out a pool of vertices in proportion to their noise weight. Of a large

@@ -48,7 +48,7 @@ type Stage struct {
 
 // Stages lists the stages of a fit with resolved options.
 func (o Options) Stages(cut Cut) []Stage {
-	return freeing(slices.Concat(o.weighing(cut.Directed), o.training(cut), o.fillingIdle(), o.finishing()))
+	return freeing(slices.Concat(o.weighing(cut), o.training(cut), o.fillingIdle(cut), o.finishing(cut)))
 }
 
 // freeing fills in each stage's Frees.

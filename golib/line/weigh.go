@@ -3,6 +3,7 @@ package line
 import (
 	"context"
 	"math"
+	"slices"
 
 	"linevec/golib/graph"
 	"linevec/golib/par"
@@ -10,65 +11,73 @@ import (
 )
 
 // weighing finds how often each vertex starts a sample, and how often it is a negative.
-func (o Options) weighing(directed bool) []Stage {
-	// Without direction, a sample of either order leaves a vertex by the same edges.
-	if !directed {
-		return []Stage{
-			sweep("sum the weights", "", "leaving1 leaving2", sumLeaving(0, 1)),
-			reduction("sum the degrees", "leaving2", "degreeSum", sumDegrees),
-			local("weigh the vertices", "leaving1 leaving2 degreeSum", "degree source1 source2 noise", weigh),
-		}
+func (o Options) weighing(cut Cut) (stages []Stage) {
+	if o.Balance {
+		stages = append(stages, sweep("count neighbours", "", "neighbours", countNeighbours))
 	}
-	stages := []Stage{sweep("sum the weights", "", "leaving2 arriving", sumBothWays)}
-	if o.Order != Second {
-		stages = append(stages, sweep("sum the weights without direction", "", "leaving1", sumLeaving(0)).undirected())
+	stages = append(stages, o.balancing(cut)...)
+	sums, results := "leaving2", "degree source1 source2 noise"
+	for _, view := range o.views(cut) {
+		stages = append(stages, sweep("sum the weights", o.balanced(cut), named("leaving", view), sumLeaving(view)).over(view))
+		sums += " " + named("leaving", view)
+	}
+	if cut.Directed || o.balances(cut) {
+		stages = append(stages, sweep("sum the weights that arrive", o.balanced(cut), "arriving", sumArriving))
+		sums += " arriving"
+	}
+	if o.Balance {
+		stages = append(stages, surroundings(sums)...)
+		sums, results = sums+" around", results+" popularity"
 	}
 	return append(stages,
-		reduction("sum the degrees", "leaving2 arriving", "degreeSum", sumDegrees),
-		local("weigh the vertices", "leaving1 leaving2 arriving degreeSum", "degree source1 source2 noise", weigh),
+		reduction("sum the degrees", sums, "degreeSum", sumDegrees),
+		local("weigh the vertices", sums+" degreeSum", results, weigh),
 	)
 }
 
-// rowWeight is the weight of the edges that leave v.
-func rowWeight(block *graph.Graph, v int) float64 {
-	targets, weights := block.Row(v)
-	sum := float64(len(targets) - len(weights))
-	for _, w := range weights {
-		sum += float64(w)
-	}
-	return sum
+// eachRowOf calls do with each row of a block that has an edge, in parallel. The weights are nil if
+// all are 1, and have been through reweigh unless that is nil.
+func eachRowOf(ctx context.Context, block *graph.Graph, reweigh sample.Reweigh, do func(v int, targets []int32, weights []float32)) error {
+	scratch := make([][]float32, par.Threads(ctx))
+	return block.Spans(ctx, 1<<16, func(worker, lo, hi int) error {
+		for v := lo; v < hi; v++ {
+			targets, weights := block.Row(v)
+			if len(targets) == 0 {
+				continue
+			}
+			if reweigh != nil {
+				scratch[worker] = slices.Grow(scratch[worker][:0], len(weights))
+				weights = reweigh(v, weights, scratch[worker][:len(weights)])
+			}
+			do(v, targets, weights)
+		}
+		return nil
+	})
 }
 
-// sumLeaving adds each row's weight to Shard.leaving, for the orders with these indexes.
-func sumLeaving(indexes ...int) func(ctx context.Context, from, to *Shard, block *graph.Graph) error {
-	return func(ctx context.Context, from, _ *Shard, block *graph.Graph) error {
-		return block.Spans(ctx, 1<<18, func(_, lo, hi int) error {
-			for v := lo; v < hi; v++ {
-				weight := rowWeight(block, v)
-				for _, index := range indexes {
-					from.leaving[index][v] += weight
-				}
+// sumLeaving adds to Shard.leaving what the edges that leave each vertex count for in a view.
+func sumLeaving(view int) func(ctx context.Context, from, to *Shard, block *graph.Graph) error {
+	return func(ctx context.Context, from, to *Shard, block *graph.Graph) error {
+		return eachRowOf(ctx, block, from.reweigh(view, to, block), func(v int, targets []int32, weights []float32) {
+			sum := float64(len(targets) - len(weights))
+			for _, w := range weights {
+				sum += float64(w)
 			}
-			return nil
+			from.leaving[view][v] += sum
 		})
 	}
 }
 
-func sumBothWays(ctx context.Context, from, to *Shard, block *graph.Graph) error {
-	if err := sumLeaving(1)(ctx, from, to, block); err != nil {
-		return err
+// ownShare is what a vertex's own edges add to the weight that reaches it, so that one which
+// nothing reaches, or only faintly, is still trained and can still be recommended.
+const ownShare = 0.1
+
+// reached is the weight that reaches a vertex.
+func (s *Shard) reached(v int) float64 {
+	if s.Directed || s.balances(s.Cut) {
+		return (s.arriving[v] + ownShare*s.leaving[1][v]) / (1 + ownShare)
 	}
-	// One thread adds the weights that arrive, so that their order is fixed.
-	return par.Ranges(par.WithThreads(ctx, 1), len(block.Targets), 1<<20, func(_, lo, hi int) error {
-		for e := lo; e < hi; e++ {
-			if block.Weights == nil {
-				to.arriving[block.Targets[e]]++
-			} else {
-				to.arriving[block.Targets[e]] += float64(block.Weights[e])
-			}
-		}
-		return nil
-	})
+	return s.leaving[1][v]
 }
 
 // weightedDegree is a vertex's in-weight plus its out-weight.
@@ -76,7 +85,15 @@ func (s *Shard) weightedDegree(v int) float64 {
 	if s.Directed {
 		return s.leaving[1][v] + s.arriving[v]
 	}
-	return 2 * s.leaving[1][v]
+	return 2 * s.reached(v)
+}
+
+// standard is what a vertex's degree is measured against, up to a factor that is the same for all.
+func (s *Shard) standard(v int) float64 {
+	if s.Balance {
+		return math.Exp(float64(s.around[v]))
+	}
+	return 1
 }
 
 // sumDegrees finds the sum of the degrees, and the number that are above zero.
@@ -84,7 +101,7 @@ func sumDegrees(_ context.Context, s *Shard) error {
 	sum, count := 0.0, 0.0
 	for v := range s.Rows {
 		if degree := s.weightedDegree(v); degree > 0 {
-			sum, count = sum+degree, count+1
+			sum, count = sum+degree/s.standard(v), count+1
 		}
 	}
 	s.degreeSum[0], s.degreeSum[1] = sum, count
@@ -97,26 +114,32 @@ const leastDegree = 1e-37
 func weigh(ctx context.Context, s *Shard) error {
 	mean := s.degreeSum[0] / s.degreeSum[1]
 	return s.eachRow(ctx, valuesPerTask, func(v int) {
-		degree := s.weightedDegree(v) / mean
-		if s.Degree[v] = 0; degree > 0 {
-			s.Degree[v] = float32(max(degree, leastDegree))
+		whole, unit := s.weightedDegree(v), mean*s.standard(v)
+		if s.Balance {
+			s.Popularity[v] = float32(2 * s.reached(v) / unit)
 		}
-		s.noise[v] = sample.Noise(degree)
-		factor := DampStarts(degree, s.Damping)
-		s.source[0][v], s.source[1][v] = s.leaving[0][v]*factor, s.leaving[1][v]*factor
+		if s.Degree[v] = 0; whole == 0 {
+			return
+		}
+		degree := whole / unit
+		s.Degree[v], s.noise[v] = float32(max(degree, leastDegree)), sample.Noise(degree)
+		starts := degree * DampStarts(degree, s.Damping)
+		s.source[0][v], s.source[1][v] = starts, starts
+		if s.Directed {
+			for _, view := range s.views(s.Cut) {
+				s.source[view][v] *= s.leaving[view][v] / whole
+			}
+		}
 	})
 }
 
 // Damp is the factor by which a vertex counts for less than its edges say. Its degree is a
 // multiple of the mean.
 func Damp(degree, damping float64) float64 {
-	switch {
-	case damping == 0 || degree == 0:
+	if damping == 0 || degree == 0 {
 		return 1
-	case damping == 0.25:
-		return 1 / math.Sqrt(math.Sqrt(degree)) // many times quicker than Pow
 	}
-	return math.Pow(degree, -damping)
+	return math.Exp(-damping * math.Log(degree))
 }
 
 // DampStarts is Damp for how often a vertex starts a sample. It does so as if it had at least a

@@ -5,14 +5,19 @@ package smooth
 
 import (
 	"context"
+	"slices"
 
 	"linevec/golib/graph"
 	"linevec/golib/kernel"
+	"linevec/golib/sample"
 	"linevec/golib/train"
 )
 
 // Averager takes weighted means of a matrix's rows. It is one worker's scratch state.
 type Averager struct {
+	Reweigh sample.Reweigh // of the weights that AddRow finds; nil for none
+
+	scratch []float32
 	summer  kernel.Summer
 	matrix  train.Matrix
 	factor  []float32
@@ -64,13 +69,28 @@ func (a *Averager) Add(mean []float32, total float64, rows []int32, weights []fl
 	return total
 }
 
-// Average is Averager.Add for each vertex of a block and its neighbours there.
+// AddRow is Add for the neighbours that v has in a block.
+func (a *Averager) AddRow(mean []float32, total float64, block *graph.Graph, v int) float64 {
+	targets, weights := block.Row(v)
+	if a.Reweigh != nil {
+		a.scratch = slices.Grow(a.scratch[:0], len(weights))
+		weights = a.Reweigh(v, weights, a.scratch[:len(weights)])
+	}
+	return a.Add(mean, total, targets, weights)
+}
+
+// Average is AverageReweighed with the block's own weights.
 func Average(ctx context.Context, k *kernel.Kernel, block *graph.Graph, rows train.Matrix, factor []float32, means train.Matrix, totals []float64) error {
+	return AverageReweighed(ctx, k, block, nil, rows, factor, means, totals)
+}
+
+// AverageReweighed is Averager.AddRow for each vertex of a block.
+func AverageReweighed(ctx context.Context, k *kernel.Kernel, block *graph.Graph, reweigh sample.Reweigh, rows train.Matrix, factor []float32, means train.Matrix, totals []float64) error {
 	return block.Spans(ctx, 1<<13, func(_, lo, hi int) error {
 		a := NewAverager(k, rows, factor)
+		a.Reweigh = reweigh
 		for v := lo; v < hi; v++ {
-			targets, weights := block.Row(v)
-			totals[v] = a.Add(means.Row(v), totals[v], targets, weights)
+			totals[v] = a.AddRow(means.Row(v), totals[v], block, v)
 		}
 		return nil
 	})

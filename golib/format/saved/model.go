@@ -12,10 +12,14 @@ import (
 func matrices(m *line.Model) map[string]*[]float32 {
 	return map[string]*[]float32{
 		"embedding": &m.Embedding, "vertex": &m.Vertex, "context": &m.Context, "degree": &m.Degree, "whitening": &m.Whitening,
+		"popularity": &m.Popularity, "discount": &m.Discount,
 	}
 }
 
 func modelArrays(m *line.Model) ([]container.Array, error) {
+	if m.Balance && (m.Popularity == nil || m.Discount == nil) {
+		m = m.WithColumns()
+	}
 	shapes, err := m.Shapes(m.Len())
 	arrays := []container.Array{container.Of("loss_curve", m.Loss)}
 	for _, name := range slices.Sorted(maps.Keys(shapes)) {

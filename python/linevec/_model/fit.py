@@ -1,8 +1,8 @@
 """Fitting: NumPy allocates the matrices, and Go trains them in place."""
 
-import math
 import numbers
 import os
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .. import _native
 from .._graph.graph import Graph, data_of
 from .._native import abi
-from .model import Model, Vectors
+from .model import ARRAYS, Model
 from .model_file import portable
 from .settings import Settings, layout, parameters
 
@@ -19,23 +19,13 @@ def train(graph: Graph, settings: Settings, previous: Model | None = None) -> Mo
     """Fit a model to the graph, starting from the vectors of `previous` if it is given."""
     options = settings.options()
     if previous is not None:
-        rows = _earlier_rows(previous, graph, options)
+        _native.verify_mapped(previous.embedding)
+        rows = _earlier_rows(previous, graph)
         # The gentle defaults of a warm start would leave a mostly new graph untrained.
         options.warm = bool(np.mean(rows >= 0) >= 0.5)
     _native.call("linevec_options_resolve", data_of(graph).c(), options)
     options.warm = previous is not None
-    arrays = {name: _allocate(shape) for name, shape in layout(options, graph.n_nodes).items()}
-    model = Model(
-        settings,
-        options,
-        graph,
-        embedding=arrays["embedding"],
-        vertex=arrays.get("vertex", arrays["embedding"]),
-        context=arrays.get("context"),
-        degree=arrays["degree"],
-        whitening=arrays.get("whitening"),
-        loss_curve=np.empty(0),
-    )
+    model = _allocate(settings, options, graph)
     if previous is not None:
         _carry_over(previous, model, rows)
     c = model.c()
@@ -56,32 +46,25 @@ def train(graph: Graph, settings: Settings, previous: Model | None = None) -> Mo
     return model
 
 
-def _allocate(shape: tuple[int, ...]) -> Vectors:
-    """An uninitialised array that starts on a pair of cache lines."""
-    flat = np.empty(math.prod(shape) + 32, np.float32)
-    start = -flat.ctypes.data % 128 // 4
-    return flat[start : start - 32].reshape(shape)
+def _allocate(settings: Settings, options: abi.Options, graph: Graph) -> Model:
+    """A model whose arrays are yet to be filled."""
+    shapes = layout(options, graph.n_nodes)
+    arrays: dict[str, Any] = {name: _native.allocate(shape) for name, shape in shapes.items()}
+    arrays = dict.fromkeys(ARRAYS) | {"vertex": arrays["embedding"]} | arrays
+    return Model(settings, options, graph, loss_curve=np.empty(0), **arrays)
 
 
 def _checkpoint(path: str | os.PathLike[str] | None) -> bytes | None:
-    name = None if path is None else os.fsencode(path)
+    name = None if path is None else os.fsencode(_native.local_path(path))
     if name is not None and (not name or b"\0" in name):
         raise ValueError(f"checkpoint must be the path of a file, got {path!r}")
     return name
 
 
-def _earlier_rows(previous: Model, graph: Graph, options: abi.Options) -> NDArray[np.int64]:
+def _earlier_rows(previous: Model, graph: Graph) -> NDArray[np.int64]:
     """Each vertex's row in the model that a warm start continues, or -1."""
-    before, now = parameters(previous.options), parameters(options)
+    _keep("bipartite", previous.graph.bipartite, graph.bipartite)
     ids = data_of(graph).ids
-    if not (data_of(graph).relations or data_of(previous.graph).relations):
-        before["bipartite"], now["bipartite"] = previous.graph.bipartite, graph.bipartite
-    for name in "n_components", "order", "bipartite":
-        if before.get(name) != now.get(name):
-            raise ValueError(
-                f"a warm start cannot change {name}, which was {before[name]!r} and is now "
-                f"{now[name]!r}: set warm_start=False to start afresh"
-            )
     rows = ids.rows_among(previous.ids)
     if rows.max() < 0:
         side = ids.sides[0] if ids.types else "source"
@@ -95,8 +78,18 @@ def _earlier_rows(previous: Model, graph: Graph, options: abi.Options) -> NDArra
     return rows
 
 
+def _keep(name: str, before: object, now: object) -> None:
+    if before != now:
+        raise ValueError(
+            f"a warm start cannot change {name}, which was {before!r} and is now {now!r}: set "
+            "warm_start=False to start afresh"
+        )
+
+
 def _carry_over(previous: Model, model: Model, rows: NDArray[np.int64]) -> None:
     """Copy the trained rows. Go starts the others, which are left as zeros."""
+    for name in "n_components", "order":
+        _keep(name, parameters(previous.options)[name], parameters(model.options)[name])
     for old, new in (previous.vertex, model.vertex), (previous.context, model.context):
         if old is not None and new is not None:
             for start in range(0, len(rows), 2**15):  # in pieces, for Ctrl-C

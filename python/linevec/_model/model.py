@@ -17,6 +17,7 @@ from .settings import Settings
 from .similar import Ranked
 
 Vectors = NDArray[np.float32]
+ARRAYS = "embedding", "vertex", "context", "degree", "whitening", "popularity", "discount"
 
 
 @dataclass(eq=False)
@@ -32,6 +33,8 @@ class Model:
     degree: Vectors
     whitening: Vectors | None
     loss_curve: NDArray[np.float64]
+    popularity: Vectors | None = None
+    discount: Vectors | None = None
 
     @property
     def ids(self) -> Ids:
@@ -39,10 +42,11 @@ class Model:
 
     def c(self) -> abi.Model:
         """A linevec_model for this processor, which keeps the arrays alive."""
-        fitted = self.embedding, self.vertex, self.context, self.degree, self.whitening
-        # Unpickling can leave an array at an odd address.
-        arrays = [a if a is None or a.flags.aligned else a.copy() for a in fitted]
-        c = abi.Model(self.options, len(self.degree), *arrays)
+        c = abi.Model(self.options, len(self.degree))
+        for name in ARRAYS:
+            if (array := getattr(self, name)) is not None:
+                # Unpickling can leave an array at an odd address.
+                setattr(c, name, array if array.flags.aligned else array.copy())
         c.options.kernel = _similar.forced_kernel()
         return c
 

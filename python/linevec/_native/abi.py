@@ -184,6 +184,9 @@ class Options(Struct):
         ("warm", ctypes.c_int64),
         ("seed", ctypes.c_uint64),
         ("kernel", ctypes.c_char * 16),
+        ("offset", ctypes.c_double),
+        ("decay", ctypes.c_double),
+        ("balance", ctypes.c_int64),
     )
 
 
@@ -200,6 +203,8 @@ class Model(Struct):
         ("any_seed", ctypes.c_int64),
         ("loss_points", ctypes.c_int64),
         ("loss", ctypes.c_double * LOSS_POINTS),
+        ("popularity", buffer("float32")),
+        ("discount", buffer("float32")),
     )
 
 

@@ -50,6 +50,15 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
     damping : float from 0 to 1 or "auto", default "auto"
         A vertex starts samples, and counts in smoothing, as if its degree were
         degree ** (1 - damping). 0 is the paper.
+    offset : float from 0 to 10 or "auto", default "auto"
+        Is taken from every product in training, so that vectors need not learn that most pairs
+        are no edge. 0 is the paper, and takes about three times the samples.
+    weight_decay : float from 0 to 1 or "auto", default "auto"
+        Each sample first scales its two vectors by 1 - rate * weight_decay. Raise it if
+        recommendations fit the known edges too closely. 0 is the paper.
+    balance : bool, default True
+        Count a weight only against the others at its ends, and a degree against those around it,
+        so that no heavy edge, vertex or region drowns the rest. False is the paper.
     normalize : bool, default True
         Give rows unit length, shared equally between the orders.
     warm_start : bool, default False
@@ -70,7 +79,8 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
     context_ : float32 array of shape (n_nodes, the second order's width), or None for order 1
     loss_curve_ : array of up to 100 floats
         A sample's mean loss, at even steps through training.
-    n_edge_samples_, learning_rate_, negative_sharing_, depth_, smoothing_, damping_, kernel_
+    n_edge_samples_, learning_rate_, negative_sharing_, depth_, smoothing_, damping_, offset_, \
+weight_decay_, kernel_
         The values used.
     random_state_ : int
         The seed used.
@@ -97,6 +107,9 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         depth: int | str | tuple[int | str, int | str] = "auto",
         smoothing: int | str | tuple[int | str, int | str] = "auto",
         damping: float | str = "auto",
+        offset: float | str = "auto",
+        weight_decay: float | str = "auto",
+        balance: bool = True,
         normalize: bool = True,
         warm_start: bool = False,
         checkpoint: str | os.PathLike[str] | None = None,
@@ -113,6 +126,9 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         self.depth = depth
         self.smoothing = smoothing
         self.damping = damping
+        self.offset = offset
+        self.weight_decay = weight_decay
+        self.balance = balance
         self.normalize = normalize
         self.warm_start = warm_start
         self.checkpoint = checkpoint

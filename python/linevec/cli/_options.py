@@ -92,6 +92,13 @@ def add_training(parser: Parser) -> Any:
     add("--depth", help="the reach of sampled neighbours; or a pair")
     add("--smoothing", help="passes of neighbour averaging; or a pair")
     add("--damping", metavar="X", help="of hubs")
+    add("--offset", metavar="X", help="taken from every product in training")
+    add("--weight-decay", metavar="X", help="how fast samples shrink their vectors")
+    group.add_argument(
+        "--balance",
+        action=argparse.BooleanOptionalAction,
+        help="count weights and degrees against those around them",
+    )
     add("--random-state", "--seed", type=at_least(0), help="makes the result repeatable")
     group.add_argument("--normalize", action=argparse.BooleanOptionalAction, help="to unit length")
     group.add_argument(
