@@ -19,7 +19,7 @@ test-c: lib
 	$(CC) -std=c++11 $(STRICT) -fsyntax-only -x c++ cshared/linevec.h
 	$(CC) -std=c23 $(STRICT) -Icshared -o build/example cshared/example/main.c \
 		-Lpython/linevec -llinevec -lm
-	LD_LIBRARY_PATH=python/linevec DYLD_LIBRARY_PATH=python/linevec build/example
+	LD_LIBRARY_PATH=python/linevec DYLD_LIBRARY_PATH=python/linevec build/example build/example.model
 
 test-avx512:
 	.ci/avx512

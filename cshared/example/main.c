@@ -1,8 +1,10 @@
 /* Embeds two cliques joined by one edge, and checks that the vectors tell them apart.
+ * Given a path, it also saves the model there and loads it again.
  * `make test-c` compiles and runs it. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "linevec.h"
 
@@ -56,7 +58,25 @@ static float dot(const float *a, const float *b) {
   return sum;
 }
 
-int main() {
+/* The file is one that Python's LINE.load opens too. With no ids given, they are the rows. */
+static void save_and_load(const char *path, const linevec_graph *graph, const linevec_model *model) {
+  check(linevec_save(&call, path, &(linevec_saved){.graph = graph, .model = model}));
+
+  linevec_saved loaded;
+  linevec_result memory;
+  check(linevec_load(&call, path, "model", &loaded, &memory));
+  require(memcmp(loaded.model->embedding, model->embedding, sizeof(float[VERTICES][DIM])) == 0 &&
+              loaded.ids[0].ints[VERTICES - 1] == VERTICES - 1,
+          "the model came back changed");
+  int32_t source = 1, target = 2;
+  float before, after;
+  check(linevec_score_edges(&call, graph, model, 1, &source, &target, &before));
+  check(linevec_score_edges(&call, loaded.graph, loaded.model, 1, &source, &target, &after));
+  require(after == before, "the loaded model scores differently");
+  check(linevec_result_free(&call, memory)); /* and with it, all that `loaded` points to */
+}
+
+int main(int argc, char **argv) {
   require(linevec_abi() == LINEVEC_ABI, "the library and the header are of different versions");
   linevec_graph graph = two_cliques();
 
@@ -86,6 +106,7 @@ int main() {
   printf("cosines: at least %.2f within a clique, at most %.2f between them\n", least_within,
          most_between);
   require(least_within > most_between, "the cliques are not apart");
+  if (argc > 1) save_and_load(argv[1], &graph, &model);
   require(linevec_result_count() == 0, "a handle was leaked");
 
   free((void *)graph.offsets);

@@ -24,6 +24,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX pipes and sign
 def folder(tmp_path, monkeypatch):
     """Holds two cliques of 12, the even and the odd numbers, joined by one edge."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME" if os.name == "posix" else "USERPROFILE", str(tmp_path))
     pairs = [(a, b) for a, b in itertools.combinations(range(24), 2) if (a + b) % 2 == 0]
     Path("edges.csv").write_text(
         "source,target\n" + "".join(f"{a},{b}\n" for a, b in [*pairs, (0, 1)])
@@ -119,8 +120,12 @@ def test_text_and_analogies(run):
         ("embed edges.csv -o v --order 3", 2, "got 3"),
         ("embed edges.csv -o v --window 3", 2, "need --text"),
         ("embed edges.csv -o v --text --directed", 2, "do not apply"),
-        ("embed edges.csv -o v.csv", 2, "does not write"),
+        ("embed edges.csv -o v.json", 2, "does not write"),
         ("embed edges.csv -o ./edges.csv", 2, "would overwrite the input"),
+        ("embed edges.csv --output=~/edges.csv", 2, "would overwrite the input"),
+        ("embed ~/edges.csv --save-graph=edges.csv", 2, "would overwrite the input"),
+        ("embed edges.csv -o v --checkpoint=~/v", 2, "would overwrite the other output"),
+        ("embed edges.csv -o missing/../edges.csv", 3, "No such file"),
         ("embed edges.csv -o v --save-model ./v", 2, "would overwrite the other output"),
         ("normalize -input edges.csv -output edges.csv", 2, "would overwrite the input"),
         ("embed missing -o v", 3, "missing: No such file"),
@@ -129,7 +134,7 @@ def test_text_and_analogies(run):
         ("line -train bad -output .", 3, "directory"),
         ("embed bad -o v", 1, '"header=True"; correct it, or pass --unweighted'),
         ("embed edges.csv -o v --bipartite --samples 1e15", 1, "Save to a .npz"),
-        ("similar edges.csv 1", 1, "starts with the number of vectors"),
+        ("similar edges.csv 1", 1, "a table of vectors needs a header"),
         ("similar pairs 1", 1, "may not be a file of vectors"),
         ("info bad", 1, "As vectors"),
     ],
@@ -142,6 +147,13 @@ def test_a_failure_is_one_line_and_writes_nothing(run, line, status, cause):
     assert message.startswith("linevec: error: ")
     assert cause in message
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize("name", ["v.parquet", "v.csv"])
+def test_vectors_as_a_table(run, name):
+    run(f"embed edges.csv --bipartite -o {name} --save-model m {QUICK}")
+    assert_array_equal(read_vectors(name)[1], LINE.load("m").embedding_)
+    assert run(f"similar {name} 2 --side target") == run("similar m 2 --side target")
 
 
 def test_similar(run):
@@ -169,7 +181,7 @@ def test_info(run):
     assert facts("info m")["n_edge_samples"] == "20,000"
     assert facts("info c").items() >= {"kind": "checkpoint", "n_edge_samples": "20,000"}.items()
     Path("c").write_bytes(Path("c").read_bytes()[:40])
-    assert "damaged" in run("info c", 1)
+    assert "truncated" in run("info c", 1)
     assert facts("info")["linevec"] == linevec.__version__
 
 

@@ -199,8 +199,8 @@ def test_fingerprints_differ():
 def test_save_and_load(variant, tmp_path):
     graph = Graph.from_edges(*variant[:3], **variant[3])
     graph.save(tmp_path / "g")
-    assert_same(Graph.load(tmp_path / "g"), graph)
-    loaded = as_graph(tmp_path / "g")
+    assert_same(as_graph(tmp_path / "g"), graph)
+    loaded = Graph.load(tmp_path / "g", mmap=True)
     assert_same(loaded, graph)
     assert data_of(loaded).fingerprint == data_of(graph).fingerprint
     owner = data_of(loaded).targets

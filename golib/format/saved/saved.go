@@ -60,7 +60,10 @@ func Write(ctx context.Context, path string, c Contents) error {
 		if err != nil {
 			return err
 		}
-		kind, m.Options, m.Parameters, arrays = Model, &c.Model.Options, c.Parameters, append(arrays, matrices...)
+		kind, m.Options, arrays = Model, &c.Model.Options, append(arrays, matrices...)
+		if len(c.Parameters) > 0 {
+			m.Parameters = c.Parameters
+		}
 	}
 	return container.Write(ctx, path, kind, Version, m, arrays...)
 }
@@ -131,6 +134,9 @@ func (c *Contents) check() error {
 	if c.Model != nil {
 		if c.Model.Len() != c.Graph.Len() {
 			return fmt.Errorf("the model has %d vertices, and its graph %d", c.Model.Len(), c.Graph.Len())
+		}
+		if len(c.Parameters) > 0 && c.Parameters.Kind() != '{' {
+			return errors.New("the parameters must be a JSON object")
 		}
 		if err := c.Model.Check(); err != nil {
 			return err
