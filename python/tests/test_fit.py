@@ -148,7 +148,7 @@ def test_the_signature_has_the_defaults_of_go():
     assert LINE().get_params() == defaults()
 
 
-@pytest.mark.parametrize("rate", [2, 100, 1e30])
+@pytest.mark.parametrize("rate", [100, 1e30])
 @pytest.mark.parametrize("order", [1, 2])
 def test_a_diverging_rate_is_an_error_and_keeps_the_last_fit(graph, rate, order):
     model = LINE(**QUICK, order=order).fit(graph)

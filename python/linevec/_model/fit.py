@@ -63,7 +63,8 @@ def _checkpoint(path: str | os.PathLike[str] | None) -> bytes | None:
 
 def _earlier_rows(previous: Model, graph: Graph) -> NDArray[np.int64]:
     """Each vertex's row in the model that a warm start continues, or -1."""
-    _keep("bipartite", previous.graph.bipartite, graph.bipartite)
+    if not (data_of(graph).relations or data_of(previous.graph).relations):
+        _keep("bipartite", previous.graph.bipartite, graph.bipartite)
     ids = data_of(graph).ids
     rows = ids.rows_among(previous.ids)
     if rows.max() < 0:
