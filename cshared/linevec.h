@@ -273,6 +273,11 @@ linevec_status linevec_read_edge_files(linevec_call *call, int64_t count,
                                        LINEVEC_CONST linevec_read_options *options,
                                        linevec_result *result);
 
+/* Reads only the top of a table, heeding the options' header, delimiter and encoding. The result's
+ * LINEVEC_LAYOUT is JSON: the `header` or null, the `delimiter`, and the lines `above` the rows. */
+linevec_status linevec_peek(linevec_call *call, LINEVEC_CONST char *path,
+                            LINEVEC_CONST linevec_read_options *options, linevec_result *result);
+
 /* Chooses among a table's columns as linevec_read_edges does under a header. values[c * rows + r]
  * is row r of column c as text, or "" if missing; up to 1,000 first rows are of use. `chosen`
  * receives the positions of the source, the target and the weight (-1 for none), then 1 if the

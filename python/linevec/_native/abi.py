@@ -349,6 +349,12 @@ PROTOTYPES: dict[str, list[Any]] = {
         ctypes.POINTER(ReadOptions),  # options
         buffer("int64"),  # result
     ],
+    "linevec_peek": [
+        ctypes.POINTER(Call),  # call
+        buffer("uint8"),  # path
+        ctypes.POINTER(ReadOptions),  # options
+        buffer("int64"),  # result
+    ],
     "linevec_choose_columns": [
         ctypes.POINTER(Call),  # call
         ctypes.c_int64,  # count
