@@ -173,7 +173,7 @@ func (t *table) likelyWeights(ends Columns, endsGiven bool) (weights []int, caus
 		p := t.columns[c]
 		// In "name id name id", the last is no weight. Nor is a column of zeros.
 		twin := c == last+1 && c-2 != ends.Source && c >= 4 && overlap(p, t.columns[c-2]) >= related
-		return c > last && !p.times() && !p.counts() && !twin && (len(t.columns) == 3 || slices.Max(p.numbers) > 0 || p.hasNegative())
+		return c > last && c <= last+2 && !p.times() && !p.counts() && !twin && (len(t.columns) == 3 || slices.Max(p.numbers) > 0 || p.hasNegative())
 	})
 	cause = fmt.Sprintf("the %d columns have no names", len(t.columns))
 	switch {
@@ -204,7 +204,7 @@ func (t *table) weightsByName(rest []int) (weights []int, cause string, err erro
 		switch rank := weightRank(name); {
 		case rank < best && (p.numeric() || rank == 0 && p.text()):
 			best, weights = rank, []int{c, -1}
-		case plainName(name) == "sign" && (p.numeric() || slices.Contains(p.values, "+")):
+		case slices.Contains(signWords, noun(name)) && (p.numeric() || slices.Contains(p.values, "+")):
 			sign = c
 		case !p.numeric() || name == "" || rank < len(weightNames):
 		case isWeightName(name):

@@ -55,39 +55,46 @@ func (t *table) endsByValue(open []int) (source, target int, cause string) {
 // endsByName takes the columns that are named as the ends, or the first two if no other has a claim.
 func (t *table) endsByName(open []int, unweighted bool) (source, target int, cause string) {
 	a, b := open[0], open[1]
-	nameA, nameB := t.names[a], t.names[b]
-	known := isPair(nameA, nameB) || kindOf(nameA) != "" && kindOf(nameB) != "" && !describes(nameA, nameB)
+	paired := isPair(t.names[a], t.names[b])
+	known := paired || areThings(t.names[a], t.names[b])
 	if source, target, ok := roleColumns(t.names); ok && (min(source, target) <= b || !known || plainName(t.names[target]) == "target") {
 		return source, target, ""
 	}
-	candidates := slices.DeleteFunc(slices.Clone(open), func(c int) bool {
-		if t.columns[c].numeric() && isWeightName(t.names[c]) {
-			return !unweighted || len(open) > 2
-		}
-		return len(open) > 2 && (slices.Contains(neverEnds, noun(t.names[c])) || c > b && t.columns[c].numeric() && !isUsualName(t.names[c]) && !t.columns[c].integers)
-	})
-	if len(candidates) < 2 {
-		if candidates = slices.DeleteFunc(slices.Clone(open), func(c int) bool { return isWeightName(t.names[c]) }); len(candidates) < 2 {
-			return -1, -1, "an edge needs a source and a target, but only one column could hold ids"
-		}
-		if candidates[1] == b { // as in "user,event,count"
-			return a, b, ""
-		}
-	}
-	usual := slices.DeleteFunc(slices.Clone(candidates), func(c int) bool { return !isUsualName(t.names[c]) })
-	rival := len(usual) > 0 && usual[len(usual)-1] > b
-	source, target, cause = t.endsByValue(candidates)
-	numbersRows := len(candidates) > 2 && (t.columns[a].serial() || noun(nameA) == "id") && (rival || t.columns[candidates[2]].text() && overlap(t.columns[a], t.columns[b]) < related)
-	if candidates[0] == a && candidates[1] == b && (isPair(nameA, nameB) || !numbersRows && (known || cause == "" && !rival)) {
+	if unweighted && len(open) == 2 {
 		return a, b, ""
 	}
-
-	const unclear = "the names leave it open which columns hold the ends of the edges"
-	if numbersRows && candidates[0] == a {
-		candidates = candidates[1:]
+	if plainName(t.names[a]) == "id" && slices.Contains([]string{"label", "name"}, plainName(t.names[b])) && t.columns[b].unique() && !unweighted {
+		return -1, -1, "this looks like a list of vertices, not of edges"
 	}
-	// The best claim is that of a pair of names, then that of two different things.
-	for _, claims := range []func(a, b string) bool{isPair, func(a, b string) bool { return kindOf(a) != "" && kindOf(b) != "" && !describes(a, b) }} {
+
+	open = slices.DeleteFunc(open, func(c int) bool { return t.columns[c].numeric() && isWeightName(t.names[c]) })
+	if len(open) < 2 {
+		return -1, -1, "an edge needs a source and a target, but only one column could hold ids"
+	}
+	candidates := slices.DeleteFunc(slices.Clone(open), func(c int) bool {
+		p, name := t.columns[c], t.names[c]
+		return slices.Contains(neverEnds, noun(name)) || c > b && p.numeric() && !p.integers && !isUsualName(name)
+	})
+	const unclear = "the names leave it open which columns hold the ends of the edges"
+	if len(candidates) < 2 {
+		// "user,event,count" is a graph, but "date,user,count" and "target,type,weight" hardly are.
+		if len(t.columns) == 2 || slices.Equal(candidates, []int{a}) && open[1] == b && kindOf(t.names[a]) != peer {
+			return a, b, ""
+		}
+		return open[0], open[1], unclear
+	}
+
+	rival := slices.ContainsFunc(candidates, func(c int) bool { return c > b && isUsualName(t.names[c]) })
+	if len(candidates) > 2 && candidates[0] == a && !paired && (t.columns[a].serial() || noun(t.names[a]) == "id") &&
+		(rival || t.columns[candidates[2]].text() && overlap(t.columns[a], t.columns[b]) < related) {
+		candidates = candidates[1:] // the first numbers the rows
+	}
+	source, target, cause = t.endsByValue(candidates)
+	if candidates[0] == a && candidates[1] == b && (known || cause == "" && !rival) {
+		return a, b, ""
+	}
+	// The best claim is that of a pair of names, then that of two known things, then of the values.
+	for _, claims := range []func(a, b string) bool{isPair, areThings} {
 		for j, second := range candidates {
 			for _, first := range candidates[:j] {
 				if claims(t.names[first], t.names[second]) {
@@ -96,6 +103,5 @@ func (t *table) endsByName(open []int, unweighted bool) (source, target int, cau
 			}
 		}
 	}
-	source, target, _ = t.endsByValue(candidates)
 	return source, target, unclear
 }

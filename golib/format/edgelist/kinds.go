@@ -88,12 +88,13 @@ func kindOf(name string) string {
 
 func isIDName(name string) bool { return strings.HasSuffix(strings.ToLower(name), "id") }
 
-// describes says whether two columns are of one thing in two forms, as "gene_id" and "gene_name".
-func describes(a, b string) bool {
+// areThings says whether two names are of known things, and not of one thing in two forms, as
+// "gene_id" and "gene_name" are.
+func areThings(a, b string) bool {
 	stem := func(name string) []string {
 		return slices.DeleteFunc(nameWords(name), func(word string) bool { return slices.Contains(idWords, word) })
 	}
-	return slices.Equal(stem(a), stem(b)) && !slices.Equal(nameWords(a), nameWords(b))
+	return kindOf(a) != "" && kindOf(b) != "" && (!slices.Equal(stem(a), stem(b)) || slices.Equal(nameWords(a), nameWords(b)))
 }
 
 // kindsOf says whether two names, such as "userId" and "movieId", are of two kinds of thing.

@@ -106,6 +106,8 @@ func (l *layout) parseWeight(field []byte) (float32, error) {
 	switch {
 	case math.IsNaN(v):
 		return 0, option.Errorf("a weight must be a finite number, got %.40q; correct it, or pass %v to read no weights", text, set("weight", nil))
+	case v < 0 && l.format == MatrixMarket:
+		return 0, option.Errorf("a weight cannot be negative, got %v; %v reads only where the entries are", v, set("weight", nil))
 	case v < 0:
 		return 0, negativeWeight(l.weightName(), v)
 	}

@@ -26,6 +26,8 @@ var (
 	// strengthWords end the name of a column that is the weight unless one has a name above.
 	strengthWords = strings.Fields(`weight weights count counts rating ratings stars score similarity confidence
 		probability affinity plays playcount listens clicks views visits interactions occurrences cooccurrences`)
+	// signWords name a column that tells friends from foes.
+	signWords = strings.Fields("sign polarity sentiment")
 	// attributeWords mark a column of numbers that is not a weight.
 	attributeWords = strings.Fields(`time timestamp ts t unixtime datetime date year month week day hour epoch created updated
 		since start end id idx index key row unnamed type kind label class category group port layer relation rel predicate

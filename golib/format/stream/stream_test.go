@@ -68,6 +68,7 @@ func TestBlocksHoldWholeLinesInOrder(t *testing.T) {
 		"plain":       []byte("\ufeff" + text),
 		"gzip":        compress("gzip", text),
 		"zstd":        compress("zstd", text),
+		"padded":      append(compress("gzip", text), make([]byte, 100_000)...),
 		"two members": append(compress("gzip", text[:99]), compress("gzip", text[99:])...),
 	} {
 		var last par.Progress
