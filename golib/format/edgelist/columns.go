@@ -202,7 +202,7 @@ func (t *table) weightsByName(rest []int) (weights []int, cause string, err erro
 		p, name := t.columns[c], t.names[c]
 		// A "value" that is not a number is something else.
 		switch rank := weightRank(name); {
-		case rank < best && (p.numeric() || rank == 0 && p.text()):
+		case rank < best && (p.numeric() || rank == 0 && !p.blank):
 			best, weights = rank, []int{c, -1}
 		case slices.Contains(signWords, noun(name)) && (p.numeric() || slices.Contains(p.values, "+")):
 			sign = c

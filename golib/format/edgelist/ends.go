@@ -93,6 +93,10 @@ func (t *table) endsByName(open []int, unweighted bool) (source, target int, cau
 	if candidates[0] == a && candidates[1] == b && (known || cause == "" && !rival) {
 		return a, b, ""
 	}
+	if len(candidates) == 2 && areThings(t.names[source], t.names[target]) && len(open) > 2 &&
+		all(slices.DeleteFunc(open, func(c int) bool { return c == source || c == target }), func(c int) bool { return t.columns[c].times() }) {
+		return source, target, "" // as in "timestamp,rating,movie,user"
+	}
 	// The best claim is that of a pair of names, then that of two known things, then of the values.
 	for _, claims := range []func(a, b string) bool{isPair, areThings} {
 		for j, second := range candidates {

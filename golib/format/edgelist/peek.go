@@ -32,9 +32,5 @@ func Peek(ctx context.Context, path string, o Options) (Table, error) {
 	if err != nil {
 		return Table{}, stream.InFile(path, err)
 	}
-	table := Table{Header: l.header, Delimiter: string(rune(l.delimiter)), Above: l.firstLine - 1}
-	if l.delimiter == Colons {
-		table.Delimiter = "::"
-	}
-	return table, nil
+	return Table{Header: l.header, Delimiter: delimiterText(l.delimiter), Above: l.firstLine - 1}, nil
 }

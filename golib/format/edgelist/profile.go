@@ -16,15 +16,16 @@ const (
 // profile is what the first values of a column are like.
 type profile struct {
 	values   []string // without the missing ones
+	blank    bool     // every field is empty
 	distinct map[string]bool
 	numbers  []float64 // nil unless half of the values or more are numbers
 	integers bool      // every value is one
 }
 
 func newProfile(values []string) *profile {
-	p := &profile{distinct: map[string]bool{}, integers: true}
+	p := &profile{distinct: map[string]bool{}, integers: true, blank: true}
 	for _, value := range values {
-		if value == "" || isMissing(value) {
+		if p.blank = p.blank && value == ""; value == "" || isMissing(value) {
 			continue
 		}
 		p.values, p.distinct[value] = append(p.values, value), true

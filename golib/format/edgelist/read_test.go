@@ -179,6 +179,8 @@ var readable = []example{
 	{"3\n1 2\n2 3\n3 4\n", "1-2 2-3 3-4", Options{Header: Yes}},
 	{"1 2 1\n2 3 2\n3 4 3\n4 5 4\n5 6 5\n", "1-2 2-3:2 3-4:3 4-5:4 5-6:5", none},
 
+	{"timestamp,rating,movieId,userId\n964982703,4,1,1\n", "1-1':4", none},
+
 	// Formats.
 	{"5 5 3\n2 1\n3 1\n3 2\n", "1-2 1-3 2-3 4 5", none},
 	{"% a note\n4 4 3\n2 1 2\n3 1 2\n3 2 1\n", "1-2:2 1-3:2 2-3 4", none},
@@ -227,6 +229,7 @@ var refused = []example{
 	{"a,b\n,c\n", "line 2 (\",c\"): an id is empty", none},
 	{"a,b,\nb,c,2\nc,d,3\n", "line 1", none},
 	{"a,b,NA\nx,y,2\n", `line 1 ("a,b,NA"): a weight must be a finite number`, none},
+	{"from,to,weight\na,b,NaN\n", "finite number", none},
 	{"1 2 3\n1 2 inf\n", "finite number", none},
 	{"1 2 -1\n", "cannot be negative", none},
 	{"1 2 1e39\n", "at most", none},
