@@ -111,7 +111,10 @@ func linevec_bin(call *C.linevec_call, count C.int64_t, in *C.double, binCount *
 		bins, err2 := view[int]("bins", binCount, 1)
 		lows, err3 := view[float64]("lows", lowList, graph.MaxBins)
 		found, err4 := view[int32]("out", out, int64(count))
-		if err := errors.Join(err1, err2, err3, err4, mem.Check("the values", 8*float64(count))); err != nil {
+		if err := errors.Join(err1, err2, err3, err4); err != nil {
+			return err
+		}
+		if err := mem.Check("the values", 8*float64(count)); err != nil {
 			return err
 		}
 		if bins[0] < 0 || bins[0] > graph.MaxBins {

@@ -16,7 +16,7 @@ import scipy.sparse as sp
 from sklearn.base import clone
 
 from linevec import Graph
-from linevec._graph.graph import as_graph, data_of
+from linevec._graph.graph import as_graph, data_of, graph_of
 
 MATRIX = np.array([[1, 2, 0, 0], [2, 0, 3, 0], [0, 3, 0, 0], [0, 0, 0, 0]])
 
@@ -242,7 +242,9 @@ def test_densify_is_equation_9():
 
 def test_reconstruct_adds_self_loops():
     graph = Graph.from_edges(["a", "b"], ["b", "c"], [10, 30], directed=True)
-    assert graph._reconstruct(2, 3).adjacency.toarray().tolist() == [
+    assert graph_of(
+        data_of(graph).derive("linevec_reconstruct", 2, 3)
+    ).adjacency.toarray().tolist() == [
         [1, 10, 10],
         [0, 4, 30],
         [0, 0, 3],

@@ -88,7 +88,7 @@ def test_recommend_is_the_top_of_score_edges_less_known_edges(order, directed):
 @pytest.mark.parametrize("directed", [False, True])
 def test_the_sides_of_a_bipartite_graph_stay_apart(directed):
     graph = random_graph(bipartite=True, directed=directed)
-    model, left = fit(graph), graph._ids.left
+    model, left = fit(graph), np.count_nonzero(graph.sides == "source")
     users, items = graph.nodes[:left], graph.nodes[left:]
     known = graph.adjacency.toarray()[:left, left:] > 0
     for side, own, other, seen in (

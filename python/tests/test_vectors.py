@@ -58,7 +58,7 @@ def test_the_bytes_of_each_format(tmp_path):
         (Ids(["a", "\ud800"]), "surrogate"),
         (Ids([7, "7"]), 'both be written as "7"'),
         (Ids([(0, 1), (0, 2)]), "white space"),
-        (Ids([7, 7], left=1), "two types"),
+        (Ids([7, 7], sources=1), "two types"),
     ],
 )
 def test_ids_that_only_npz_can_hold(tmp_path, ids, cause):
@@ -75,7 +75,7 @@ def test_ids_that_only_npz_can_hold(tmp_path, ids, cause):
 
 def test_npz_is_plain_numpy_both_ways(tmp_path):
     path, vectors = tmp_path / "v.npz", random_vectors(3)
-    write_vectors(path, Ids(["u", "a", "b"], left=1), vectors)
+    write_vectors(path, Ids(["u", "a", "b"], sources=1), vectors)
     with np.load(path) as arrays:
         assert (arrays["ids"].tolist(), arrays["n_sources"]) == (["u", "a", "b"], 1)
         assert_array_equal(arrays["vectors"], vectors)
@@ -162,6 +162,6 @@ def test_to_frame():
     frame = to_frame(Ids([7, "7", (1, 2)]), vectors)
     assert frame.index.tolist() == [7, "7", (1, 2)]
     assert not np.shares_memory(frame.to_numpy(), vectors)
-    frame = to_frame(Ids([7, 7, 8], left=1), vectors)
+    frame = to_frame(Ids([7, 7, 8], sources=1), vectors)
     assert frame.index.names == ["side", "node"]
     assert_array_equal(frame.loc["target", :].loc[7], vectors[1])

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 lazy import pandas as pd
 lazy import pyarrow as pa
+lazy import pyarrow.compute as pc
 
 
 class Column(NamedTuple):
@@ -59,24 +60,20 @@ def id_column(data: Any, name: str, text: bool = False) -> Column:
     With `text`, strings come as Arrow's, which Go numbers without an object for each.
     """
     data = unwrap(data, name)
-    if isinstance(data, list):
+    if text and isinstance(data, (list, np.ndarray)) and (strings := _strings(data)) is not None:
+        column = _from_arrow(strings, name)
+    elif isinstance(data, list):
         column = Column(plain_ids(data))
     elif isinstance(data, np.ndarray):
-        column = _from_numpy(data, name, text)
+        column = _from_numpy(data, name)
     elif hasattr(data, "categories"):
         column = _coded(id_column(data.categories, name, text), data.codes)
     elif hasattr(data, "factorize"):  # pandas' times, intervals and other objects
         codes, values = data.factorize()
-        column = Column(plain_ids(list(values)), codes)
+        column = _coded(id_column(list(values), name, text), codes)
     else:
         column = _from_arrow(data, name)
-    if not text:
-        return column.decoded()
-    values = column.values
-    if not column.is_text and values.dtype == object and set(map(type, values)) == {str}:
-        with contextlib.suppress(UnicodeError):  # a lone surrogate
-            return _coded(_from_arrow(pa.array(values, pa.large_string()), name), column.codes)
-    return column
+    return column if text else column.decoded()
 
 
 def plain_ids(items: list[Any]) -> NDArray[Any]:
@@ -165,6 +162,22 @@ def unwrap(data: Any, name: str) -> Any:
     return np.asarray(data) if hasattr(data, "__array__") else list(data)
 
 
+def _strings(items: Any) -> Any:
+    """Python's or NumPy's strings as Arrow's, or None if there is anything else among them."""
+    if not len(items) or not isinstance(items[0], str) or np.ma.isMaskedArray(items):
+        return None
+    try:
+        strings = pa.array(items)
+    except TypeError, ValueError, NotImplementedError:  # such as for a lone surrogate
+        return None
+    if strings.type != pa.string():
+        return None
+    # Arrow ends a string of fixed width at its first NUL.
+    fixed = isinstance(items, np.ndarray) and items.dtype.kind == "U"
+    cut = fixed and pc.sum(pc.utf8_length(strings)).as_py() != np.strings.str_len(items).sum()
+    return None if cut else strings
+
+
 def _plain(scalar: np.generic) -> Any:
     """NumPy's `item` would turn a time in nanoseconds into an integer."""
     return pd.Index([scalar])[0] if scalar.dtype.kind in "Mm" else scalar.item()
@@ -177,7 +190,7 @@ def _coded(values: Column, codes: NDArray[Any] | None) -> Column:
     return Column(values.values, codes)
 
 
-def _from_numpy(array: NDArray[Any], name: str, text: bool = False) -> Column:
+def _from_numpy(array: NDArray[Any], name: str) -> Column:
     if isinstance(array, np.ma.MaskedArray):
         present = ~np.ma.getmaskarray(array)
         codes = np.where(present, present.cumsum() - 1, -1)
@@ -192,9 +205,6 @@ def _from_numpy(array: NDArray[Any], name: str, text: bool = False) -> Column:
     if kind in "uMm":
         codes, values = pd.Index(array).factorize()
         return Column(plain_ids(list(values)), codes)
-    if kind in "UT" and text:
-        with contextlib.suppress(TypeError, UnicodeError):  # a lone surrogate
-            return _from_arrow(pa.array(array.astype("T", copy=False)), name)
     return Column(plain_ids(array.tolist()))
 
 

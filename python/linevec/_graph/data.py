@@ -1,6 +1,5 @@
 """What a Graph holds, for the rest of the package: its arrays, its ids and its relations."""
 
-import contextlib
 import dataclasses
 import pickle
 import warnings
@@ -150,28 +149,28 @@ class GraphData:
         parts = _native.produce(function, self.c(), *args, unit="vertices", **how)
         return self.from_parts(parts, self.ids, self.relations)
 
-    def _structure(self) -> dict[str, NDArray[Any]]:
-        shape = np.array([self.directed, self.ids.bounds[-2]], np.int64)
-        arrays: dict[str, NDArray[Any]]
-        arrays = {"shape": shape, "offsets": self.offsets, "targets": self.targets}
-        return arrays if self.weights is None else arrays | {"weights": self.weights}
-
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of the edges, weights and ids, the same in every process."""
-        if self.relations:
-            parts = [(*r[:-1], r.edges and r.edges.fingerprint) for r in self.relations]
-            schema = ascii([parts, self.ids.types, self.ids.bounds, self.ids.attributes])
-            whole = dataclasses.replace(self, relations=()).fingerprint
-            return digest({whole: np.frombuffer(schema.encode(), np.uint8)})
-        with contextlib.suppress(TypeError):
-            return digest(self._structure() | pack(self.ids.lists))
-        ids = self.ids.values.tolist()
+        """A hash of the edges, weights, ids and relations, the same in every process."""
+        ids, relations = (
+            self.ids,
+            [(*r[:-1], r.edges and r.edges.fingerprint) for r in self.relations],
+        )
         try:
-            text = pickle.dumps(ids)
-        except pickle.PicklingError, TypeError, AttributeError:
-            text = ascii([(id(node), node) for node in ids]).encode()
-        return digest(self._structure() | {"ids": np.frombuffer(text, np.uint8)})
+            named: dict[str, Any] = pack(ids.lists)
+        except TypeError:
+            try:
+                named = {"pickled": pickle.dumps(ids.values.tolist())}
+            except pickle.PicklingError, TypeError, AttributeError:
+                named = {"objects": ascii([(id(node), node) for node in ids.values]).encode()}
+        schema = ascii([self.directed, ids.types, ids.bounds, ids.attributes, relations, [*named]])
+        arrays = self.offsets, self.targets, b"" if self.weights is None else self.weights
+        digest = np.zeros(2, np.int64)
+        for part in schema.encode(), *arrays, *named.values():
+            data = np.frombuffer(part, np.uint8)
+            call = _native.call if len(data) > 2**24 else _native.call_quick
+            call("linevec_hash", data, len(data), digest)
+        return digest.tobytes().hex()
 
     def count_edges(self) -> int:
         """Distinct edges, an undirected one counted once, and once in each relation that has it."""
@@ -221,12 +220,3 @@ def c_relations(relations: Sequence[Relation], ids: Ids) -> Any:
         ends = ids.index(r.source), ids.index(r.target)
         structs.append(abi.Relation(r.name.encode(), *ends, r.directed, r.share, *own))
     return c_array(abi.Relation, structs)
-
-
-def digest(arrays: Mapping[str, NDArray[Any]]) -> str:
-    digest = np.zeros(2, np.int64)
-    for name in sorted(arrays):
-        for data in np.frombuffer(name.encode(), np.uint8), np.ascontiguousarray(arrays[name]):
-            call = _native.call if data.nbytes > 2**24 else _native.call_quick
-            call("linevec_hash", data, data.nbytes, digest)
-    return digest.tobytes().hex()

@@ -315,14 +315,6 @@ class Graph:
         how = {"n_jobs": n_jobs, "verbose": verbose, "label": "Densifying"}
         return _built(type(self), self._data.derive("linevec_densify", count, **how))
 
-    def _reconstruct(self, depth: int, threshold: int, verbose: bool | str = "auto") -> Graph:
-        counts = (
-            _native.check_count("depth", depth, 0),
-            _native.check_count("threshold", threshold, 0),
-        )
-        how = {"verbose": verbose, "label": "Reconstructing"}
-        return graph_of(self._data.derive("linevec_reconstruct", *counts, **how))
-
     @property
     def nodes(self) -> NDArray[Any]:
         """The id of each vertex, read-only. Those of one type stand together, sources first."""
@@ -393,17 +385,6 @@ class Graph:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return graph_of, (self._data, type(self))
-
-    # Until their callers have moved to data_of.
-    _ids = property(lambda self: self._data.ids)
-    _offsets = property(lambda self: self._data.offsets)
-    _targets = property(lambda self: self._data.targets)
-    _weights = property(lambda self: self._data.weights)
-    _layout = property(lambda self: self._data.layout)
-    _c = property(lambda self: self._data.c)
-    _fingerprint = property(lambda self: lambda: self._data.fingerprint)
-    _of = staticmethod(lambda *args: graph_of(GraphData(*args)))
-    _from_parts = staticmethod(lambda *args: _built(Graph, GraphData.from_parts(*args)))
 
 
 def data_of(graph: Graph) -> GraphData:

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from .. import _native
 from .._native import abi
 from .columns import id_column
-from .id_list import IdList, Text, read_only
-from .id_list import other_spelling as other_spelling
+from .id_list import IdList, Text, other_spelling, read_only
 
 SIDES = "source", "target"  # the types of a bipartite graph
 NODE = "node"  # what the vertices of a plain graph are called
@@ -31,10 +30,10 @@ class Ids:
     attributes: Mapping[str, int]  # the linevec_type.kind of the types made of attributes
     bounds: tuple[int, ...]  # where each list starts, and last the number of rows
 
-    def __init__(self, values: Any, left: int = 0) -> None:
+    def __init__(self, values: Any, sources: int = 0) -> None:
         """Copy a column. With `sources`, that many ids are one side, and the rest the other."""
         held = id_column(values, "nodes").expand().copy()
-        self.__dict__ = vars(Ids.adopt(held, left))
+        self.__dict__ = vars(Ids.adopt(held, sources))
 
     @classmethod
     def adopt(cls, held: NDArray[Any] | Text, sources: int = 0) -> Ids:
@@ -72,12 +71,6 @@ class Ids:
 
     def __len__(self) -> int:
         return self.bounds[-1]
-
-    # Until their callers have moved.
-    left = property(lambda self: self.bounds[-2])
-    _look_up = property(lambda self: self.look_up)
-    _on_both_sides = property(lambda self: self.shared)
-    _of = classmethod(lambda cls, *args: cls.adopt(*args))
 
     @cached_property
     def values(self) -> NDArray[Any]:

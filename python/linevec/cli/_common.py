@@ -11,7 +11,8 @@ from typing import Any, NoReturn
 lazy import numpy as np
 lazy from numpy.typing import NDArray
 
-lazy from .._graph.ids import Ids, other_spelling
+lazy from .._graph.id_list import other_spelling
+lazy from .._graph.ids import Ids
 lazy from .._graph.paths import expand
 lazy from .._model.model import Model
 lazy from .._model.vectors import load_vectors

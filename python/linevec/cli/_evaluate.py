@@ -20,7 +20,7 @@ from ._common import (
     printable,
     tell,
 )
-lazy from .._graph.graph import Graph
+lazy from .._graph.graph import Graph, data_of
 lazy from .._graph.ids import Ids
 lazy from .._model.fit import train
 lazy from ..evaluate import link_prediction, node_classification, split_edges, word_analogies
@@ -46,7 +46,7 @@ def register(commands: Any) -> None:
         help="of the nodes, to train on (default: 0.1,0.5,0.9)",
     )
     add("--repeats", type=at_least(1), default=5, metavar="N", help="splits (default: 5)")
-    add("--side", choices=("source", "target"), help="the nodes' side in a bipartite graph")
+    add("--side", metavar="TYPE", help="the nodes' type, such as source or target")
     add("--seed", type=at_least(0), default=0, metavar="N", help="of the splits (default: 0)")
     _options.add_layout(parser, "reading labels", ("node", "label"))
 
@@ -89,19 +89,19 @@ def labels(args: Args) -> None:
 def _read_labels(args: Args, ids: Ids) -> tuple[NDArray[Any], NDArray[Any]]:
     """Pairs of a row and a label's number. The file is read as a bipartite graph's edges."""
     options = _options.given(args) | {"n_jobs": args.threads, "verbose": args.verbose}
-    table = Graph.read(args.labels, bipartite=True, directed=True, weight=None, **options)
-    if "; unused: " in table._layout and "target" not in args:
+    table = data_of(Graph.read(args.labels, bipartite=True, directed=True, weight=None, **options))
+    if "; unused: " in table.layout and "target" not in args:
         raise ValueError(
-            f"{args.labels} has more than two columns ({table._layout}). Choose one with --label, "
+            f"{args.labels} has more than two columns ({table.layout}). Choose one with --label, "
             "or pass --input-format adjlist if a row lists all of a node's labels"
         )
     if "source" not in args and re.search(
-        r'(?i); source: "(label|class|category)s?"', table._layout
+        r'(?i); source: "(label|class|category)s?"', table.layout
     ):
         raise ValueError(
             f"{args.labels} has its labels first; --node and --label choose the columns"
         )
-    nodes = table.nodes[: table._ids.left]
+    nodes = table.ids.of("source").values
     found = find_written(ids, nodes, args.side)
     if (unknown := nodes[found < 0]).size:
         message = (
@@ -111,9 +111,9 @@ def _read_labels(args: Args, ids: Ids) -> tuple[NDArray[Any], NDArray[Any]]:
         if 2 * len(unknown) > len(nodes):
             raise ValueError(f"{message}; --node and --label choose the columns")
         warnings.warn(f"{message}, and are left out", stacklevel=1)
-    tell(args, f"read {table.n_nodes - len(nodes):,} distinct labels of {len(nodes):,} nodes")
-    rows = found.repeat(np.diff(table._offsets[: len(nodes) + 1]))
-    return rows[rows >= 0], table._targets[rows >= 0]
+    tell(args, f"read {len(table.ids) - len(nodes):,} distinct labels of {len(nodes):,} nodes")
+    rows = found.repeat(np.diff(table.offsets[: len(nodes) + 1]))
+    return rows[rows >= 0], table.targets[rows >= 0]
 
 
 def links(args: Args) -> None:

@@ -20,8 +20,9 @@ from ._common import (
     printable,
 )
 lazy from .. import _native
-lazy from .._graph.graph import Graph
-lazy from .._graph.ids import Ids
+lazy from .._graph.data import GraphData, Relation
+lazy from .._graph.graph import Graph, data_of
+lazy from .._graph.ids import SIDES, Ids
 lazy from .._model.model import Model
 lazy from .._model.settings import parameters
 lazy from .._model.similar import most_similar
@@ -35,7 +36,7 @@ def register(commands: Any) -> None:
     add("vectors", help="a file of vectors, or a saved model")
     add("ids", nargs="+", metavar="id", help="put -- before ids that start with a dash")
     add("-k", type=at_least(1), default=10, help="results for each id (default: 10)")
-    add("--side", choices=("source", "target"), help="the ids' side in a bipartite graph")
+    add("--side", metavar="TYPE", help="the ids' type, such as source or target")
 
     parser = add_command(commands, "info", info)
     add_threads(parser)
@@ -69,7 +70,7 @@ def info(args: Args) -> None:
     check_paths([args.file])
     for name, value in _describe(args.file, args).items():
         shown = f"{value:,}" if type(value) is int and name != "random_state" else value
-        print(f"{name + ':':18}{printable(shown)}")
+        print(f"{printable(name) + ':':17} {printable(shown)}")
 
 
 def _describe(path: str, args: Args) -> dict[str, object]:
@@ -111,20 +112,28 @@ def _checkpoint_facts(path: str) -> dict[str, object]:
 
 
 def _graph_facts(graph: Graph) -> dict[str, object]:
-    degrees = np.diff(graph._offsets)
+    data = data_of(graph)
+    degrees = np.diff(data.offsets)
     return {
         "kind": "graph",
-        **({"read as": graph._layout} if graph._layout else {}),
+        **({"read as": data.layout} if data.layout else {}),
         "nodes": graph.n_nodes,
         "edges": graph.n_edges,
+        **{":".join(r.key): _relation_facts(data, r) for r in data.relations},
         "directed": graph.directed,
-        "weighted": graph._weights is not None,
+        "weighted": data.weights is not None,
         "out-degree" if graph.directed else "degree": (
             f"least {degrees.min():,}, mean {degrees.mean():,.1f}, most {degrees.max():,}"
         ),
-    } | _id_facts(graph._ids)
+    } | _id_facts(data.ids)
+
+
+def _relation_facts(data: GraphData, relation: Relation) -> str:
+    share = f", share {relation.share:.2g}" if relation.share else ""
+    return f"{len(data.edges(relation)[0]):,} edges{', directed' * relation.directed}{share}"
 
 
 def _id_facts(ids: Ids) -> dict[str, object]:
-    sides = {"sources": ids.left, "targets": len(ids) - ids.left} if ids.left else {}
+    label = "{}s" if ids.types == SIDES else "type {}"
+    sides = {label.format(name): len(ids.of(name)) for name in ids.types}
     return {**sides, "ids": ids.preview()}

@@ -19,7 +19,7 @@ from ._common import (
     tell,
     tell_written,
 )
-lazy from .._graph.graph import Graph
+lazy from .._graph.graph import Graph, data_of, graph_of
 lazy from .._graph.ids import Ids
 lazy from .._model.fit import train
 lazy from .._model.vectors import check_ids, load_vectors, write_vectors
@@ -83,7 +83,8 @@ def line(args: Args) -> None:
 
 def reconstruct(args: Args) -> None:
     """As the reference's reconstruct: give vertices of low degree more neighbours."""
-    graph = _read_edges(args)._reconstruct(args.depth, args.threshold, verbose=args.verbose)
+    data, how = data_of(_read_edges(args)), {"verbose": args.verbose, "label": "Reconstructing"}
+    graph = graph_of(data.derive("linevec_reconstruct", args.depth, args.threshold, **how))
     write_edges(args.output, graph, verbose=args.verbose)
     tell_written(args, f"{graph.n_edges:,} edges", args.output)
 
@@ -117,7 +118,7 @@ def _read_edges(args: Args) -> Graph:
     graph = _options.read_graph(args.train, args, format="line")
     tell(args, f"read {graph!r}")
     try:
-        check_ids(args.output, graph._ids, "text")
+        check_ids(args.output, data_of(graph).ids, "text")
     except ValueError as error:
         raise ValueError(f"{error}, with linevec embed") from None
     return graph
