@@ -4,6 +4,7 @@ package main
 import "C"
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,6 +76,24 @@ func linevec_fit(call *C.linevec_call, in *C.linevec_graph, model *C.linevec_mod
 		}
 		model.options.seed = C.uint64_t(m.Seed)
 		putLoss(model, m.Loss)
+		return nil
+	})
+}
+
+//export linevec_update
+func linevec_update(call *C.linevec_call, in *C.linevec_graph, model *C.linevec_model, whole *C.linevec_graph, updated *C.linevec_model) C.linevec_status {
+	return run(call, func(ctx context.Context) error {
+		m, err1 := modelArg(model)
+		next, err2 := modelArg(updated)
+		g, err3 := graphArg(ctx, in)
+		merged, err4 := graphArg(ctx, whole)
+		if err := cmp.Or(err1, err2, err3, err4); err != nil {
+			return err
+		}
+		if err := m.UpdateInto(ctx, g, merged, next); err != nil {
+			return err
+		}
+		updated.loss_points, updated.loss = model.loss_points, model.loss
 		return nil
 	})
 }

@@ -397,6 +397,14 @@ linevec_status linevec_model_shapes(linevec_call *call, LINEVEC_CONST linevec_op
 linevec_status linevec_fit(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
                            linevec_model *model);
 
+/* Fills `updated` with a model of `merged`, the result of linevec_graph_union on the `graph` that
+ * `model` was fitted to. Only the vertices that gained an edge are trained, and `model` does not
+ * change. `updated` needs the same options, and matrices of its own for the vertices of `merged`.
+ * After a failure they hold nothing of use. */
+linevec_status linevec_update(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
+                              LINEVEC_CONST linevec_model *model,
+                              LINEVEC_CONST linevec_graph *merged, linevec_model *updated);
+
 /* Writes "name: value" lines about the processor, the kernels and the build to call->message. */
 linevec_status linevec_describe(linevec_call *call);
 

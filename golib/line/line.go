@@ -56,7 +56,19 @@ func Fit(ctx context.Context, g *graph.Graph, o Options) (*Model, error) {
 	if err := o.CheckMemory(g); err != nil {
 		return nil, err
 	}
-	m, n := &Model{Options: o}, g.Len()
+	m, err := o.allocate(g.Len())
+	if err != nil {
+		return nil, err
+	}
+	if err := m.Train(ctx, g); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// allocate makes a model of n vertices, whose matrices are yet to be filled.
+func (o Options) allocate(n int) (*Model, error) {
+	m := &Model{Options: o}
 	var errs [7]error
 	m.Embedding, errs[0] = mem.Make[float32]("the embedding", n*o.Dim)
 	m.Vertex, errs[1] = mem.Make[float32]("the vertex vectors", n*o.Dim)
@@ -69,13 +81,7 @@ func Fit(ctx context.Context, g *graph.Graph, o Options) (*Model, error) {
 		m.Popularity, errs[5] = mem.Make[float32]("the degrees", n)
 		m.Discount, errs[6] = mem.Make[float32]("the degrees", n)
 	}
-	if err := errors.Join(errs[:]...); err != nil {
-		return nil, err
-	}
-	if err := m.Train(ctx, g); err != nil {
-		return nil, err
-	}
-	return m, nil
+	return m, errors.Join(errs[:]...)
 }
 
 // CheckMemory refuses a fit of g that cannot finish, before anything is allocated for it.

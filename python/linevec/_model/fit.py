@@ -2,6 +2,7 @@
 
 import numbers
 import os
+import warnings
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ def train(graph: Graph, settings: Settings, previous: Model | None = None) -> Mo
         options.warm = bool(np.mean(rows >= 0) >= 0.5)
     _native.call("linevec_options_resolve", data_of(graph).c(), options)
     options.warm = previous is not None
-    model = _allocate(settings, options, graph)
+    model = allocate(settings, options, graph)
     if previous is not None:
         _carry_over(previous, model, rows)
     c = model.c()
@@ -46,7 +47,7 @@ def train(graph: Graph, settings: Settings, previous: Model | None = None) -> Mo
     return model
 
 
-def _allocate(settings: Settings, options: abi.Options, graph: Graph) -> Model:
+def allocate(settings: Settings, options: abi.Options, graph: Graph) -> Model:
     """A model whose arrays are yet to be filled."""
     shapes = layout(options, graph.n_nodes)
     arrays: dict[str, Any] = {name: _native.allocate(shape) for name, shape in shapes.items()}
@@ -75,6 +76,13 @@ def _earlier_rows(previous: Model, graph: Graph) -> NDArray[np.int64]:
         raise ValueError(
             f"a warm start needs some of the earlier fit's ids, but has none ({reason}): set "
             "warm_start=False to start afresh"
+        )
+    if (kept := int(np.sum(rows >= 0))) < len(previous.ids) / 2:
+        warnings.warn(
+            f"this warm start drops {len(previous.ids) - kept:,} of the {len(previous.ids):,} "
+            "fitted vertices, as the graph lacks them: to add new edges to a model, use "
+            "partial_fit, or `linevec update`",
+            skip_file_prefixes=(os.path.dirname(os.path.dirname(__file__)),),
         )
     return rows
 

@@ -426,6 +426,13 @@ PROTOTYPES: dict[str, list[Any]] = {
         ctypes.POINTER(Graph),  # graph
         ctypes.POINTER(Model),  # model
     ],
+    "linevec_update": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Graph),  # graph
+        ctypes.POINTER(Model),  # model
+        ctypes.POINTER(Graph),  # merged
+        ctypes.POINTER(Model),  # updated
+    ],
     "linevec_describe": [
         ctypes.POINTER(Call),  # call
     ],

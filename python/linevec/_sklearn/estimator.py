@@ -18,6 +18,7 @@ from .._model.fit import train
 from .._model.model import Model, Vectors
 from .._model.settings import Settings, defaults, paper, parameters
 from .._model.similar import Ranked
+from .._model.update import new_edges, update
 from .._model.vectors import write_vectors
 from .._native import StrPath
 
@@ -76,6 +77,8 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
     embedding_ : float32 array of shape (n_nodes, n_components)
         Row k belongs to `nodes_[k]`. An isolated vertex has zeros.
     nodes_ : array of shape (n_nodes,)
+    graph_ : Graph
+        The graph that was fitted, with all that `partial_fit` has added.
     context_ : float32 array of shape (n_nodes, the second order's width), or None for order 1
     loss_curve_ : array of up to 100 floats
         A sample's mean loss, at even steps through training.
@@ -149,6 +152,32 @@ weight_decay_, kernel_
         if set(map(type, getattr(X, "columns", ()))) == {str}:
             validate_data(self, X, skip_check_array=True)  # keeps a frame's column names
         return self
+
+    def partial_fit(self, X: Any, y: None = None) -> LINE:
+        """Add new edges and vertices to `graph_`, and train the vertices that the edges touch.
+
+        Every other vector stays as it is, so the space does too. The settings are those of the
+        fit. If the call fails or is interrupted, the model is as it was. Without a fit, this is
+        `fit`.
+
+        Parameters
+        ----------
+        X : Graph, or whatever else `fit` takes
+            Only the edges that are new, of the same types and relations as `graph_`. The weight
+            of an edge that is there already adds to it. A file is read as directed or bipartite
+            if `graph_` is. New vertices come last in `nodes_`, within their type.
+
+        Examples
+        --------
+        >>> from linevec import Graph, LINE
+        >>> model = LINE(8, random_state=0).fit(Graph.from_edges(["a", "b"], ["b", "c"]))
+        >>> model.partial_fit(Graph.from_edges(["c"], ["d"])).nodes_.tolist()
+        ['a', 'b', 'c', 'd']
+        """
+        if not self.__sklearn_is_fitted__():
+            return self.fit(X)
+        more = new_edges(X, self.graph_, self.n_jobs, self.verbose)
+        return self._adopt(update(self._model, more, self.n_jobs, self.verbose))
 
     def fit_transform(self, X: Any, y: None = None) -> Vectors:
         """Fit, and return a copy of `embedding_`."""
@@ -332,6 +361,10 @@ weight_decay_, kernel_
     @property
     def nodes_(self) -> NDArray[Any]:
         return self._fitted().ids.values
+
+    @property
+    def graph_(self) -> Graph:
+        return self._fitted().graph
 
     @property
     def context_(self) -> Vectors | None:

@@ -28,19 +28,7 @@ def register(commands: Any) -> None:
     )
     add_threads(parser)
     add = parser.add_argument_group("output (at least one)").add_argument
-    add(
-        "-o",
-        "--output",
-        type=output_path,
-        metavar="PATH",
-        help="the vectors: .parquet, .csv, .tsv, .npz, .bin, or else word2vec text; - is stdout",
-    )
-    add(
-        "--output-format",
-        choices=("auto", "parquet", "csv", "tsv", "npz", "text", "binary"),
-        default="auto",
-        help="in place of going by the name",
-    )
+    add_vector_flags(add)
     add("--save-model", type=output_path, metavar="PATH", help="for LINE.load and --warm-start")
     add("--save-graph", type=output_path, metavar="PATH", help="a quicker input for next time")
     _options.add_graph(parser)
@@ -68,11 +56,7 @@ def embed(args: Args) -> None:
     outputs = [args.output, args.save_graph, getattr(args, "checkpoint", None)]
     check_paths(_relations.inputs(args), [*outputs, args.save_model])
     check_paths([args.previous], outputs)  # a model may be updated in place
-    if args.output is not None:
-        try:
-            output_format(args.output, args.output_format)
-        except ValueError as error:
-            raise UsageError(str(error)) from None
+    check_output_format(args)
     previous = None if args.previous is None else Model.load(args.previous)
 
     graph = _relations.read_graph(args)
@@ -91,6 +75,35 @@ def embed(args: Args) -> None:
     began = time.perf_counter()
     model = train(graph, settings, previous)
     tell(args, f"trained in {time.perf_counter() - began:.1f} s")
+    write_outputs(args, model)
+
+
+def add_vector_flags(add: Any) -> None:
+    add(
+        "-o",
+        "--output",
+        type=output_path,
+        metavar="PATH",
+        help="the vectors: .parquet, .csv, .tsv, .npz, .bin, or else word2vec text; - is stdout",
+    )
+    add(
+        "--output-format",
+        choices=("auto", "parquet", "csv", "tsv", "npz", "text", "binary"),
+        default="auto",
+        help="in place of going by the name",
+    )
+
+
+def check_output_format(args: Args) -> None:
+    if args.output is not None:
+        try:
+            output_format(args.output, args.output_format)
+        except ValueError as error:
+            raise UsageError(str(error)) from None
+
+
+def write_outputs(args: Args, model: Model) -> None:
+    """Write the vectors and then the model, as far as the flags ask for them."""
     if args.output is not None:
         vectors = model.embedding
         write_vectors(

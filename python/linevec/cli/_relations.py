@@ -54,8 +54,11 @@ def inputs(args: Args) -> list[str]:
     return edges + [path for _, path in args.attributes]
 
 
-def read_graph(args: Args) -> Graph:
-    graph = _from_relations(args) if args.tables else _options.read_graph(args.input, args)
+def read_graph(args: Args, **unless_given: Any) -> Graph:
+    if args.tables:
+        graph = _from_relations(args)
+    else:
+        graph = _options.read_graph(args.input, args, **unless_given)
     for side, path in args.attributes:
         try:
             graph = _with_attributes(graph, side, _native.local_path(path), args)
