@@ -39,6 +39,18 @@ func modelArg(in *C.linevec_model) (*line.Model, error) {
 	return m, m.Check()
 }
 
+//export linevec_options_resume
+func linevec_options_resume(call *C.linevec_call, path *C.char, options *C.linevec_options) C.linevec_status {
+	return run(call, func(ctx context.Context) error {
+		o, err := optionsArg(options)
+		if err != nil || path == nil {
+			return cmp.Or(err, errors.New("the path is NULL"))
+		}
+		putOptions(options, o.Resuming(ctx, C.GoString(path)))
+		return nil
+	})
+}
+
 //export linevec_options_resolve
 func linevec_options_resolve(call *C.linevec_call, in *C.linevec_graph, options *C.linevec_options) C.linevec_status {
 	return run(call, func(ctx context.Context) error {

@@ -358,6 +358,11 @@ linevec_status linevec_options_set(linevec_call *call, LINEVEC_CONST char *json,
 /* Writes the options to call->message, in the form that linevec_options_set takes. */
 linevec_status linevec_options_get(linevec_call *call, LINEVEC_CONST linevec_options *options);
 
+/* Replaces each LINEVEC_AUTO by the value in the checkpoint at `path`, if there is one. Call it before
+ * linevec_options_resolve, so that a fit finishes under the settings that it began with. */
+linevec_status linevec_options_resume(linevec_call *call, LINEVEC_CONST char *path,
+                                      linevec_options *options);
+
 /* Checks the options, and replaces each LINEVEC_AUTO by its value for this graph.
  * LINEVEC_MEMORY means that the model's matrices and the fit's scratch would not fit. */
 linevec_status linevec_options_resolve(linevec_call *call, LINEVEC_CONST linevec_graph *graph,

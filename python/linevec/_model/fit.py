@@ -18,7 +18,9 @@ from .settings import Settings, layout, parameters
 
 def train(graph: Graph, settings: Settings, previous: Model | None = None) -> Model:
     """Fit a model to the graph, starting from the vectors of `previous` if it is given."""
-    options = settings.options()
+    options, checkpoint = settings.options(), _checkpoint(settings.checkpoint)
+    if checkpoint is not None:
+        _native.call("linevec_options_resume", checkpoint, options)
     if previous is not None:
         _native.verify_mapped(previous.embedding)
         rows = _earlier_rows(previous, graph)
@@ -30,7 +32,7 @@ def train(graph: Graph, settings: Settings, previous: Model | None = None) -> Mo
     if previous is not None:
         _carry_over(previous, model, rows)
     c = model.c()
-    c.checkpoint = _checkpoint(settings.checkpoint)
+    c.checkpoint = checkpoint
     c.any_seed = not isinstance(settings.random_state, numbers.Integral)
     _native.call(
         "linevec_fit",

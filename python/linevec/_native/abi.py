@@ -411,6 +411,11 @@ PROTOTYPES: dict[str, list[Any]] = {
         ctypes.POINTER(Call),  # call
         ctypes.POINTER(Options),  # options
     ],
+    "linevec_options_resume": [
+        ctypes.POINTER(Call),  # call
+        buffer("uint8"),  # path
+        ctypes.POINTER(Options),  # options
+    ],
     "linevec_options_resolve": [
         ctypes.POINTER(Call),  # call
         ctypes.POINTER(Graph),  # graph
