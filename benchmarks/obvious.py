@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pyarrow import csv
+from pyarrow import csv, parquet
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
@@ -81,6 +81,29 @@ def read_text(path: Path) -> Any:
     rows = csv.ReadOptions(skip_rows=1, autogenerate_column_names=True)
     ids, *columns = csv.read_csv(path, rows, csv.ParseOptions(delimiter=" ")).columns
     return ids.to_numpy(), np.column_stack([column.cast("float32") for column in columns])
+
+
+def _write_parquet(path: Path, ids: Any, vectors: Any) -> None:
+    lists = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
+    parquet.write_table(pa.table({"id": ids, "vector": lists}), path)
+
+
+def _read_parquet(path: Path) -> Any:
+    ids, lists = parquet.read_table(path).columns
+    return ids.to_numpy(), lists.combine_chunks().flatten().to_numpy().reshape(len(ids), -1)
+
+
+def _write_csv(path: Path, ids: Any, vectors: Any) -> None:
+    names = ["id", *(f"v{at}" for at in range(vectors.shape[1]))]
+    csv.write_csv(pa.table([ids, *vectors.T], names=names), path)
+
+
+def _read_csv(path: Path) -> Any:
+    ids, *columns = csv.read_csv(path).columns
+    return ids.to_numpy(), np.column_stack([column.cast("float32") for column in columns])
+
+
+TABLES = {"parquet": (_write_parquet, _read_parquet), "csv": (_write_csv, _read_csv)}
 
 
 def classify(vectors: Any, labels: Any) -> float:

@@ -207,6 +207,19 @@ class Workload:
                 cli=self.cli("info", path),
                 obvious=plain and partial(obvious.read_text, path),
             )
+        for kind in "parquet", "csv":
+            path, theirs = self.folder / "vectors", self.folder / "theirs"
+            write, read = obvious.TABLES[kind]
+            yield Case(
+                f"save_vectors, {kind}",
+                python=partial(model.save_vectors, path, kind),
+                obvious=partial(write, theirs, ids, vectors),
+            )
+            yield Case(
+                f"read_vectors, {kind}",
+                python=partial(read_vectors, path, **self.jobs),
+                obvious=partial(read, theirs),
+            )
         path, arrays = self.folder / "saved.model", self.folder / "arrays.npz"
         yield Case(
             "save_vectors, npz",

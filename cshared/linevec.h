@@ -510,6 +510,22 @@ linevec_status linevec_write_edges(linevec_call *call, LINEVEC_CONST char *path,
                                    LINEVEC_CONST linevec_ids *ids,
                                    LINEVEC_CONST linevec_graph *graph, int64_t gzip);
 
+/* An array in row-major order. `dtype` is NumPy's string for its type, such as "<f4". */
+typedef struct {
+  const char *name, *dtype;
+  int64_t dimensions, shape[2];
+  const void *data;
+  int64_t bytes;
+} linevec_npz_array;
+
+/* Writes the arrays in NumPy's .npz format. */
+linevec_status linevec_write_npz(linevec_call *call, LINEVEC_CONST char *path, int64_t count,
+                                 LINEVEC_CONST linevec_npz_array *arrays);
+
+/* Folds `bytes` of data into `*checksum`, the CRC-32 that a .npz file keeps. It starts as 0. */
+linevec_status linevec_crc32(linevec_call *call, LINEVEC_CONST void *data, int64_t bytes,
+                             int64_t *checksum);
+
 /* ---- Saved graphs and models ----
  * These are the files of Python's save and load. A `kind` is "graph" or "model". */
 

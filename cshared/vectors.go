@@ -8,8 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"unsafe"
 
+	"linevec/golib/format/container"
 	"linevec/golib/format/emit"
+	"linevec/golib/format/npz"
 	"linevec/golib/format/word2vec"
 	"linevec/golib/mem"
 	"linevec/golib/names"
@@ -81,6 +84,40 @@ func linevec_write_edges(call *C.linevec_call, path *C.char, in *C.linevec_ids, 
 			return err
 		}
 		return emit.Edges(g, ids).Save(ctx, C.GoString(path), gzip != 0)
+	})
+}
+
+//export linevec_write_npz
+func linevec_write_npz(call *C.linevec_call, path *C.char, count C.int64_t, in *C.linevec_npz_array) C.linevec_status {
+	return run(call, func(ctx context.Context) error {
+		list, err := view[C.linevec_npz_array]("arrays", in, int64(count))
+		if err != nil {
+			return err
+		}
+		arrays := make([]container.Array, len(list))
+		for i, a := range list {
+			shape, err1 := view[int]("shape", &a.shape, min(int64(a.dimensions), 2))
+			data, err2 := view[byte]("data", (*byte)(a.data), int64(a.bytes))
+			if err := errors.Join(err1, err2); err != nil {
+				return err
+			}
+			arrays[i] = container.Array{Name: C.GoString(a.name), Type: C.GoString(a.dtype), Shape: shape, Data: data}
+		}
+		return npz.Write(ctx, C.GoString(path), arrays...)
+	})
+}
+
+//export linevec_crc32
+func linevec_crc32(call *C.linevec_call, data unsafe.Pointer, bytes C.int64_t, checksum *C.int64_t) C.linevec_status {
+	return run(call, func(ctx context.Context) error {
+		in, err1 := view[byte]("data", (*byte)(data), int64(bytes))
+		state, err2 := view[int64]("checksum", checksum, 1)
+		if err := errors.Join(err1, err2); err != nil {
+			return err
+		}
+		sum, err := npz.Checksum(ctx, uint32(state[0]), in)
+		state[0] = int64(sum)
+		return err
 	})
 }
 

@@ -35,6 +35,11 @@ func (g *Graph) Check(ctx context.Context) error {
 			if a, b := g.Offsets[v], g.Offsets[v+1]; a < 0 || a > b || b > g.Offsets[n] {
 				return fmt.Errorf("the offsets of vertex %d are out of order", v)
 			}
+		}
+		if g.entriesAreSound(lo, hi) {
+			return nil
+		}
+		for v := lo; v < hi; v++ {
 			targets, weights := g.Row(v)
 			last := int32(-1)
 			for _, t := range targets {
@@ -51,4 +56,25 @@ func (g *Graph) Check(ctx context.Context) error {
 		}
 		return nil
 	})
+}
+
+// entriesAreSound checks the rows from lo up to hi as one stretch, since a loop for each row would
+// spend most of its time on mispredicted ends. Targets may fall only where a row starts.
+func (g *Graph) entriesAreSound(lo, hi int) bool {
+	first, end := g.Offsets[lo], g.Offsets[hi]
+	fell := func(before, t int32) int64 { return int64(uint64(int64(t)-int64(before)-1) >> 63) }
+	falls, last, highest := int64(0), int32(-1), uint32(0)
+	for _, t := range g.Targets[first:end] {
+		falls, last, highest = falls+fell(last, t), t, max(highest, uint32(t))
+	}
+	for v := lo + 1; v < hi; v++ {
+		if at := g.Offsets[v]; at > first && at < g.Offsets[v+1] {
+			falls -= fell(g.Targets[at-1], g.Targets[at])
+		}
+	}
+	var heaviest uint32 // less 1, so that zero wraps round; negatives and NaN are large as bits
+	for _, w := range cut(g.Weights, int(first), int(end)) {
+		heaviest = max(heaviest, math.Float32bits(w)-1)
+	}
+	return falls == 0 && int(highest) < g.Len() && heaviest < math.Float32bits(math.MaxFloat32)
 }

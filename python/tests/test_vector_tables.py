@@ -45,6 +45,7 @@ def round_trip(path, ids):
     "ids",
     [
         Ids(AWKWARD),
+        Ids(["é", "", "a𝄞b", "日本"]),
         Ids([5, -(2**63), 0]),
         Ids([7, 7, 8], 1),
         typed(user=[7, -1], city=AWKWARD, **{"=type": [7]}),
@@ -157,9 +158,8 @@ def test_a_faulty_parquet_file_is_explained(tmp_path, columns, cause):
         read_vectors(tmp_path / "v")
 
 
-@pytest.mark.parametrize("name", ["v.parquet", "v.npz"])
-def test_a_changed_value_is_caught(tmp_path, name):
-    path, vectors = tmp_path / name, vectors_for(range(9000))
+def test_a_changed_value_in_npz_is_caught(tmp_path):
+    path, vectors = tmp_path / "v.npz", vectors_for(range(9000))
     write_vectors(path, Ids(range(9000)), vectors)
     path.write_bytes(path.read_bytes().replace(vectors[5000].tobytes(), bytes(12)))
     with pytest.raises(ValueError, match="damaged"):

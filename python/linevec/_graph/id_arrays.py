@@ -31,7 +31,9 @@ def pack(lists: Sequence[IdList]) -> dict[str, NDArray[Any]]:
 def unpack(arrays: Mapping[str, NDArray[Any]]) -> NDArray[Any] | Text:
     """Undo `pack`. The arrays may come from a damaged file, which is a ValueError."""
     if "ids" in arrays:
-        return id_column(arrays["ids"], "ids").expand()
+        plain = arrays["ids"]
+        is_text = plain.dtype.kind == "U" and plain.ndim == 1
+        return plain.astype(object) if is_text else id_column(plain, "ids").expand()
     if "int_ids" in arrays:
         return stored(arrays, "int_ids", np.int64)
     if "id_json" not in arrays:
@@ -63,6 +65,16 @@ def unpack_by_type(arrays: Mapping[str, NDArray[Any]], sizes: Sequence[int]) -> 
     if list(map(len, lists)) != list(sizes):
         raise ValueError(f"there are {sum(map(len, lists)):,} ids for {sum(sizes):,} rows")
     return lists
+
+
+def check_distinct(ids: IdList) -> None:
+    """`IdList.check_distinct`, without building an index where a quicker test can pass them."""
+    if ids.values.dtype != object:
+        distinct = np.diff(np.sort(ids.values)).all()
+    else:
+        distinct = ids.classes == {str} and len(set(ids.values)) == len(ids)
+    if not distinct:
+        ids.check_distinct()
 
 
 def stored(arrays: Mapping[str, NDArray[Any]], name: str, dtype: type[Any]) -> NDArray[Any]:

@@ -5,7 +5,7 @@ import math
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -15,24 +15,25 @@ from numpy.lib.npyio import NpzFile
 from numpy.typing import NDArray
 
 from .. import _native
-from .._graph.id_arrays import pack, unpack_by_type
+from .._graph.id_arrays import check_distinct, pack, unpack_by_type
 from .._graph.id_list import IdList
-from .._graph.ids import SIDES, Ids
+from .._graph.ids import SIDES, Ids, c_array
+from .._native import abi
 
 type _Arrays = dict[str, NDArray[Any]]
 
-_CHUNK = 2**22
-_DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, RuntimeError
+_CHUNK = 2**24
+_DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, RuntimeError, struct.error
 
 
 def write(path: _native.StrPath, ids: Ids, vectors: NDArray[np.float32]) -> None:
     arrays = id_arrays(ids) | {"vectors": vectors}
-    with _native.output(path) as file, zipfile.ZipFile(file, "w") as archive:
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                npy.write_array_header_1_0(member, npy.header_data_from_array_1_0(array))
-                for chunk in _chunks(array):  # NumPy's own writer would copy each
-                    member.write(chunk)
+    members = [
+        abi.NpzArray(name.encode(), a.dtype.str.encode(), a.ndim, a.shape, a, a.nbytes)
+        for name, a in arrays.items()
+    ]
+    with _native.c_path(path) as name:
+        _native.call("linevec_write_npz", name, len(members), c_array(abi.NpzArray, members))
 
 
 def id_arrays(ids: Ids) -> _Arrays:
@@ -98,8 +99,20 @@ def _packed(lists: Sequence[IdList], suffix: str) -> _Arrays:
         text, ends = arrays["id_text"], arrays["id_ends"]
         padded = len(ends) * int(np.diff(ends, prepend=0).max(initial=0))
         if padded <= 16 * len(text) + 256 * len(ends) and text.all():
-            arrays = {"ids": np.concatenate([part.values for part in lists]).astype(str)}
+            arrays = {"ids": _padded(text, ends)}
     return {name + suffix: array for name, array in arrays.items()}
+
+
+def _padded(text: NDArray[np.uint8], ends: NDArray[np.int64]) -> NDArray[np.str_]:
+    """UTF-8 as NumPy's strings of one length, with no Python object for each."""
+    characters: NDArray[Any] = text
+    if text.max(initial=0) > 127:
+        characters = np.frombuffer(text.tobytes().decode().encode("utf-32-le"), np.uint32)
+        ends = ends - np.searchsorted(np.flatnonzero(text >> 6 == 2), ends)  # less continuations
+    lengths = np.diff(ends, prepend=0)
+    cells = np.zeros((len(ends), lengths.max(initial=1)), characters.dtype)
+    cells[np.arange(cells.shape[1]) < lengths[:, None]] = characters
+    return cells.astype(np.uint32).view(f"U{cells.shape[1]}")[:, 0]
 
 
 def _read_ids(arrays: Mapping[str, NDArray[Any]], n: int) -> Ids:
@@ -116,32 +129,23 @@ def _read_ids(arrays: Mapping[str, NDArray[Any]], n: int) -> Ids:
         sizes, names = [sources, n - sources], list(SIDES)
     lists = unpack_by_type(arrays, sizes)
     for part in lists:
-        part.check_distinct()
+        check_distinct(part)
     return Ids.joined(lists, names, {name: k for name, k in zip(names, kinds, strict=False) if k})
-
-
-def _chunks(array: NDArray[Any]) -> Iterator[memoryview]:
-    data = array.reshape(-1).view(np.uint8).data
-    return (data[start : start + _CHUNK] for start in range(0, len(data), _CHUNK))
 
 
 def _read_stored(
     source: str | bytes, member: zipfile.ZipInfo, shape: tuple[int, ...]
 ) -> NDArray[np.float32]:
-    """Read the vectors straight into place, while another thread checks them."""
-
-    def check(chunk: memoryview) -> None:
-        nonlocal checksum
-        checksum = zlib.crc32(chunk, checksum)
-
-    vectors = np.empty(shape, np.float32)
-    with _open(source) as file, ThreadPoolExecutor(1) as checker:
+    """Read the vectors straight into place. Go checks them several times as fast as zipfile."""
+    vectors = _native.allocate(shape)
+    data = vectors.reshape(-1).view(np.uint8)
+    with _open(source) as file:
         file.seek(member.header_offset + 26)  # the lengths of the name and extra field that follow
         file.seek(sum(struct.unpack("<HH", file.read(4))), io.SEEK_CUR)
-        checksum = zlib.crc32(file.read(member.file_size - vectors.nbytes))  # the array's header
-        for chunk in _chunks(vectors):
-            file.readinto(chunk)
-            checker.submit(check, chunk)
-    if checksum != member.CRC:
+        checksum = np.array([zlib.crc32(file.read(member.file_size - len(data)))], np.int64)
+        for start in range(0, len(data), _CHUNK):
+            size = file.readinto(data[start : start + _CHUNK].data)
+            _native.call_quick("linevec_crc32", data[start:], size, checksum)
+    if checksum[0] != member.CRC:
         raise zipfile.BadZipFile("the vectors fail their checksum")
     return vectors

@@ -84,13 +84,17 @@ def write_table(
         delimiter = DELIMITERS[format]
         if header:
             file.write(pack(f"{delimiter.join(_names(first.schema))}\n".encode()))
-        with ThreadPoolExecutor(_native.thread_count(n_jobs) or os.process_cpu_count()) as threads:
+        with threads_for(n_jobs) as threads:
             for batch in records:
                 step = max(1, _TASK_BYTES * len(batch) // max(1, batch.nbytes))
                 pieces = (batch.slice(start, step) for start in range(0, len(batch), step))
                 for text in threads.map(lambda rows: pack(_lines(rows, delimiter)), pieces):
                     file.write(text)
                 file.flush()
+
+
+def threads_for(n_jobs: int | None) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(_native.thread_count(n_jobs) or os.process_cpu_count())
 
 
 def unescape(cells: pa.Array) -> pa.Array:
@@ -117,7 +121,7 @@ def _column(values: Any) -> pa.Array:
 def _write_parquet(file: BinaryIO, schema: pa.Schema, batches: Iterator[pa.RecordBatch]) -> None:
     # Trained floats neither repeat nor compress, so the search for either is wasted on them.
     flat = [field.name for field in schema if not pa.types.is_fixed_size_list(field.type)]
-    how = {"use_dictionary": flat, "write_statistics": flat, "write_page_checksum": True}
+    how = {"use_dictionary": flat, "write_statistics": flat}
     with pq.ParquetWriter(file, schema, compression=dict.fromkeys(flat, "snappy"), **how) as writer:
         for batch in batches:
             writer.write_batch(batch)

@@ -2,10 +2,11 @@
 
 import contextlib
 import csv
+import itertools
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -17,14 +18,15 @@ lazy import pyarrow.parquet as pq
 
 from .. import _native
 from .._graph.columns import id_column
+from .._graph.id_arrays import check_distinct
 from .._graph.id_list import IdList
 from .._graph.ids import Ids
-from .tables import INTEGER, id_array, id_values, table_format, unescape, write_table
+from .tables import INTEGER, id_array, id_values, table_format, threads_for, unescape, write_table
 from .word2vec import FIRST_LINE
 
 Vectors = NDArray[np.float32]
 
-_BATCH_VALUES = 2**23  # also the size of a row group in Parquet
+_BATCH_VALUES = 2**22  # also the size of a row group in Parquet
 _CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5": "zstd"}  # by their first bytes
 _LONGEST_ROW = 2**22
 _TYPE_NAME = "type|side"
@@ -70,12 +72,19 @@ def read_parquet(source: str | bytes, n_jobs: int | None) -> tuple[Ids, Vectors]
     with _open(source) as raw:
         try:
             file = pq.ParquetFile(raw, page_checksum_verification=True)
-            schema, n = file.schema_arrow, file.metadata.num_rows
+            schema = file.schema_arrow
             lists = [field.name for field in schema if _holds_floats(field.type)]
             values = lists if len(lists) == 1 else _numbered(schema.names)
             keys = _key_columns(schema.names, values)
-            how = {"columns": values, "use_threads": n_jobs != 1}
-            vectors = _gather(file.iter_batches(8192, **how), n)
+
+            def batches(group: int) -> Any:
+                reader = pq.ParquetFile(
+                    raw, metadata=file.metadata, page_checksum_verification=True
+                )
+                return reader.iter_batches(2048, [group], values, use_threads=False)
+
+            sizes = [file.metadata.row_group(i).num_rows for i in range(file.num_row_groups)]
+            vectors = _gather(batches, sizes, n_jobs)
             table = file.read(keys)
         except (OSError, pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
             raise ValueError(f"the Parquet file is truncated or damaged: {error}") from None
@@ -120,7 +129,8 @@ def read_text(source: str | bytes, n_jobs: int | None) -> tuple[Ids, Vectors]:
         except (OSError, pa.ArrowInvalid) as error:
             if not threads:
                 raise ValueError(str(error)) from None
-    vectors = _gather(table.select(values).to_batches(), len(table))
+    blocks = table.select(values).to_batches()
+    vectors = _gather(lambda i: blocks[i : i + 1], list(map(len, blocks)), n_jobs)
     return _by_type(vectors, *(unescape(table[key].combine_chunks()) for key in keys))
 
 
@@ -182,33 +192,47 @@ def _key_columns(names: list[str], values: list[str]) -> list[str]:
     return ids + types
 
 
-def _gather(batches: Iterable[pa.RecordBatch], n: int) -> Vectors:
-    """One matrix of n rows, from batches of a column of lists or of a column for each value."""
-    vectors, start = np.empty((0, 0), np.float32), 0
-    for batch in filter(len, batches):
-        first = batch.column(0)
-        listed = _holds_floats(first.type)
-        widths = pc.list_value_length(first).fill_null(0).to_numpy() if listed else None
-        if not start:
-            shape = n, batch.num_columns if widths is None else int(widths[0])
-            _native.check_memory("the vectors", 4 * shape[0] * shape[1])
-            vectors = np.empty(shape, np.float32)
-        if widths is not None and len(odd := np.flatnonzero(widths != (vectors.shape[1] or -1))):
+def _gather(
+    batches: Callable[[int], Iterable[pa.RecordBatch]], sizes: list[int], n_jobs: int | None
+) -> Vectors:
+    """One matrix from groups of rows of those sizes, each of which comes in batches."""
+    groups, starts = np.flatnonzero(sizes).tolist(), [0, *itertools.accumulate(sizes)]
+    if not groups:
+        raise ValueError("the table has no rows")
+    width = _block(next(iter(batches(groups[0])))[:1], 0).shape[1]
+    _native.check_memory("the vectors", 4 * starts[-1] * width)
+    vectors = np.empty((starts[-1], width), np.float32)
+
+    def fill(group: int) -> None:
+        at = starts[group]
+        for batch in batches(group):
+            vectors[at : at + len(batch)] = _block(batch, at, width)
+            at += len(batch)
+        if at != starts[group + 1]:
+            raise ValueError("the table is damaged: it has fewer rows than it says")
+
+    with threads_for(n_jobs) as threads:
+        list(threads.map(fill, groups))
+    return vectors
+
+
+def _block(batch: pa.RecordBatch, start: int, width: int = 0) -> NDArray[Any]:
+    """The rows from `start` on, of a column of lists or of a column for each value."""
+    columns, listed = batch.columns, _holds_floats(batch.schema.types[0])
+    if listed:
+        widths = pc.list_value_length(columns[0]).fill_null(0).to_numpy()
+        if len(odd := np.flatnonzero(widths != (width or widths[0] or -1))):
             raise ValueError(
                 f"vectors must all have one length above 0, but row {start + odd[0] + 1:,} has "
-                f"{widths[odd[0]]} values, and the first has {vectors.shape[1]}"
+                f"{widths[odd[0]]} values, and the first has {width or widths[0]}"
             )
-        columns = [first.flatten()] if listed else batch.columns
-        if not all(pa.types.is_floating(c.type) or pa.types.is_integer(c.type) for c in columns):
-            raise ValueError(f"the columns {batch.schema.names!r:.200} must all hold numbers")
-        if any(column.null_count for column in columns):
-            raise ValueError(f"a value is missing in rows {start + 1:,} to {start + len(batch):,}")
-        block = columns[0] if listed else batch.to_tensor(row_major=True)
-        vectors[start : start + len(batch)] = block.to_numpy().reshape(len(batch), -1)
-        start += len(batch)
-    if not start:
-        raise ValueError("the table has no rows")
-    return vectors
+        columns = [columns[0].flatten()]
+    if not all(pa.types.is_floating(c.type) or pa.types.is_integer(c.type) for c in columns):
+        raise ValueError(f"the columns {batch.schema.names!r:.200} must all hold numbers")
+    if any(column.null_count for column in columns):
+        raise ValueError(f"a value is missing in rows {start + 1:,} to {start + len(batch):,}")
+    values = columns[0] if listed else batch.to_tensor(row_major=True)
+    return np.asarray(values.to_numpy()).reshape(len(batch), -1)
 
 
 def _by_type(
@@ -241,7 +265,12 @@ def _id_list(cells: pa.Array, may_be_integers: bool) -> IdList:
     if candidate and pc.all(pc.match_substring_regex(cells, INTEGER)).as_py():
         with contextlib.suppress(pa.ArrowInvalid):  # beyond 64 bits, they stay text
             cells = cells.cast(pa.int64())
-    values = id_values(cells) if pa.types.is_nested(cells.type) else id_column(cells, "id").expand()
+    if pa.types.is_nested(cells.type):
+        values = id_values(cells)
+    elif cells.type in (pa.string(), pa.large_string()):
+        values = cells.to_numpy(zero_copy_only=False)
+    else:
+        values = id_column(cells, "id").expand()
     ids = IdList(values)
-    ids.check_distinct()
+    check_distinct(ids)
     return ids

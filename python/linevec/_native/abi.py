@@ -217,6 +217,17 @@ class Exclusions(Struct):
     )
 
 
+class NpzArray(Struct):
+    _fields_ = (
+        ("name", buffer("uint8")),
+        ("dtype", buffer("uint8")),
+        ("dimensions", ctypes.c_int64),
+        ("shape", ctypes.c_int64 * 2),
+        ("data", buffer(None)),
+        ("bytes", ctypes.c_int64),
+    )
+
+
 class Saved(Struct):
     _fields_ = (
         ("graph", ctypes.POINTER(Graph)),
@@ -533,6 +544,18 @@ PROTOTYPES: dict[str, list[Any]] = {
         ctypes.POINTER(Ids),  # ids
         ctypes.POINTER(Graph),  # graph
         ctypes.c_int64,  # gzip
+    ],
+    "linevec_write_npz": [
+        ctypes.POINTER(Call),  # call
+        buffer("uint8"),  # path
+        ctypes.c_int64,  # count
+        ctypes.POINTER(NpzArray),  # arrays
+    ],
+    "linevec_crc32": [
+        ctypes.POINTER(Call),  # call
+        buffer(None),  # data
+        ctypes.c_int64,  # bytes
+        buffer("int64"),  # checksum
     ],
     "linevec_save": [
         ctypes.POINTER(Call),  # call

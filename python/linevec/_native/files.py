@@ -76,12 +76,13 @@ def output(path: StrPath) -> Iterator[BinaryIO]:
 class _Output(io.RawIOBase):
     def __init__(self, path: StrPath, handle: NDArray[np.int64]) -> None:
         self._path, self._handle = path, handle
+        self._call = call if is_stream(path) else call_quick  # only a pipe can keep Ctrl-C waiting
 
     def writable(self) -> bool:
         return True
 
     def write(self, data: Buffer, /) -> int:
-        array = np.frombuffer(data, np.uint8)
+        array = np.frombuffer(data, np.uint8)[: 2**22]
         with c_path(self._path):
-            call("linevec_output_write", self._handle[0], array, len(array))
+            self._call("linevec_output_write", self._handle[0], array, len(array))
         return len(array)
