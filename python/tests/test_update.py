@@ -1,0 +1,146 @@
+"""partial_fit, and `linevec update`."""
+
+import copy
+
+import numpy as np
+import pytest
+
+from linevec import LINE, Graph
+from linevec.cli import main
+
+N, GROUPS = 300, 10
+KINDS = {"undirected": {}, "directed": {"directed": True}, "bipartite": {"bipartite": True}}
+QUICK = {"n_components": 32, "n_edge_samples": 200_000, "n_jobs": 1, "random_state": 0}
+
+
+def planted(vertices, seed, each=6, among=np.arange(N)):
+    """Edges from the vertices to those `among` of their group, which is an id modulo 10."""
+    source = np.repeat(vertices, each)
+    choice = np.random.default_rng(seed).integers(len(among) // GROUPS, size=len(source))
+    return source, among[choice * GROUPS + source % GROUPS]
+
+
+def fitted(kind, **settings):
+    return LINE(**QUICK | settings).fit(Graph.from_edges(*planted(range(N), 0), **KINDS[kind]))
+
+
+def purity(model, asked, side=None):
+    found = model.most_similar(asked, k=3, side=side)[0], model.recommend(asked, k=3, side=side)[0]
+    return min(np.mean(ids % GROUPS == asked[:, None] % GROUPS) for ids in found)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("order", [1, 2, "both"])
+def test_new_vertices_join_their_groups_and_the_untouched_stay(kind, order):
+    model, side = fitted(kind, order=order), "source" if kind == "bipartite" else None
+    old = copy.copy(model)
+    kept = old.embedding_.copy()
+    new = np.arange(N, N + 20)
+    source, target = planted(new, 1)
+    assert model.partial_fit(Graph.from_edges(source, target, **KINDS[kind])) is model
+
+    assert model.graph_.n_nodes == old.graph_.n_nodes + 20 == len(model.embedding_)
+    assert model.graph_.n_edges == old.graph_.n_edges + len(set(zip(source, target, strict=True)))
+    assert purity(model, new, side) > 0.9
+    assert not np.isin(model.recommend(N, side=side)[0], target[source == N]).any()
+    untouched = np.setdiff1d(np.arange(N), target)
+    np.testing.assert_array_equal(model.vectors(untouched, side), old.vectors(untouched, side))
+    np.testing.assert_array_equal(old.embedding_, kept)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_new_vertices_that_know_only_each_other_are_trained(kind):
+    new = np.arange(N, 2 * N)
+    model = fitted(kind).partial_fit(Graph.from_edges(*planted(new, 1, among=new), **KINDS[kind]))
+    assert purity(model, new, "source" if kind == "bipartite" else None) > 0.85
+
+
+def test_a_new_item_is_offered_to_its_group():
+    buyers = np.arange(3, 150, GROUPS)
+    model = fitted("bipartite")
+    model.partial_fit(Graph.from_edges(buyers, np.full(len(buyers), 1003), bipartite=True))
+    offered = (model.recommend(np.arange(150, N), k=10, side="source")[0] == 1003).any(axis=1)
+    assert offered[3::GROUPS].mean() > 0.8 and offered.mean() < 0.12
+
+
+def test_added_weight_moves_a_vertex():
+    source, target = planted(range(N), 0)
+    other = np.arange(1, 60, GROUPS)
+    ends = np.r_[source, 0 * other], np.r_[target, other]
+    weights = np.r_[np.ones(len(source)), np.full(len(other), 0.01)]
+    model = LINE(**QUICK).fit(Graph.from_edges(*ends, weights, bipartite=True))
+    assert model.most_similar(0, k=1, side="source")[0] % GROUPS == 0
+    model.partial_fit(Graph.from_edges(0 * other, other, np.full(len(other), 50), bipartite=True))
+    assert model.most_similar(0, k=1, side="source")[0] % GROUPS == 1
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_threads_and_a_save_between_do_not_change_the_bits(kind, tmp_path):
+    model, more = fitted(kind), Graph.from_edges(*planted(range(2 * N), 1, 1), **KINDS[kind])
+    model.save(tmp_path / "model")
+    loaded = LINE.load(tmp_path / "model", mmap=True).set_params(n_jobs=3).partial_fit(more)
+    np.testing.assert_array_equal(model.partial_fit(more).embedding_, loaded.embedding_)
+
+
+@pytest.mark.parametrize("normalize", [True, False])
+def test_a_model_of_the_paper_is_updated_under_its_own_objective(normalize):
+    model = LINE.paper(**QUICK, normalize=normalize).fit(Graph.from_edges(*planted(range(N), 0)))
+    new = np.arange(N, N + 20)
+    assert purity(model.partial_fit(Graph.from_edges(*planted(new, 1))), new) > 0.9
+    assert model.offset_ == 0
+
+
+def test_one_relation_of_several_gains_edges():
+    buys, tagged = ("user", "buys", "item"), ("item", "has", "tag")
+    graph = Graph.from_relations({buys: planted(range(N), 0), tagged: planted(range(N), 1)})
+    model, new = LINE(**QUICK).fit(graph), np.arange(N, N + 20)
+    tags = model.vectors(graph.nodes[graph.sides == "tag"], side="tag")
+    model.partial_fit(Graph.from_relations({buys: planted(new, 2)}))
+    assert purity(model, new, "user") > 0.9
+    np.testing.assert_array_equal(model.embedding_[model.graph_.sides == "tag"], tags)
+
+
+def test_a_failed_update_leaves_the_model():
+    model = fitted("bipartite")
+    graph, vectors = model.graph_, model.embedding_.copy()
+    with pytest.raises(ValueError, match="new edges must be of"):
+        model.partial_fit(Graph.from_edges([1], [2]))
+    with pytest.raises(ValueError, match="add up"):
+        heavy = Graph.from_edges([0], [0], [3e38], bipartite=True)
+        copy.copy(model).partial_fit(heavy).partial_fit(heavy)
+    assert model.graph_ is graph
+    np.testing.assert_array_equal(model.embedding_, vectors)
+
+
+def test_without_a_fit_it_fits():
+    graph = Graph.from_edges(*planted(range(N), 0))
+    model = LINE(**QUICK).partial_fit(graph)
+    np.testing.assert_array_equal(model.embedding_, fitted("undirected").embedding_)
+
+
+def test_a_warm_start_on_a_few_edges_names_partial_fit():
+    model = fitted("undirected", warm_start=True)
+    with pytest.warns(UserWarning, match=r"drops 297 of the 300 .*partial_fit"):
+        model.fit(Graph.from_edges([0, 10], [10, 20]))
+
+
+def test_a_file_is_read_as_the_fitted_graph_was(tmp_path):
+    path, today = str(tmp_path / "model"), tmp_path / "today.txt"
+    model = LINE(4, random_state=0).fit(Graph.from_edges(["7", "a"], ["7", "b"], bipartite=True))
+    model.save(path)
+    today.write_text("7 8\n9 7\n")
+    assert main(["update", path, str(today), "-o", str(tmp_path / "vectors.npz")]) == 0
+    assert model.partial_fit(today).nodes_.tolist() == ["7", "a", "9", "7", "b", "8"]
+    np.testing.assert_array_equal(LINE.load(path).embedding_, model.embedding_)
+
+
+def test_the_command_takes_a_relation_in_its_fitted_direction(tmp_path):
+    path, after, today = (str(tmp_path / name) for name in ("model", "after", "today.txt"))
+    cites, uses = ("paper", "cites", "paper"), ("paper", "uses", "word")
+    tables = {cites: ([1, 2], [2, 3]), uses: ([1, 3], ["a", "b"])}
+    LINE(4).fit(Graph.from_relations(tables, directed=["cites"])).save(path)
+    (tmp_path / "today.txt").write_text("4 1\n")
+    flags = "--relation", f"paper:cites:paper={today}", "--save-model", after
+    assert main(["update", path, *flags]) == 0
+    edges = LINE.load(after).graph_.adjacency
+    assert (edges[3, 0], edges[0, 3], LINE.load(path).graph_.n_nodes) == (1, 0, 5)
