@@ -26,9 +26,9 @@ Key = tuple[str, str, str]
 Tables = dict[Key, pd.DataFrame]
 ALS = [
     {"factors": factors, "regularization": penalty, "alpha": alpha}
-    for factors, (penalty, alpha) in product([32, 128], [(10, 1), (30, 3), (100, 10), (300, 30)])
+    for factors, (penalty, alpha) in product([32, 128], [(30, 3), (30, 5), (100, 30)])
 ]
-SGC_DEPTHS = range(9)
+SGC_DEPTH = 8  # the greatest tried
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -116,15 +116,15 @@ def classify(args: Namespace, tables: Tables, side: str, labelled: Dataset) -> R
 
     (words,) = (key[2] for key in tables if key not in links)
     rest, matrix = graph.sides != words, graph.adjacency.astype(bool).astype(float)
-    counts = TfidfTransformer().fit_transform(matrix[rest][:, ~rest])
-    x = TruncatedSVD(min(WIDTH, counts.shape[1] - 1), random_state=0).fit_transform(counts)
-    joined = matrix[rest][:, rest] + sparse.eye_array(len(x))
-    scale = joined.sum(axis=1)[:, None] ** -0.5
-    scores = {}
-    for depth in SGC_DEPTHS:
-        if x[ours[rest]].any():  # the type may have attributes only through its neighbours
-            scores[depth] = labelled.micro_f1(graph.nodes[ours], x[ours[rest]])
+    counts, joined = matrix[rest][:, ~rest], matrix[rest][:, rest]
+    if not counts[ours[rest]].nnz:  # the type takes the attributes of its neighbours
+        counts += sparse.diags_array(1.0 * ours[rest]) @ joined @ counts
+    weighed = TfidfTransformer().fit_transform(counts)
+    x = TruncatedSVD(min(WIDTH, counts.shape[1] - 1), random_state=0).fit_transform(weighed)
+    joined += sparse.eye_array(len(x))
+    scale, scores = joined.sum(axis=1)[:, None] ** -0.5, []
+    for _ in range(1 + SGC_DEPTH):
+        scores.append(labelled.micro_f1(graph.nodes[ours], x[ours[rest]]))
         x = scale * (joined @ (scale * x))
-    yield {"method": "attributes alone", "Micro-F1": scores[min(scores)]}
-    depth = max(scores, key=scores.get)
-    yield {"method": f"SGC, depth {depth}", "Micro-F1": scores[depth]}
+    yield {"method": "attributes alone", "Micro-F1": scores[0]}
+    yield {"method": f"SGC, depth {1 + np.argmax(scores[1:])}", "Micro-F1": max(scores[1:])}

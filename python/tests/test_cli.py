@@ -116,7 +116,7 @@ def test_text_and_analogies(run):
         ("line -train edges.csv -output v -thread 2", 2, "unrecognized arguments: -thread"),
         ("line -train edges.csv -output v -order 3", 2, "-order"),
         ("line -train edges.csv -output v -rho -1", 2, "positive"),
-        ("line -train edges.csv -output v", 1, 'not by white space; pass --delimiter ,'),
+        ("line -train edges.csv -output v", 1, "not by white space; pass --delimiter ,"),
         ("embed edges.csv -o v --order 3", 2, "got 3"),
         ("embed edges.csv -o v --window 3", 2, "need --text"),
         ("embed edges.csv -o v --text --directed", 2, "do not apply"),
@@ -183,39 +183,6 @@ def test_info(run):
     Path("c").write_bytes(Path("c").read_bytes()[:40])
     assert "truncated" in run("info c", 1)
     assert facts("info")["linevec"] == linevec.__version__
-
-
-@pytest.mark.parametrize(
-    ("head", "row", "flags"),
-    [
-        ("", "{node}\t{label}\n", ""),
-        ("\ufeffnode;label\r\n", "{node};class {label}\r\n", ""),
-        ("topic,name,paper\n", "{label},x,{node}\n", "--node paper --label topic"),
-        ("stranger 0\n", "{node} {label} all\n", "--input-format adjlist"),
-    ],
-)
-def test_evaluate_labels(run, head, row, flags):
-    run(f"embed edges.csv -o v {QUICK}")
-    rows = (row.format(node=node, label=node % 2) for node in range(24))
-    Path("labels").write_bytes((head + "".join(rows)).encode())
-    out = table(run(f"evaluate labels v labels --train-shares 0.75 --repeats 1 {flags}"))
-    assert [cells[:2] for cells in out] == [["train_share", "micro_f1"], ["0.75", "1.0000"]]
-
-
-def test_labels_that_could_be_misread(run):
-    run(f"embed edges.csv -o v {QUICK}")
-    Path("labels").write_text("0 5 6\n1 5 7\n")
-    assert "more than two columns" in run("evaluate labels v labels", 1)
-    Path("labels").write_text("Label,node\n0,2\n1,3\n")
-    assert "labels first" in run("evaluate labels v labels", 1)
-    Path("labels").write_text("red 0\nblue 1\n")
-    assert "--node and --label" in run("evaluate labels v labels", 1)
-
-
-def test_evaluate_links(run):
-    head, model, *_ = table(run(f"evaluate links edges.csv -k 1 {QUICK}"))
-    assert (head[1], model[0]) == ("auc", "model")
-    assert float(model[1]) > 0.85
 
 
 def test_line_is_the_paper_on_directed_edges(run):

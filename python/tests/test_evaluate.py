@@ -291,3 +291,35 @@ def test_questions_as_an_editor_saves_them(tmp_path):
         path.write_text(text)
         with pytest.raises(ValueError, match=message):
             word_analogies(embedding, path)
+
+
+@pytest.mark.parametrize("relation", ["buys", "views", "follows", "knows"])
+def test_one_relation_of_several_is_split_and_scored(relation):
+    rng = np.random.default_rng(0)
+
+    def table():
+        source = rng.integers(0, 60, 500)
+        return pd.DataFrame({"source": source, "target": rng.integers(0, 12, 500) * 5 + source % 5})
+
+    keys = [("u", "buys", "i"), ("u", "views", "i"), ("i", "follows", "i"), ("u", "knows", "u")]
+    tables, (key,) = {key: table() for key in keys}, [key for key in keys if key[1] == relation]
+    graph = Graph.from_relations(tables, directed=["follows"])
+    train, test = split_edges(graph, 0.2, relation=relation)
+    rows, held = tables[key], set(zip(test.source, test.target, strict=True))
+    held |= {(v, u) for u, v in held if relation == "knows"}
+    gone = rows.apply(tuple, axis=1).isin(held)
+    assert test.weight.sum() == gone.sum() > 50
+
+    rebuilt = Graph.from_relations(tables | {key: rows[~gone]}, directed=["follows"])
+    order = data_of(train).ids.rows_among(data_of(rebuilt).ids)
+    assert (train.adjacency != rebuilt.adjacency[order][:, order]).nnz == 0
+    pd.testing.assert_frame_equal(
+        new_edges(train, rows.source, rows.target, relation=relation), test
+    )
+
+    model = linevec.LINE(16, n_edge_samples=50_000, random_state=0).fit(train)
+    scores = link_prediction(model, train, test, relation=relation)
+    assert scores.loc[["model", "cosine"], "auc"].min() > 0.85
+    assert scores.loc[["model", "cosine"], "recall@10"].min() > 0.8
+    with pytest.raises(ValueError, match="several relations"):
+        link_prediction(model, train, test)

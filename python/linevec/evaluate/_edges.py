@@ -40,9 +40,9 @@ def edges_of(data: GraphData, relation: Relation) -> csr_array:
 
 def select(matrix: csr_array, kept: NDArray[np.bool_]) -> csr_array:
     """The entries that a mask marks."""
-    before = np.zeros(len(kept) + 1, matrix.indptr.dtype)
-    np.cumsum(kept, out=before[1:])
-    return csr_array((matrix.data[kept], matrix.indices[kept], before[matrix.indptr]), matrix.shape)
+    at = np.flatnonzero(kept)
+    offsets = at.searchsorted(matrix.indptr).astype(matrix.indptr.dtype)
+    return csr_array((matrix.data.take(at), matrix.indices.take(at), offsets), matrix.shape)
 
 
 def pairs(source: Any, target: Any, n: int, values: Any = None) -> csr_array:

@@ -51,6 +51,7 @@ def split_edges(
     data = data_of(as_graph(graph))
     relation = data.relation(relation)
     edges = _edges.edges_of(data, relation)
+    one_way = relation.directed and data.ids.span(relation.source) == data.ids.span(relation.target)
     held = _draw(_links(data, relation, edges), test_share, generator(random_state))
     if not held.nnz:
         raise ValueError(
@@ -58,11 +59,8 @@ def split_edges(
             f"{edges.nnz // (1 + _edges.is_symmetric(data, relation)):,} edges, "
             "since every vertex must keep a neighbour"
         )
-    own = relation.edges or data
-    both_ways = held + held.T
-    removed = _edges.entries(own, _edges.weights(own)).multiply(both_ways).tocsr()
-    # An undirected edge is listed from its source type, or else from its lower row.
-    listed = removed.multiply(held if _edges.is_symmetric(data, relation) else edges)
+    own, both_ways = relation.edges or data, held + held.T
+    listed = _edges.entries(own, _edges.weights(own)).multiply(both_ways if one_way else held)
     return graph_of(_without(data, relation, both_ways)), _frame(data, listed)
 
 
