@@ -122,13 +122,28 @@ def test_tables_that_pandas_saved_in_any_order(tmp_path, save):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "type, id, v0, v1\nuser, 7, 0.5, -1\n",
+        "ID;Type;V1;V2\r\n7;user;0,5;-1\r\n;;;\r\n",
+        '\n"","side","label","dim_1","dim_0"\n  \n"7","user","x",-1,5e-1',
+    ],
+)
+def test_a_table_as_people_and_spreadsheets_save_it(tmp_path, text):
+    (tmp_path / "v.csv").write_text(text)
+    ids, vectors = read_vectors(tmp_path / "v.csv", side="user")
+    assert (ids.tolist(), vectors.tolist()) == ([7], [[0.5, -1]])
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("a,0.5,1\n", "needs a header"),
         ("id,v0,v2\na,1,2\n", "without a gap"),
         ("name,tag,v0\na,b,1\n", 'named "id"'),
         ("id,v0\na,1\nb,x\n", "Row #3.*'x'"),
-        ("id,v0\na,1\nb,\n", "Row #3"),
+        ("id,v0\na,1\nb,\n", "row 2 lacks a value"),
+        ("id,type,v0\na,user,1\nTotal,,1\n", "row 2 has no type"),
         ("id,v0,v1\na,1,2\nb,1\n", "Row #3.*3 columns"),
         ("id,v0\na,1\na,2\n", "'a' occurs more than once"),
         ("id,v0\n", "no rows"),
@@ -145,7 +160,7 @@ def test_a_faulty_csv_file_is_explained(tmp_path, text, cause):
     [
         ({"id": [1, 2], "vector": [[1.0], [1.0, 2.0]]}, "row 2 has 2 values"),
         ({"id": [1, 2], "vector": [[1.0], None]}, "row 2 has 0 values"),
-        ({"id": [1, 2], "vector": [[1.0], [None]]}, "missing"),
+        ({"id": [1, 2], "vector": [[1.0], [None]]}, "row 2 lacks a value"),
         ({"id": ["a", None], "vector": [[1.0], [2.0]]}, "missing"),
         ({"id": [1, 2], "type": ["a", None], "vector": [[1.0], [2.0]]}, "row 2 has no type"),
         ({"id": [1], "v0": ["x"]}, "numbers"),

@@ -101,7 +101,7 @@ def read_parquet(source: str | bytes, n_jobs: int | None) -> tuple[Ids, Vectors]
 def looks_like_text_table(path: str) -> bool:
     """Whether a file is for `read_text`: by its header, or by its name unless it is word2vec."""
     try:
-        delimiter, names = _header(path)
+        delimiter, names, _ = _header(path)
     except ValueError:
         return table_format(path) is not None
     if FIRST_LINE.match(f"{delimiter.join(names)}\n".encode()):
@@ -111,27 +111,39 @@ def looks_like_text_table(path: str) -> bool:
 
 def read_text(source: str | bytes, n_jobs: int | None) -> tuple[Ids, Vectors]:
     """Read CSV or TSV. Its header shows the delimiter."""
-    delimiter, names = _header(source)
+    delimiter, names, first_row = _header(source)
     values = _numbered(names)
     keys = _key_columns(names, values)
-    parse = arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=True)
     convert = arrow_csv.ConvertOptions(
         column_types=dict.fromkeys(keys, pa.large_string()) | dict.fromkeys(values, pa.float32()),
         include_columns=keys + values,
-        null_values=[],
+        null_values=[""],
+        decimal_point="," if delimiter == ";" and re.search(rb";-?\d+,\d", first_row) else ".",
     )
-    for threads in dict.fromkeys([n_jobs != 1, False]):  # only one thread can name a bad row
+
+    def parse(threads: bool, **how: Any) -> pa.Table:
+        reading = arrow_csv.ReadOptions(use_threads=threads, block_size=_LONGEST_ROW)
+        parsing = arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=True, **how)
+        with _decompressed(source) as text:
+            return arrow_csv.read_csv(text, reading, parsing, convert)
+
+    try:
         try:
-            with _decompressed(source) as text:
-                how = arrow_csv.ReadOptions(use_threads=threads, block_size=_LONGEST_ROW)
-                table = arrow_csv.read_csv(text, how, parse, convert)
-            break
-        except (OSError, pa.ArrowInvalid) as error:
-            if not threads:
-                raise ValueError(str(error)) from None
+            table = parse(n_jobs != 1)
+        except pa.ArrowInvalid:  # one thread can skip a blank row, or name a bad one
+            table = parse(
+                False, invalid_row_handler=lambda r: "error" if r.text.strip() else "skip"
+            )
+    except (OSError, pa.ArrowInvalid) as error:
+        raise ValueError(str(error)) from None
+    if table[values[0]].null_count:  # a spreadsheet may end with rows of empty cells
+        table = table.filter(pc.or_(table[values[0]].is_valid(), pc.not_equal(table[keys[0]], "")))
     blocks = table.select(values).to_batches()
     vectors = _gather(lambda i: blocks[i : i + 1], list(map(len, blocks)), n_jobs)
-    return _by_type(vectors, *(unescape(table[key].combine_chunks()) for key in keys))
+    columns = [table[key].combine_chunks() for key in keys]
+    if any(name.startswith(" ") for name in names):  # then each delimiter has a space after it
+        columns = [pc.utf8_trim(column, " ") for column in columns]
+    return _by_type(vectors, *map(unescape, columns))
 
 
 def _open(source: str | bytes) -> pa.NativeFile:
@@ -145,14 +157,15 @@ def _decompressed(source: str | bytes) -> pa.NativeFile:
     return pa.input_stream(raw, compression=codec)
 
 
-def _header(source: str | bytes) -> tuple[str, list[str]]:
-    """The delimiter and the names."""
+def _header(source: str | bytes) -> tuple[str, list[str], bytes]:
+    """The delimiter, the names, and the line below them."""
     try:
         with _decompressed(source) as text:
             start = text.read(2**20).lstrip(b"\r\n")
-        line = re.split(b"[\r\n]", start, maxsplit=1)[0].decode("utf-8-sig")
+        lines = re.split(b"[\r\n]+", start + b"\n", maxsplit=2)
+        line = lines[0].decode("utf-8-sig")
         delimiter = max(",\t;", key=line.count)
-        return delimiter, next(csv.reader([line], delimiter=delimiter))
+        return delimiter, next(csv.reader([line], delimiter=delimiter)), lines[1]
     except UnicodeDecodeError:
         raise ValueError("a table must be UTF-8 text, and its first line is not") from None
     except (OSError, csv.Error) as error:
@@ -229,8 +242,10 @@ def _block(batch: pa.RecordBatch, start: int, width: int = 0) -> NDArray[Any]:
         columns = [columns[0].flatten()]
     if not all(pa.types.is_floating(c.type) or pa.types.is_integer(c.type) for c in columns):
         raise ValueError(f"the columns {batch.schema.names!r:.200} must all hold numbers")
-    if any(column.null_count for column in columns):
-        raise ValueError(f"a value is missing in rows {start + 1:,} to {start + len(batch):,}")
+    for column in columns:
+        if column.null_count:
+            row = pc.index(column.is_null(), True).as_py() * len(batch) // len(column)
+            raise ValueError(f"row {start + row + 1:,} lacks a value")
     values = columns[0] if listed else batch.to_tensor(row_major=True)
     return np.asarray(values.to_numpy()).reshape(len(batch), -1)
 
@@ -245,10 +260,10 @@ def _by_type(
     """Bring each type's rows together. Text becomes integers in the `numbered` types, or in any."""
     if types is None or types.null_count == len(types):
         return Ids.joined([_id_list(cells, numbered is None)]), vectors
-    if types.null_count:
-        raise ValueError(f"row {pc.index(types.is_null(), True).as_py() + 1:,} has no type")
-    coded = types.cast(pa.large_string()).dictionary_encode()
+    coded = types.cast(pa.large_string()).fill_null("").dictionary_encode()
     names, codes = coded.dictionary.to_pylist(), coded.indices.to_numpy()
+    if "" in names:
+        raise ValueError(f"row {np.argmax(codes == names.index('')) + 1:,} has no type")
     if (codes[1:] < codes[:-1]).any():
         order = np.argsort(codes, kind="stable")
         cells, vectors = cells.take(order), vectors[order]
