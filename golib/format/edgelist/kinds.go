@@ -34,7 +34,7 @@ const kindWords = `
 
 var kindOfWord = sync.OnceValue(func() map[string]string {
 	kinds := map[string]string{}
-	for _, group := range strings.Fields(kindWords) {
+	for group := range strings.FieldsSeq(kindWords) {
 		words := strings.Split(group, "/")
 		for _, word := range words {
 			kinds[word] = words[0]

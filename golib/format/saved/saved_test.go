@@ -13,7 +13,6 @@ import (
 	"linevec/golib/format/container"
 	"linevec/golib/graph"
 	"linevec/golib/line"
-	"linevec/golib/names"
 )
 
 // shop is a model of two users who view and buy three items, in a file.
@@ -33,7 +32,7 @@ func shop(t testing.TB) (Contents, string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ids := []IDs{{IDs: names.IDs{Ints: []int64{7, -1}}}, {IDs: names.IDs{Text: []byte("aéb c"), Ends: []int64{1, 3, 6}}}}
+	ids := []IDs{{Ints: []int64{7, -1}}, {Text: []byte("aéb c"), Ends: []int64{1, 3, 6}}}
 	c, path := Contents{g, ids, m, []byte(`{"depth":"auto"}`)}, filepath.Join(t.TempDir(), "file")
 	if err := Write(t.Context(), path, c); err != nil {
 		t.Fatal(err)
