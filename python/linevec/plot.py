@@ -1,18 +1,18 @@
 """Pictures of an embedding, on matplotlib axes. Install `linevec[plot]` to use them."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.manifold import TSNE
+lazy from matplotlib import colormaps
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.lines import Line2D
+lazy from sklearn.manifold import TSNE
 
 from ._native.checks import check_count
 from .evaluate._inputs import as_embedding, generator, labelled_rows
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 __all__ = ["loss", "tsne"]
 
@@ -40,28 +40,38 @@ def tsne(
     ----------
     embedding : fitted LINE or (ids, vectors)
     nodes : column of ids, optional
-        The vertices to draw; all by default.
+        The vertices to draw. By default all, or all of `side`.
     labels : column, optional
         A label for each of `nodes`, which must then be given. A node with several shows its
-        first. The 18 commonest labels have colours, and other nodes are grey.
+        first. The 18 commonest labels have colours, and other nodes are grey. By default
+        the vertices of a graph with several types are coloured by type.
     annotate : column of ids, optional
         Vertices to draw with their ids beside them.
     max_points : int, default 3000
         Beyond this many vertices a random sample is drawn, and the title says so.
-    side : "source" or "target", optional
-        The side of `nodes` and `annotate` in a bipartite graph.
+    side : str, optional
+        The type of `nodes` and `annotate`, in a graph with several.
     ax : matplotlib Axes, optional
         A new figure by default.
     random_state : int, RandomState or None, default 0
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> from linevec import LINE, plot
+    >>> model = LINE(16, random_state=0).fit(nx.ring_of_cliques(4, 8))
+    >>> plot.tsne(model, model.nodes_, model.nodes_ // 8).figure.savefig("cliques.png")
     """
     pyplot = _pyplot()
     check_count("max_points", max_points)
     found = as_embedding(embedding)
     if labels is not None and nodes is None:
         raise ValueError("labels need nodes, the id that each belongs to: tsne(model, ids, labels)")
-    every = np.arange(len(found.ids)) if nodes is None else pd.unique(found.ids.rows(nodes, side))
-    named = np.unique(found.ids.rows([] if annotate is None else annotate, side))
-    labelled = None if labels is None else labelled_rows(found.ids, nodes, labels, side)
+    ids = found.ids
+    span = range(len(ids)) if side is None else ids.span(side)
+    every = np.arange(span.start, span.stop) if nodes is None else pd.unique(ids.rows(nodes, side))
+    named = every[:0] if annotate is None else np.unique(ids.rows(annotate, side))
+    labelled = None if labels is None else labelled_rows(ids, nodes, labels, side)
 
     rng = generator(random_state)
     others = np.setdiff1d(every, named)
@@ -72,12 +82,14 @@ def tsne(
 
     ax = ax or pyplot.subplots(figsize=(7, 5.5), layout="constrained")[1]
     colours: Any = "C0"
+    if labelled is None and ids.types and side is None:
+        labelled = pd.Series(np.take(ids.types, ids.type_of(rows)), rows)
     if labelled is not None:
         colours = _colour(ax, labelled[~labelled.index.duplicated()], rows)
     # One call, in random order, so that no label is painted over the rest.
     size = np.clip(15_000 / len(rows), 4, 40)
     ax.scatter(points[:, 0], points[:, 1], s=size, color=colours, linewidths=0)
-    for id_, point in zip(found.ids.values[named].tolist(), points, strict=False):
+    for id_, point in zip(ids.values[named].tolist(), points, strict=False):
         ax.annotate(_drawable(id_), point, xytext=(3, 3), textcoords="offset points", **_PLAIN)
     if len(rows) < len(named) + len(others):
         ax.set_title(f"{len(rows):,} of {len(named) + len(others):,} vertices")
@@ -125,9 +137,6 @@ def _layout(unit: NDArray[np.float32], seed: int) -> NDArray[Any]:
 
 def _colour(ax: Axes, label_of_row: pd.Series, rows: NDArray[Any]) -> list[Any]:
     """Give each row its label's colour, and the axes a legend."""
-    from matplotlib import colormaps
-    from matplotlib.lines import Line2D
-
     codes, names = pd.factorize(label_of_row, sort=True)
     code = pd.Series(codes, label_of_row.index).reindex(rows, fill_value=-1)
     shown = sorted(code[code >= 0].value_counts().index[:_MAX_COLOURS])

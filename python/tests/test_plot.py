@@ -60,6 +60,20 @@ def test_control_characters_are_drawn_as_escapes(ax, tmp_path):
     assert set(escaped) <= set(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())
 
 
+def test_types_have_colours_and_one_can_be_drawn_alone(ax):
+    tables = {
+        ("user", "plays", "artist"): ([1, 2, 3], [1, 1, 2]),
+        ("artist", "has", "tag"): ([1], [1]),
+    }
+    model = linevec.LINE(4, n_edge_samples=100).fit(linevec.Graph.from_relations(tables))
+    plot.tsne(model, ax=ax)
+    assert legend(ax) == ["artist", "tag", "user"]
+    counts = np.unique(ax.collections[0].get_facecolor(), axis=0, return_counts=True)[1]
+    assert sorted(counts) == [1, 2, 3]
+    alone = plot.tsne(model, side="user", annotate=[1])
+    assert (len(alone.collections[0].get_offsets()), alone.get_legend()) == (3, None)
+
+
 def test_many_points_and_labels_are_capped(ax):
     plot.tsne(groups(5000, 3), range(5000), np.arange(5000) % 40, max_points=50, ax=ax)
     assert len(ax.collections[0].get_offsets()) == 50
