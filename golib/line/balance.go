@@ -55,7 +55,7 @@ const leastShare = 1e-12
 func capped(weight, ceiling float32) float32 { return max(min(weight/ceiling, 1), leastShare) }
 
 // balances reports whether a fit changes the weights of its edges.
-func (o Options) balances(cut Cut) bool { return o.Balance && cut.Weighted }
+func (o Options) balances(cut Cut) bool { return o.Balance && cut.Weighted && !cut.Mixed }
 
 // A view is the edges that an order trains on, by its index. The first order's view, which smoothing
 // uses too, has no direction; on an undirected graph the second's serves for both.
@@ -96,7 +96,7 @@ func (o Options) balancing(cut Cut) (stages []Stage) {
 		return nil
 	}
 	stages = append(stages, local("discount nothing", "", "discount", discountNothing))
-	if !cut.Weighted {
+	if !o.balances(cut) {
 		return stages
 	}
 	for _, view := range o.views(cut) {

@@ -42,6 +42,9 @@ var (
 	forDense = recipe{350, 12, 2, [2]float64{0.05, 0.03}, 0.15, 2.5, 0.01}
 	// A bipartite graph is mostly used to recommend, which gains from strong decay.
 	forChoices = recipe{700, 15, 4, [2]float64{0.1, 0.2}, 0.4, 3.5, 0.11}
+	// Several relations serve both to recommend and to classify. Where one relation leads to another,
+	// smoothing does what walks would.
+	forRelations = recipe{500, 10, 4, [2]float64{0.1, 0.2}, 0.4, 3.5, 0.1}
 	// With no offset, as in the paper, vectors first have to learn that most pairs are no edge.
 	forNoOffset         = recipe{700, 15, 4, [2]float64{0.05, 0.1}, 0.25, 0, 0}
 	forDenseAndNoOffset = recipe{700, 25, 4, [2]float64{0.05, 0.025}, 0.25, 0, 0}
@@ -70,6 +73,8 @@ func (o Options) Resolve(s Shape) (Options, error) {
 		r, depth = forNoOffset, min(reach, bipartiteReach)
 	case o.Offset == 0:
 		r = forNoOffset
+	case s.Mixed:
+		r, depth, reach = forRelations, 1, mostReach
 	case s.Bipartite:
 		r, depth = forChoices, 1
 	case reach == 1:

@@ -24,6 +24,10 @@ func (m *Model) Train(ctx context.Context, g *graph.Graph) error {
 	if g.Len() != m.Len() || len(g.Targets) == 0 {
 		return fmt.Errorf("the graph must have an edge and the model's %d vertices", m.Len())
 	}
+	g, err := m.mixed(ctx, g)
+	if err != nil {
+		return err
+	}
 	s, err := wholeShard(m, g)
 	if err != nil {
 		return err

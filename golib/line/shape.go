@@ -19,6 +19,7 @@ type Shape struct {
 	// much: its logarithm is the harmonic mean of theirs.
 	UsualFanout float64
 	Bipartite   bool
+	Mixed       bool // of several relations
 }
 
 // The places in Shard.census. Each holds a sum over the shards, so a statistic that is no sum, such
@@ -61,7 +62,7 @@ func Census() []Stage {
 func (s *Shard) Shape() Shape {
 	c := s.census
 	return Shape{
-		Vertices: int64(c[censusVertices]), Entries: int64(c[censusEntries]), Bipartite: s.Bipartite,
+		Vertices: int64(c[censusVertices]), Entries: int64(c[censusEntries]), Bipartite: s.Bipartite, Mixed: s.Mixed,
 		Fanout: c[censusFanout] / c[censusSampled], UsualFanout: math.Exp(c[censusVotes] / c[censusVoted]),
 	}
 }

@@ -21,6 +21,7 @@ type Cut struct {
 
 	Directed, Bipartite bool
 	Weighted            bool // whether the blocks have Weights
+	Mixed               bool // whether those carry the shares of several relations, and so are final
 }
 
 // Shard is the state of a fit for some of the vertices. To give the stages another array, add a
@@ -109,6 +110,7 @@ func NewShard(m *Model, cut Cut) (*Shard, error) {
 func wholeShard(m *Model, g *graph.Graph) (*Shard, error) {
 	s, err := NewShard(m, Cut{
 		Shards: 1, Rows: g.Len(), Types: g.Types, Directed: g.Directed, Bipartite: g.Bipartite(), Weighted: g.Weights != nil,
+		Mixed: len(g.Relations) > 1,
 	})
 	s.whole = g
 	return s, err
