@@ -66,13 +66,18 @@ def fits(args: Namespace, graph: Graph) -> tuple[list[LINE], list[float]]:
     return models, [timed(model.fit, graph)[1] for model in models]
 
 
-def recommend(args: Namespace, tables: Tables, key: Key, als: Any) -> Rows:
-    rows = tables[key].iloc[np.random.default_rng(0).permutation(len(tables[key]))]
+def split_choices(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows to keep, and a fifth of each user's to hold out."""
+    rows = table.iloc[np.random.default_rng(0).permutation(len(table))]
     by_user = rows.groupby("source").source
     held = by_user.cumcount() >= 0.8 * by_user.transform("size")
-    kept = rows[~held]
+    return rows[~held], rows[held]
+
+
+def recommend(args: Namespace, tables: Tables, key: Key, als: Any) -> Rows:
+    kept, held = split_choices(tables[key])
     train = Graph.from_edges(kept.source, kept.target, bipartite=True)
-    test = evaluate.new_edges(train, rows.source[held], rows.target[held])
+    test = evaluate.new_edges(train, held.source, held.target)
     n_users = kept.source.nunique()
     users, items = np.split(train.nodes, [n_users])
     known = train.adjacency[:n_users, n_users:]

@@ -1,4 +1,4 @@
-"""What lies elsewhere in a graph, and what one vertex or edge weighs, must not spoil a default fit."""
+"""No distant part of a graph, and no one vertex or edge, may spoil a default fit."""
 
 import functools
 

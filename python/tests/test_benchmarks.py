@@ -109,6 +109,22 @@ def test_tables(bench, data):
     assert min(ndcg["linevec"], ndcg["linevec, all relations"]) > 2 * ndcg["popularity"]
 
 
+def test_awkward(bench, data):
+    flags = "--graph=planted", "--size=0.05", "--directed", data / "planted/edges.tsv.gz"
+    beside, narrow, direction = bench("awkward", *flags)
+    assert (beside.ratio.astype(float) > 0.5).all()
+    assert (narrow.distinct.astype(float) > 50).all()
+    assert 0 < float(direction.linevec.item()) < 100
+
+
+def test_updates(bench, data):
+    flags = "--graphs=planted", "--size=0.001", "--tables", data
+    offers, classes, seconds = bench("updates", *flags, "--only", "recommend", "classes", "time")
+    assert float(offers.ratio["plays"]) > 0.6
+    assert float(classes["its classifier on the last day"].item()) > 90
+    assert float(seconds.partial_fit.item()) > 0
+
+
 def test_parity(bench, data):
     scores, leads = bench("parity", "--size=0.05", "--graphs=planted", "--reference", data)
     assert (

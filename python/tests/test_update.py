@@ -9,11 +9,12 @@ from linevec import LINE, Graph
 from linevec.cli import main
 
 N, GROUPS = 300, 10
+FITTED = np.arange(N)
 KINDS = {"undirected": {}, "directed": {"directed": True}, "bipartite": {"bipartite": True}}
 QUICK = {"n_components": 32, "n_edge_samples": 200_000, "n_jobs": 1, "random_state": 0}
 
 
-def planted(vertices, seed, each=6, among=np.arange(N)):
+def planted(vertices, seed, each=6, among=FITTED):
     """Edges from the vertices to those `among` of their group, which is an id modulo 10."""
     source = np.repeat(vertices, each)
     choice = np.random.default_rng(seed).integers(len(among) // GROUPS, size=len(source))
