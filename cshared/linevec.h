@@ -133,6 +133,9 @@ typedef struct {
   int64_t relation_count;
   const linevec_relation *relations;
   int64_t relation; /* the index of the one that scores and recommendations are about */
+  /* Non-zero asks from that relation's target end: who will link to a vertex? It is needed only
+   * where the vertex is new, or both ends are of one type. */
+  int64_t from_target;
 } linevec_graph;
 
 /* ---- Building graphs ---- */
@@ -431,6 +434,15 @@ linevec_status linevec_most_similar(linevec_call *call, LINEVEC_CONST float *vec
                                     LINEVEC_CONST int32_t *queries, int64_t k, int32_t *rows,
                                     float *scores);
 
+/* Searches the same kind of matrix for the rows of greatest cosine with each of `count` finite
+ * vectors. Unless they are NULL, `candidates` lists the only rows to search, distinct and
+ * ascending, and `own` has for each query a row to leave out. */
+linevec_status linevec_nearest(linevec_call *call, LINEVEC_CONST float *vectors, int64_t vertices,
+                               int64_t dim, int64_t unit, LINEVEC_CONST char *kernel,
+                               int64_t candidate_count, LINEVEC_CONST int32_t *candidates,
+                               int64_t count, LINEVEC_CONST float *queries,
+                               LINEVEC_CONST int32_t *own, int64_t k, int32_t *rows, float *scores);
+
 /* Scores `count` edges by the mean over the orders of context[target] . vertex[source], times 1.5
  * at a depth above 1, plus 0.75 ln(degree[target]). This estimates ln p(target | source), up to a
  * constant. */
@@ -439,12 +451,21 @@ linevec_status linevec_score_edges(linevec_call *call, LINEVEC_CONST linevec_gra
                                    LINEVEC_CONST int32_t *source, LINEVEC_CONST int32_t *target,
                                    float *scores);
 
+/* Fills two matrices of `*width` columns, with a row for each vertex, so that queries[i] . items[j]
+ * is the score of the edge from i to j. -1e30 stands for -INFINITY. If both are NULL, the call only
+ * sets `*width`. */
+linevec_status linevec_scoring_vectors(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
+                                       LINEVEC_CONST linevec_model *model, int64_t *width,
+                                       float *queries, float *items);
+
 /* What linevec_recommend leaves out. Zeros leave out the edges of `graph` alone. */
 typedef struct {
   int64_t keep_known;         /* non-zero lets the edges of `graph` be recommended */
   const linevec_graph *edges; /* more edges between the same vertices, or NULL */
   int64_t count;
   const int32_t *vertices; /* `count` of them, ascending */
+  int64_t candidate_count;
+  const int32_t *candidates; /* the only vertices to offer, distinct and ascending; or NULL */
 } linevec_exclusions;
 
 /* Searches for each query's targets of highest linevec_score_edges. It never offers the query
@@ -467,6 +488,16 @@ linevec_status linevec_embed_new(linevec_call *call, LINEVEC_CONST linevec_graph
                                  LINEVEC_CONST int32_t *added, LINEVEC_CONST int32_t *known,
                                  LINEVEC_CONST double *weight, LINEVEC_CONST uint8_t *inward,
                                  int64_t count, float *out);
+
+/* linevec_recommend for `count` new vertices, whose edges are as for linevec_embed_new, and count
+ * as known. All are at the end of the relation that graph->from_target says. One with no trained
+ * neighbour is offered the most popular vertices. exclude->edges must be NULL. */
+linevec_status linevec_recommend_new(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
+                                     LINEVEC_CONST linevec_model *model,
+                                     LINEVEC_CONST linevec_exclusions *exclude, int64_t edges,
+                                     LINEVEC_CONST int32_t *added, LINEVEC_CONST int32_t *known,
+                                     LINEVEC_CONST double *weight, LINEVEC_CONST uint8_t *inward,
+                                     int64_t count, int64_t k, int32_t *rows, float *scores);
 
 /* ---- Outputs ----
  * Every file that the library writes appears whole or not at all: it is written beside `path`,

@@ -66,12 +66,13 @@ func main() {
 	clock("fit", func() { model = must(line.Fit(ctx, g, options)) })
 
 	source, target := edges.Source[:n], edges.Target[:n]
-	clock("score_edges", func() { check(model.Score(ctx, g, source, target, make([]float32, n))) })
+	scorer := must(model.Scorer(g, 0, false))
+	clock("score_edges", func() { check(scorer.Score(ctx, source, target, make([]float32, n))) })
 	asked := source[:*queries]
 	best := search.Results{K: 10, Rows: make([]int32, 10*len(asked)), Scores: make([]float32, 10*len(asked))}
 	rows := search.Vectors{Data: model.Embedding, Dim: model.Dim, Unit: true}
 	clock("most_similar", func() { check(rows.Similar(ctx, must(kernel.Pick("")), asked, best)) })
-	clock("recommend", func() { check(model.Recommend(ctx, g, asked, line.Exclusions{}, best)) })
+	clock("recommend", func() { check(scorer.Recommend(ctx, asked, line.Exclusions{}, best)) })
 
 	added := n / 100
 	links := line.Links{New: make([]int32, 10*added), Known: target[:10*added]}

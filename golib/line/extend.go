@@ -39,24 +39,33 @@ type link struct {
 // A vertex's row depends on its own links alone, and its cost not on the size of the graph. With
 // no link of any weight to a vertex that has an edge, it gets zeros.
 func (m *Model) Extend(ctx context.Context, g *graph.Graph, links Links, out []float32) error {
+	if m.Dim < 1 || len(out)%m.Dim != 0 {
+		return fmt.Errorf("the output must be rows of %d values", m.Dim)
+	}
+	return m.eachNew(ctx, g, links, len(out)/m.Dim, func(e *extender, v int, links []link) error {
+		return e.embed(out[v*m.Dim:][:m.Dim], links)
+	})
+}
+
+// eachNew calls do for each of count new vertices, in parallel, with its usable links in order.
+func (m *Model) eachNew(ctx context.Context, g *graph.Graph, links Links, count int, do func(e *extender, v int, links []link) error) error {
 	k, err := m.ready(g)
 	if err != nil {
 		return err
 	}
-	if len(out)%m.Dim != 0 {
-		return fmt.Errorf("the output must be rows of %d values", m.Dim)
-	}
-	grouped, offsets, err := m.group(ctx, links, len(out)/m.Dim)
+	grouped, offsets, err := m.group(ctx, links, count)
 	if err != nil {
 		return err
 	}
 	negatives := m.drawNegatives()
 	extenders := make([]*extender, par.Threads(ctx))
-	return par.For(ctx, len(offsets)-1, func(worker, v int) error {
+	return par.For(ctx, count, func(worker, v int) error {
 		if extenders[worker] == nil {
 			extenders[worker] = m.newExtender(k, g, negatives)
 		}
-		return extenders[worker].embed(out[v*m.Dim:][:m.Dim], grouped[offsets[v]:offsets[v+1]], g)
+		own := slices.DeleteFunc(grouped[offsets[v]:offsets[v+1]], func(l link) bool { return l.weight == 0 || !(m.Degree[l.known] > 0) })
+		slices.SortFunc(own, func(a, b link) int { return cmp.Or(cmp.Compare(a.known, b.known), cmp.Compare(a.weight, b.weight)) })
+		return do(extenders[worker], v, own)
 	})
 }
 
@@ -154,6 +163,7 @@ func (n *neighbours) twin(g *graph.Graph) int {
 // extender is one worker's state.
 type extender struct {
 	*Model
+	graph        *graph.Graph
 	solvers      []*solver // for each half
 	all, outward neighbours
 
@@ -163,7 +173,7 @@ type extender struct {
 }
 
 func (m *Model) newExtender(k *kernel.Kernel, g *graph.Graph, negatives []int32) *extender {
-	e := &extender{Model: m, around: make([]float32, m.Dim)}
+	e := &extender{Model: m, graph: g, around: make([]float32, m.Dim)}
 	for _, h := range m.halves() {
 		e.solvers = append(e.solvers, m.newSolver(k, g, h, negatives))
 	}
@@ -173,17 +183,26 @@ func (m *Model) newExtender(k *kernel.Kernel, g *graph.Graph, negatives []int32)
 	return e
 }
 
-func (e *extender) embed(out []float32, links []link, g *graph.Graph) error {
-	clear(out)
-	links = slices.DeleteFunc(links, func(l link) bool { return l.weight == 0 || !(e.Degree[l.known] > 0) })
-	if len(links) == 0 {
+func (e *extender) embed(out []float32, links []link) error {
+	if clear(out); len(links) == 0 {
 		return nil
 	}
-	slices.SortFunc(links, func(a, b link) int { return cmp.Or(cmp.Compare(a.known, b.known), cmp.Compare(a.weight, b.weight)) })
+	twin, err := e.place(out, links)
+	if twin >= 0 {
+		copy(out, e.Embedding[twin*e.Dim:])
+	} else {
+		e.finish(out)
+	}
+	return err
+}
+
+// place trains a new vertex's row of Vertex in out, which starts as zeros, and returns −1. If the
+// vertex has a twin, it returns that instead.
+func (e *extender) place(out []float32, links []link) (twin int, _ error) {
+	g := e.graph
 	e.all.gather(links, func(link) bool { return true })
 	if twin := e.all.twin(g); twin >= 0 {
-		copy(out, e.Embedding[twin*e.Dim:])
-		return nil
+		return twin, nil
 	}
 	e.outward.gather(links, func(l link) bool { return !(g.Directed && l.inward) })
 	e.balanceRow(e.all.rows, e.all.weights)
@@ -196,11 +215,10 @@ func (e *extender) embed(out []float32, links []link, g *graph.Graph) error {
 		// With no out-edge the second order has no objective, and keeps this mean, as a sink does in a fit.
 		s.trained.Add(u, 0, e.all.rows, e.all.weights)
 		if err := s.solve(u, own); err != nil {
-			return err
+			return -1, err
 		}
 	}
-	e.finish(out)
-	return nil
+	return -1, nil
 }
 
 // finish does to a new vertex's row what the fit did to the others. Their rows have been through

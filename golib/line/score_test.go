@@ -45,17 +45,21 @@ func TestPriorIsTheLogOfTheNoise(t *testing.T) {
 func TestRecommendOffersTheNearestStrangers(t *testing.T) {
 	m, g := fittedRing(t, 60, 200_000)
 	out := search.Results{K: 58, Rows: make([]int32, 58), Scores: make([]float32, 58)}
-	if err := m.Recommend(t.Context(), g, []int32{30}, Exclusions{Edges: []*graph.Graph{g}}, out); err != nil {
+	s, err := m.Scorer(g, 0, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := s.Recommend(t.Context(), []int32{30}, Exclusions{}, out); err != nil {
 		t.Fatal(err)
 	}
 	if first := out.Rows[:4]; !slices.Contains(first, 28) || !slices.Contains(first, 32) || slices.Index(out.Rows, -1) != 57 {
 		t.Fatalf("recommended %v", out.Rows)
 	}
 	scores := make([]float32, 57)
-	if err := m.Score(t.Context(), g, slices.Repeat([]int32{30}, 57), out.Rows[:57], scores); err != nil || !slices.Equal(scores, out.Scores[:57]) {
+	if err := s.Score(t.Context(), slices.Repeat([]int32{30}, 57), out.Rows[:57], scores); err != nil || !slices.Equal(scores, out.Scores[:57]) {
 		t.Fatalf("Score gives %v (%v), and Recommend %v", scores, err, out.Scores)
 	}
-	if m.Score(t.Context(), g, []int32{0}, []int32{61}, scores[:1]) == nil {
+	if s.Score(t.Context(), []int32{0}, []int32{61}, scores[:1]) == nil {
 		t.Error("a vertex out of range was scored")
 	}
 }

@@ -5,7 +5,7 @@ package search
 import (
 	"context"
 	"fmt"
-	"math"
+	"slices"
 
 	"linevec/golib/kernel"
 	"linevec/golib/par"
@@ -26,12 +26,12 @@ type Results struct {
 	Scores []float32
 }
 
-// Check reports a query outside the n rows, or results of the wrong size.
-func (r Results) Check(queries []int32, n int) error {
-	if r.K < 1 || len(r.Rows)/r.K != len(queries) || len(r.Scores) != len(r.Rows) {
+// Check reports results of the wrong size for that many queries.
+func (r Results) Check(queries int) error {
+	if r.K < 1 || len(r.Rows)/r.K != queries || len(r.Scores) != len(r.Rows) {
 		return fmt.Errorf("k must be at least 1, with k places in the results for each query, got %d", r.K)
 	}
-	return CheckRows(queries, n)
+	return nil
 }
 
 // CheckRows reports the first row that is not one of n.
@@ -44,38 +44,43 @@ func CheckRows(rows []int32, n int) error {
 	return nil
 }
 
-// Block is some consecutive candidates. Candidate i scores query·Rows[i]·Scale[i] + Bias[i],
-// with each operation rounded.
-type Block struct {
-	Rows        []*float32
-	Scale, Bias []float32 // 1 and 0 unless set
-	Scratch     []float32 // room for the rows, where they must be pieced together
-	Dotter      *kernel.Dotter
+// CheckCandidates reports rows that are not distinct, ascending and below n.
+func CheckCandidates(rows []int32, n int) error {
+	for i := 1; i < len(rows); i++ {
+		if rows[i] <= rows[i-1] {
+			return fmt.Errorf("candidates must ascend, got %d after %d", rows[i], rows[i-1])
+		}
+	}
+	return CheckRows(rows, n)
 }
 
 // Search is a way to score rows. Its functions are called from many goroutines.
 type Search struct {
-	Kernel *kernel.Kernel
-	Dim    int
-	From   int // the candidates are the rows from From up to To
-	To     int
+	Kernel   *kernel.Kernel
+	Dim      int
+	From, To int     // the candidates are the rows from From up to To
+	Among    []int32 // and, unless this is nil, in this ascending list
 
-	Query func(v int, vector []float32) // writes the vector that row v asks with
-	Fill  func(b *Block, first int)     // describes the candidates from first on
-	Skip  func(v, candidate int) bool   // nil, or called for a candidate that would be kept
+	Query func(i int, vector []float32) // writes the vector of query i
+	Fill  func(b *Block)                // describes the candidates b.Of
+	Skip  func(i, candidate int) bool   // called for a candidate that query i would keep
 }
 
-// Run fills the results of those queries for which wanted is true. The query itself is left
-// out, as is a candidate that scores −Inf or NaN.
-func (s *Search) Run(ctx context.Context, queries []int32, wanted func(v int) bool, out Results) error {
+// Run fills the results of those queries for which wanted is true, or of all if it is nil. A
+// candidate that scores −Inf or NaN is left out.
+func (s Search) Run(ctx context.Context, wanted func(i int) bool, out Results) error {
 	var places []int
-	for i, v := range queries {
-		if wanted(int(v)) {
+	for i := range len(out.Rows) / out.K {
+		if wanted == nil || wanted(i) {
 			places = append(places, i)
 		}
 	}
 	if len(places) == 0 {
 		return nil
+	}
+	if s.Among != nil { // from here on, From and To are places in the list
+		s.From, _ = slices.BinarySearch(s.Among, int32(s.From))
+		s.To, _ = slices.BinarySearch(s.Among, int32(s.To))
 	}
 	// Threads take a group of queries each. Where groups are too few, they share a group's rows.
 	size, threads := max(1, min(groupValues/s.Dim, groupHits/out.K, 256)), par.Threads(ctx)
@@ -85,32 +90,38 @@ func (s *Search) Run(ctx context.Context, queries []int32, wanted func(v int) bo
 	}
 	inner := par.WithThreads(ctx, (threads+groups-1)/groups)
 	scanners := make([][]*scanner, min(threads, groups))
+	defer func() {
+		for _, w := range slices.Concat(scanners...) {
+			if w != nil {
+				spareBlocks.Put(w.block)
+			}
+		}
+	}()
 	return par.Ranges(ctx, len(places), (len(places)+groups-1)/groups, func(worker, lo, hi int) error {
 		if scanners[worker] == nil {
 			scanners[worker] = make([]*scanner, par.Threads(inner))
 		}
-		return s.runGroup(inner, scanners[worker], queries, places[lo:hi], out)
+		return s.runGroup(inner, scanners[worker], places[lo:hi], out)
 	})
 }
 
-func (s *Search) runGroup(ctx context.Context, scanners []*scanner, queries []int32, places []int, out Results) error {
-	askers, vectors := make([]int, len(places)), make([]float32, len(places)*s.Dim)
+func (s *Search) runGroup(ctx context.Context, scanners []*scanner, places []int, out Results) error {
+	vectors := make([]float32, len(places)*s.Dim)
 	for i, place := range places {
-		askers[i] = int(queries[place])
-		s.Query(askers[i], vectors[i*s.Dim:][:s.Dim])
+		s.Query(place, vectors[i*s.Dim:][:s.Dim])
 	}
 	rows := 6 * min(max(blockValues/s.Dim/6, 1), kernel.MaxDots/6)
 	span := rows * (1 + taskWork/(rows*len(vectors)))
 	err := par.Ranges(ctx, s.To-s.From, span, func(worker, lo, hi int) error {
 		if scanners[worker] == nil {
-			scanners[worker] = s.newScanner(rows, out.K)
+			scanners[worker] = &scanner{Search: s, k: out.K, block: newBlock(s.Kernel, s.Dim, rows)}
 		}
 		w := scanners[worker]
-		for len(w.best) < len(askers) {
+		for len(w.best) < len(places) {
 			w.best = append(w.best, best{floor: nothing})
 		}
 		for ; lo < hi; lo += rows {
-			w.scan(askers, vectors, s.From+lo, min(rows, hi-lo))
+			w.scan(places, vectors, s.From+lo, min(rows, hi-lo))
 		}
 		return nil
 	})
@@ -127,68 +138,3 @@ func (s *Search) runGroup(ctx context.Context, scanners []*scanner, queries []in
 	}
 	return err
 }
-
-// scanner is one worker's state. It meets rows in ascending order, so a tie never displaces.
-type scanner struct {
-	*Search
-	k      int
-	block  Block
-	passed *[512]uint16
-	best   []best // for each query of the group
-}
-
-func (s *Search) newScanner(rows, k int) *scanner {
-	b := Block{
-		Rows: make([]*float32, rows), Scale: make([]float32, rows), Bias: make([]float32, rows),
-		Scratch: make([]float32, rows*s.Dim), Dotter: s.Kernel.NewDotter(s.Dim),
-	}
-	for i := range b.Scale {
-		b.Scale[i] = 1
-	}
-	return &scanner{Search: s, block: b, k: k, passed: new([512]uint16)}
-}
-
-func (w *scanner) scan(askers []int, vectors []float32, first, rows int) {
-	b := &w.block
-	b.Rows, b.Scale, b.Bias = b.Rows[:rows], b.Scale[:rows], b.Bias[:rows]
-	w.Fill(b, first)
-	for i := 0; i < len(askers); i += 2 {
-		var next *float32
-		if i+1 < len(askers) {
-			next = &vectors[(i+1)*w.Dim]
-		}
-		dots, more := b.Dotter.Cross(&vectors[i*w.Dim], next, b.Rows)
-		w.offer(&w.best[i], askers[i], first, dots)
-		if next != nil {
-			w.offer(&w.best[i+1], askers[i+1], first, more)
-		}
-	}
-}
-
-func (w *scanner) offer(best *best, asker, first int, dots []float32) {
-	scale, bias := w.block.Scale, w.block.Bias
-	for _, i := range above(w.passed, dots, scale, bias, best.floor) {
-		if v := first + int(i); v != asker && (w.Skip == nil || !w.Skip(asker, v)) {
-			best.hits = append(best.hits, newHit(float32(dots[i]*scale[i])+bias[i], v))
-		}
-	}
-	if len(best.hits) >= 2*w.k {
-		best.trim(w.k)
-	}
-}
-
-// above lists the scores over the floor. It is kept apart so that its loop stays in registers.
-//
-//go:noinline
-func above(list *[512]uint16, dots, scale, bias []float32, floor float32) []uint16 {
-	scale, bias, n := scale[:len(dots)], bias[:len(dots)], uint(0)
-	for i, dot := range dots {
-		if float32(dot*scale[i])+bias[i] > floor {
-			list[n%512] = uint16(i)
-			n++
-		}
-	}
-	return list[:n]
-}
-
-var nothing = float32(math.Inf(-1))

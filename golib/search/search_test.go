@@ -36,29 +36,36 @@ func TestRunAgreesWithAFullSort(t *testing.T) {
 		}
 		s := Search{
 			Dim: c.dim, To: c.n,
-			Query: func(v int, vector []float32) { copy(vector, data[v*c.dim:]) },
-			Skip:  func(v, w int) bool { return (v+w)%5 == 0 },
-			Fill: func(b *Block, first int) {
-				for i := range b.Rows {
-					b.Rows[i], b.Bias[i] = &data[(first+i)*c.dim], float32((first+i)%2)
+			Query: func(i int, vector []float32) { copy(vector, data[int(queries[i])*c.dim:]) },
+			Skip:  func(i, w int) bool { return (int(queries[i])+w)%5 == 0 },
+			Fill: func(b *Block) {
+				for i, w := range b.Of {
+					b.Rows[i], b.Bias[i] = &data[int(w)*c.dim], float32(w%2)
 				}
 			},
+		}
+		if c.k%10 == 0 { // every third row, within a range
+			s.From, s.To = 1, c.n-2
+			for w := 0; w < c.n; w += 3 {
+				s.Among = append(s.Among, int32(w))
+			}
 		}
 		var want []int32
 		for i := range queries {
 			v, rows, scores := rng.Int32N(int32(c.n)), []int32{}, make([]float32, c.n)
-			for w := range int32(c.n) {
-				if w != v && !s.Skip(int(v), int(w)) {
+			queries[i] = v
+			for w := int32(s.From); w < int32(s.To); w++ {
+				if !s.Skip(i, int(w)) && (s.Among == nil || w%3 == 0) {
 					rows, scores[w] = append(rows, w), score(v, w)
 				}
 			}
 			slices.SortStableFunc(rows, func(a, b int32) int { return cmp.Compare(scores[b], scores[a]) })
-			queries[i], want = v, append(want, append(rows, slices.Repeat([]int32{-1}, c.k)...)[:c.k]...)
+			want = append(want, append(rows, slices.Repeat([]int32{-1}, c.k)...)[:c.k]...)
 		}
 		for i, k := range kernel.Available() {
 			out := results(c.queries, c.k)
 			s.Kernel = k
-			if err := s.Run(par.WithThreads(t.Context(), 5-i), queries, func(int) bool { return true }, out); err != nil {
+			if err := s.Run(par.WithThreads(t.Context(), 5-i), nil, out); err != nil {
 				t.Fatal(err)
 			}
 			if !slices.Equal(out.Rows, want) {

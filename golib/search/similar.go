@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"linevec/golib/graph"
 	"linevec/golib/kernel"
@@ -18,49 +19,91 @@ type Vectors struct {
 	Unit  bool        // every row has length 1 or 0, so none need be measured
 }
 
-// Similar finds, for each query, the other rows of greatest cosine. A row of zeros has cosine 0
-// with every row.
+// Similar finds, for each query, the other rows of its type that have the greatest cosine. A row
+// of zeros has cosine 0 with every row.
 func (m Vectors) Similar(ctx context.Context, k *kernel.Kernel, queries []int32, out Results) error {
-	vectors, dim := m.Data, m.Dim
-	if dim < 1 || len(vectors)%dim != 0 {
-		return fmt.Errorf("%d values are not rows of %d", len(vectors), dim)
-	}
-	n := len(vectors) / dim
-	if err := errors.Join(m.Types.Check(n), out.Check(queries, n)); err != nil {
+	n, err := m.rows()
+	if err := errors.Join(err, m.Types.Check(n), out.Check(len(queries)), CheckRows(queries, n)); err != nil {
 		return err
 	}
-	row := func(v int) []float32 { return vectors[v*dim:][:dim] }
-	s := Search{
-		Kernel: k, Dim: dim,
-		Query: func(v int, vector []float32) { unit(vector, row(v)) },
-		Fill: func(b *Block, first int) {
-			for i := range b.Rows {
-				b.Rows[i] = &vectors[(first+i)*dim]
+	s := m.search(k)
+	s.Query = func(i int, vector []float32) { unit(vector, m.row(int(queries[i]))) }
+	s.Skip = func(i, candidate int) bool { return candidate == int(queries[i]) }
+	for _, own := range m.Types.Over(n) {
+		s.From, s.To = own.Lo, own.Hi
+		if err := s.Run(ctx, func(i int) bool { return own.Has(int(queries[i])) }, out); err != nil {
+			return err
+		}
+	}
+	clamp(out)
+	return nil
+}
+
+// Nearest finds the rows of greatest cosine with each of the query vectors, whatever their type.
+// Unless they are nil, among lists the only rows to search, and own has for each query a row to
+// leave out, or −1.
+func (m Vectors) Nearest(ctx context.Context, k *kernel.Kernel, queries []float32, own, among []int32, out Results) error {
+	n, err := m.rows()
+	if err != nil {
+		return err
+	}
+	count := len(queries) / m.Dim
+	if len(queries)%m.Dim != 0 || own != nil && len(own) != count {
+		return fmt.Errorf("each query must have %d values, and one row of its own if any has", m.Dim)
+	}
+	if at := slices.IndexFunc(queries, func(x float32) bool { return x-x != 0 }); at >= 0 {
+		return fmt.Errorf("vectors must be finite, got %g in row %d", queries[at], at/m.Dim)
+	}
+	if err := errors.Join(out.Check(count), CheckCandidates(among, n)); err != nil {
+		return err
+	}
+	s := m.search(k)
+	s.To, s.Among = n, among
+	s.Query = func(i int, vector []float32) { unit(vector, queries[i*m.Dim:][:m.Dim]) }
+	s.Skip = func(i, candidate int) bool { return own != nil && candidate == int(own[i]) }
+	err = s.Run(ctx, nil, out)
+	clamp(out)
+	return err
+}
+
+func (m Vectors) rows() (int, error) {
+	if m.Dim < 1 || len(m.Data)%m.Dim != 0 {
+		return 0, fmt.Errorf("%d values are not rows of %d", len(m.Data), m.Dim)
+	}
+	return len(m.Data) / m.Dim, nil
+}
+
+func (m Vectors) row(v int) []float32 { return m.Data[v*m.Dim:][:m.Dim] }
+
+// search scores a row by its product with the query, over its own length.
+func (m Vectors) search(k *kernel.Kernel) Search {
+	return Search{
+		Kernel: k, Dim: m.Dim,
+		Fill: func(b *Block) {
+			for i, v := range b.Of {
+				b.Rows[i] = &m.Data[int(v)*m.Dim]
 			}
 			if m.Unit {
 				return
 			}
 			for i, square := range b.Dotter.Squares(b.Rows) {
 				if b.Scale[i] = 1 / float32(math.Sqrt(float64(square))); !(square > 1e-30 && square < 1e30) {
-					scratch := b.Scratch[i*dim:][:dim]
-					unit(scratch, row(first+i))
+					scratch := b.Scratch[i*m.Dim:][:m.Dim]
+					unit(scratch, m.row(int(b.Of[i])))
 					b.Rows[i], b.Scale[i] = &scratch[0], 1
 				}
 			}
 		},
 	}
-	for _, own := range m.Types.Over(n) {
-		s.From, s.To = own.Lo, own.Hi
-		if err := s.Run(ctx, queries, own.Has, out); err != nil {
-			return err
-		}
-	}
+}
+
+// clamp brings back the cosines that rounding has taken past ±1.
+func clamp(out Results) {
 	for i, score := range out.Scores {
 		if out.Rows[i] >= 0 {
-			out.Scores[i] = min(max(score, -1), 1) // rounding can pass them
+			out.Scores[i] = min(max(score, -1), 1)
 		}
 	}
-	return nil
 }
 
 // unit sets out to row at length 1, however large or small its values. Zeros stay so.

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from linevec import LINE, Graph
 from linevec._graph.ids import Ids
-from linevec._model.similar import most_similar
+from linevec._model.similar import Space, most_similar
 
 
 def random_graph(n=300, **how):
@@ -42,9 +42,9 @@ def test_a_result_depends_on_neither_the_batch_nor_the_threads():
 
 def test_ties_go_to_the_first_row_and_scale_does_not_matter():
     vectors = np.array(
-        [[1, 0], [0, 0], [2.0**100, 0], [2.0**-100, 0], [-1, 0], [np.nan, 0], [4, 0]]
+        [[1, 0], [0, 0], [2.0**100, 0], [2.0**-100, 0], [-1, 0], [np.nan, 0], [4, 0]], np.float32
     )
-    ids, scores = most_similar(Ids(list("abcdefg")), vectors, "g", 9)
+    ids, scores = most_similar(Space(Ids(list("abcdefg")), vectors), "g", 9)
     assert ids.tolist() == list("acdbe")
     assert scores.tolist() == [1, 1, 1, 0, -1]
 
@@ -53,8 +53,8 @@ def test_ties_go_to_the_first_row_and_scale_does_not_matter():
 @pytest.mark.parametrize(("depth", "weight"), [(1, 1), (3, 1.5)])
 def test_scores_are_the_objective_plus_the_prior(order, depth, weight):
     graph = random_graph(directed=True)
-    model = fit(graph, order=order, depth=depth)
-    u, first = (model._model.vertex, model.n_components // 2 * (order == "both"))
+    model = fit(graph, order=order, depth=depth, balance=False)
+    u, first = model._model.vertex, model.n_components // 2 * (order == "both")
     c = u if order == 1 else np.hstack([u[:, :first], model.context_])
     degree = graph.adjacency.sum(axis=0) + graph.adjacency.sum(axis=1)
     expected = weight * u @ c.T / (1 + (order == "both")) + 0.75 * np.log(degree / degree.mean())

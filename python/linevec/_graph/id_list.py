@@ -106,10 +106,20 @@ class IdList:
             places = np.minimum((ids - low).view(np.uint64), np.uint64(len(table) - 1))
             return np.asarray(table.take(places.view(np.int64)))
         index = self._hashed_objects if ids.dtype == object else self._hashed
-        if len(ids) == 1 and type(one := ids.item()) in (int, str):  # spares building an index
-            return np.array([index.get_loc(one) if one in index else -1], np.int64)
+        if len(ids) == 1 and type(one := ids.item()) in (int, str):
+            return np.array([self.position(one)])
         wanted = _pandas_index(ids.astype(index.dtype, copy=False))
         return np.asarray(hashing(lambda: index.get_indexer(wanted)), np.int64)
+
+    def position(self, id_: int | str) -> int:
+        """`find` for one id, in a tenth of the time."""
+        if isinstance(id_, int) and self._table is not None:
+            place, table = id_ - int(self._table[0]), self._table[1]
+            return int(table.item(place)) if 0 <= place < len(table) else -1
+        try:
+            return int(self._hashed.get_loc(id_))
+        except KeyError:
+            return -1
 
     @cached_property
     def _table(self) -> tuple[np.int64, NDArray[np.int64]] | None:

@@ -16,6 +16,7 @@ from .id_list import IdList, Text, other_spelling, read_only
 
 SIDES = "source", "target"  # the types of a bipartite graph
 NODE = "node"  # what the vertices of a plain graph are called
+_USUAL = int, str, np.int64
 
 
 class Ids:
@@ -154,6 +155,8 @@ class Ids:
 
     def find(self, ids: Any, side: str | None = None) -> NDArray[np.int64]:
         """Each id's row, or -1 if it is unknown. One id gives an array of shape ()."""
+        if type(ids) in _USUAL and (side is not None or not self.shared):
+            return np.array(self._row(int(ids) if type(ids) is np.int64 else ids, side))
         if self.is_single(ids):
             return self.find([ids[()] if isinstance(ids, np.ndarray) else ids], side).reshape(())
         column = id_column(ids, "ids")
@@ -161,6 +164,8 @@ class Ids:
 
     def rows(self, ids: Any, side: str | None = None) -> NDArray[np.int64]:
         """`find`, but an unknown id is a KeyError."""
+        if type(ids) in _USUAL and (row := self.find(ids, side)).item() >= 0:
+            return row
         if self.is_single(ids):
             return self.rows([ids[()] if isinstance(ids, np.ndarray) else ids], side).reshape(())
         column = id_column(ids, "ids")
@@ -170,6 +175,14 @@ class Ids:
             count = f" ({len(unknown):,} of the {len(rows):,} given are unknown)"
             raise KeyError(self.explain(unknown.item(0), side) + count * (len(unknown) > 1))
         return rows
+
+    def _row(self, id_: int | str, side: str | None) -> int:
+        """`look_up` for one id. A single query would spend much of its time in that."""
+        for name in self.entities if side is None and self.types else (side,):
+            at = self.index(name)
+            if (position := self.lists[at].position(id_)) >= 0:
+                return self.bounds[at] + position
+        return -1
 
     def look_up(self, ids: NDArray[Any], side: str | None) -> NDArray[np.int64]:
         """`find` for an array of int64 or objects."""

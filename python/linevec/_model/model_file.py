@@ -3,7 +3,7 @@
 import json
 import numbers
 import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,10 +11,8 @@ from .. import _native
 from .._graph import file as graph_file
 from .._graph.graph import data_of, graph_of
 from .._native import abi
+from .model import Model
 from .settings import Settings, layout, parameters
-
-if TYPE_CHECKING:
-    from .model import Model
 
 
 def portable(settings: Settings, options: abi.Options) -> Settings:
@@ -24,26 +22,30 @@ def portable(settings: Settings, options: abi.Options) -> Settings:
     return Settings(**vars(settings) | {"random_state": options.seed})
 
 
-def write(path: _native.StrPath, model: Model, settings: Settings) -> None:
+def save(path: _native.StrPath, model: Model, settings: Settings | None = None) -> None:
+    """Write the model, with other parameters than those of its fit if they are given."""
     c = model.c()
     c.options, c.loss_points = model.options, len(model.loss_curve)
     c.loss[: c.loss_points] = model.loss_curve.tolist()
-    given = json.dumps(vars(portable(settings, model.options)), default=_plain)
+    given = json.dumps(vars(portable(settings or model.settings, model.options)), default=_plain)
     graph_file.save(path, data_of(model.graph), c, given.encode())
 
 
-def read(path: _native.StrPath, mmap: bool) -> dict[str, Any]:
-    """The fields of a Model."""
+def load(path: _native.StrPath, mmap: bool = False) -> Model:
     saved = _native.read_saved(path, "model", mmap)
     graph = graph_of(graph_file.restore(saved))
-    fields = {"vertex": saved.arrays["embedding"], "context": None, "whitening": None}
+    fields: dict[str, Any] = {
+        "vertex": saved.arrays["embedding"],
+        "context": None,
+        "whitening": None,
+    }
     fields |= {name: saved.arrays[name] for name in layout(saved.options, graph.n_nodes)}
     # A parameter that was not saved, as none is from C, has the value that the fit used.
     given = parameters(saved.options) | saved.header.get("parameters", {})
     del given["kernel"]
     settings = Settings(**{name: tuple(v) if type(v) is list else v for name, v in given.items()})
     loss = np.array(saved.arrays["loss_curve"])
-    return dict(fields, options=saved.options, settings=settings, graph=graph, loss_curve=loss)
+    return Model(settings, saved.options, graph, loss_curve=loss, **fields)
 
 
 def _plain(value: Any) -> object:

@@ -148,7 +148,8 @@ def _cells(column: pa.Array, delimiter: str) -> pa.Array:
         starts = np.arange(0, len(numbers) + 1, column.type.list_size)
         return pc.binary_join(pa.LargeListArray.from_arrays(starts, numbers), _text(delimiter))
     cells = column.cast(pa.large_string())
-    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+    kind = column.type
+    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return cells
     formula = pc.match_substring_regex(cells, f"^{_FORMULA}")
     if pc.any(formula).as_py():

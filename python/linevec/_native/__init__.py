@@ -1,9 +1,9 @@
 """The C interface, and the conventions of calling it."""
 
 from . import abi
-from .calling import call, call_quick, check_memory, produce
+from .calling import call, call_quick, caller, check_memory, produce
 from .checks import check_count, check_flag, is_integer
-from .config import kernel, show_config
+from .config import forced_kernel, kernel, show_config
 from .errors import Mention, OptionError
 from .files import StrPath, c_path, check_writable, is_stream, kind_of, local_path, output
 from .loading import library
@@ -21,10 +21,12 @@ __all__ = [
     "c_path",
     "call",
     "call_quick",
+    "caller",
     "check_count",
     "check_flag",
     "check_memory",
     "check_writable",
+    "forced_kernel",
     "is_integer",
     "is_stream",
     "kernel",

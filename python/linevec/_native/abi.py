@@ -117,6 +117,7 @@ class Graph(Struct):
         ("relation_count", ctypes.c_int64),
         ("relations", ctypes.POINTER(Relation)),
         ("relation", ctypes.c_int64),
+        ("from_target", ctypes.c_int64),
     )
 
 
@@ -214,6 +215,8 @@ class Exclusions(Struct):
         ("edges", ctypes.POINTER(Graph)),
         ("count", ctypes.c_int64),
         ("vertices", buffer("int32")),
+        ("candidate_count", ctypes.c_int64),
+        ("candidates", buffer("int32")),
     )
 
 
@@ -467,6 +470,22 @@ PROTOTYPES: dict[str, list[Any]] = {
         buffer("int32"),  # rows
         buffer("float32"),  # scores
     ],
+    "linevec_nearest": [
+        ctypes.POINTER(Call),  # call
+        buffer("float32"),  # vectors
+        ctypes.c_int64,  # vertices
+        ctypes.c_int64,  # dim
+        ctypes.c_int64,  # unit
+        buffer("uint8"),  # kernel
+        ctypes.c_int64,  # candidate_count
+        buffer("int32"),  # candidates
+        ctypes.c_int64,  # count
+        buffer("float32"),  # queries
+        buffer("int32"),  # own
+        ctypes.c_int64,  # k
+        buffer("int32"),  # rows
+        buffer("float32"),  # scores
+    ],
     "linevec_score_edges": [
         ctypes.POINTER(Call),  # call
         ctypes.POINTER(Graph),  # graph
@@ -475,6 +494,14 @@ PROTOTYPES: dict[str, list[Any]] = {
         buffer("int32"),  # source
         buffer("int32"),  # target
         buffer("float32"),  # scores
+    ],
+    "linevec_scoring_vectors": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Graph),  # graph
+        ctypes.POINTER(Model),  # model
+        buffer("int64"),  # width
+        buffer("float32"),  # queries
+        buffer("float32"),  # items
     ],
     "linevec_recommend": [
         ctypes.POINTER(Call),  # call
@@ -498,6 +525,21 @@ PROTOTYPES: dict[str, list[Any]] = {
         buffer("uint8"),  # inward
         ctypes.c_int64,  # count
         buffer("float32"),  # out
+    ],
+    "linevec_recommend_new": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Graph),  # graph
+        ctypes.POINTER(Model),  # model
+        ctypes.POINTER(Exclusions),  # exclude
+        ctypes.c_int64,  # edges
+        buffer("int32"),  # added
+        buffer("int32"),  # known
+        buffer("float64"),  # weight
+        buffer("uint8"),  # inward
+        ctypes.c_int64,  # count
+        ctypes.c_int64,  # k
+        buffer("int32"),  # rows
+        buffer("float32"),  # scores
     ],
     "linevec_output_check": [
         ctypes.POINTER(Call),  # call

@@ -5,6 +5,7 @@ import itertools
 import operator
 import threading
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -89,6 +90,11 @@ def call(
         raise
     if status[0]:
         raise exception(status[0], block)
+
+
+def caller(multiplications: float) -> Callable[..., object]:
+    """The way to call Go for that much work. Starting a thread would outlast a little."""
+    return call if multiplications > 2**26 else call_quick
 
 
 def _start(thread: threading.Thread) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 def is_integer(value: object) -> bool:
     """Python's or NumPy's, and not a bool."""
-    return isinstance(value, numbers.Integral) and not isinstance(value, bool)
+    return isinstance(value, (int, numbers.Integral)) and not isinstance(value, bool)
 
 
 def check_count(name: str, value: Any, least: int = 1) -> int:

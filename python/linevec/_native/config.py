@@ -25,6 +25,11 @@ def kernel() -> str:
     return wanted.lower() or available[0]
 
 
+def forced_kernel() -> bytes:
+    """Empty for the fastest. Go checks the name, which spares a small call a second one."""
+    return os.fsencode(os.environ.get("LINEVEC_KERNEL", ""))[:15]
+
+
 def show_config() -> None:
     """Print the versions, the processor, and the kernel in use.
 

@@ -19,10 +19,11 @@ from .._graph.columns import id_column
 from .._graph.graph import as_graph, data_of, unwrapped
 from .._graph.id_list import other_spelling
 from .._graph.ids import Ids
+from .._model.extend import embed
 from .._model.model import Vectors
 from . import encoder_cache as _encoder_cache
 from .encoder_table import Table, find
-from .estimator import LINE
+from .estimator import LINE, model_of
 
 _EDGE_FEATURES: dict[str, Callable[[Vectors, Vectors], Any]] = {
     "hadamard": lambda u, v: u * v,
@@ -73,7 +74,7 @@ class NodeEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     Examples
     --------
-    >>> from linevec import LINE, Graph
+    >>> from linevec import LINE, model_of, Graph
     >>> graph = Graph.from_edges(["a", "b", "c"], ["b", "c", "a"])
     >>> NodeEncoder(LINE(8, random_state=0), graph).fit_transform([["a", "b"], ["c", "a"]]).shape
     (2, 16)
@@ -128,10 +129,10 @@ class NodeEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             self._report_unknown(ids, at, column, side, find(ids, column, side))
 
         if frozen:
-            self.embedder_ = _encoder_cache.sharing(copy.copy(embedder), embedder._model)
+            self.embedder_ = _encoder_cache.sharing(copy.copy(embedder), model_of(embedder))
         else:
             self.embedder_ = _encoder_cache.fitted(embedder, graph, self.memory)
-        self._table = Table.of(self.embedder_._model)
+        self._table = Table.of(model_of(self.embedder_))
         return self
 
     def transform(self, X: Any) -> Vectors:
@@ -181,7 +182,7 @@ class NodeEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         table, n_jobs = self._table, self.embedder_.n_jobs
         data, edges = data_of(table.model.graph), (unwrapped(source), target, weight)
         new = arrivals(data, edges, relation, side, attributes, ids, n_jobs, repeats=True)
-        vectors = table.model.embed_new(new, n_jobs)
+        vectors = embed(table.model, new, n_jobs)
         for name in data.ids.types or [None]:
             placed = np.equal(new.sides, name) & vectors.any(axis=1)
             table = table.adding(new.ids[placed], vectors[placed], name)

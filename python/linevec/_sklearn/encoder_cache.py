@@ -19,7 +19,7 @@ from .. import __version__
 from .._graph.graph import Graph, data_of
 from .._model.model import Model
 from .._native.config import kernel
-from .estimator import LINE
+from .estimator import LINE, model_of, settings_of, with_model
 
 _MAX_MODELS = 32
 _MAX_BYTES = 2**30
@@ -34,7 +34,7 @@ def fitted(embedder: LINE, graph: Graph, memory: Any) -> LINE:
     memory = check_memory(os.fspath(memory) if isinstance(memory, os.PathLike) else memory)
     if embedder.random_state is None:  # asks for a different result each time
         return clone(embedder).fit(graph)  # type: ignore[no-any-return]
-    embedder._settings()  # checks the parameters that the key leaves out, too
+    settings_of(embedder)  # checks the parameters that the key leaves out, too
     decisive = embedder.get_params() | {"n_jobs": None, "verbose": None}
     key = joblib.hash(
         (__version__, repr(type(embedder)), decisive, kernel(), data_of(graph).fingerprint)
@@ -51,7 +51,7 @@ def sharing(embedder: LINE, model: Model) -> LINE:
     locked = {id(array): np.asarray(array.data.toreadonly()) for array in arrays.values()}
     view = copy.copy(model)
     vars(view).update({name: locked[id(array)] for name, array in arrays.items()})
-    return embedder._adopt(view)
+    return with_model(embedder, view)
 
 
 def clear() -> None:
@@ -61,8 +61,7 @@ def clear() -> None:
 
 def _train(key: str, embedder: LINE, graph: Graph) -> Model:
     """joblib.Memory files the result under `key`."""
-    model: Model = clone(embedder).fit(graph)._model
-    return model
+    return model_of(clone(embedder).fit(graph))
 
 
 def _once(key: object, train: Callable[[], Model]) -> Model:

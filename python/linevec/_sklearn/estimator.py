@@ -13,11 +13,12 @@ from .._graph.arrivals import arrivals
 from .._graph.convert import is_networkx
 from .._graph.graph import Graph, as_graph, data_of, unwrapped
 from .._graph.matrices import column_rows
-from .._model import exports
+from .._model import exports, extend, model_file, recommend, similar
+from .._model.asking import ask, check_side, finder, settle
 from .._model.fit import train
 from .._model.model import Model, Vectors
+from .._model.ranking import Ranked
 from .._model.settings import Settings, defaults, paper, parameters
-from .._model.similar import Ranked
 from .._model.update import new_edges, update
 from .._model.vectors import write_vectors
 from .._native import StrPath
@@ -146,9 +147,9 @@ weight_decay_, kernel_
 
     def fit(self, X: Any, y: None = None) -> LINE:
         """Embed X: a Graph, the path of one, a networkx graph, or a square adjacency matrix."""
-        settings = self._settings()
+        settings = settings_of(self)
         previous = getattr(self, "_model", None) if self.warm_start else None
-        self._adopt(train(as_graph(X, self.n_jobs, self.verbose), settings, previous))
+        with_model(self, train(as_graph(X, self.n_jobs, self.verbose), settings, previous))
         if set(map(type, getattr(X, "columns", ()))) == {str}:
             validate_data(self, X, skip_check_array=True)  # keeps a frame's column names
         return self
@@ -177,7 +178,7 @@ weight_decay_, kernel_
         if not self.__sklearn_is_fitted__():
             return self.fit(X)
         more = new_edges(X, self.graph_, self.n_jobs, self.verbose)
-        return self._adopt(update(self._model, more, self.n_jobs, self.verbose))
+        return with_model(self, update(self._model, more, self.n_jobs, self.verbose))
 
     def fit_transform(self, X: Any, y: None = None) -> Vectors:
         """Fit, and return a copy of `embedding_`."""
@@ -189,7 +190,7 @@ weight_decay_, kernel_
         X is dense or sparse, of shape (n_new, n_nodes), with its columns in the order of `nodes_`
         or labelled with those ids. For the vectors of fitted vertices, use `vectors`.
         """
-        model = self._fitted()
+        model = model_of(self)
         if isinstance(X, (Graph, str, os.PathLike)) or is_networkx(X):
             raise TypeError(
                 f"transform takes rows of edge weights, got a {type(X).__name__}: use embed_new "
@@ -200,7 +201,7 @@ weight_decay_, kernel_
             X = check_array(X, ensure_non_negative=True)[:, np.argsort(rows)]
         else:
             X = validate_data(self, X, reset=False, accept_sparse="csr", ensure_non_negative=True)
-        return model.transform(X, self.n_jobs)
+        return extend.transform(model, X, self.n_jobs)
 
     def embed_new(
         self,
@@ -239,9 +240,10 @@ weight_decay_, kernel_
         vectors : float32 array of shape (n_new, n_components)
             In the same space as `embedding_`.
         """
-        model, edges = self._fitted(), (unwrapped(source), target, weight)
+        model, edges = model_of(self), (unwrapped(source), target, weight)
+        check_side(model.ids, side)
         new = arrivals(data_of(model.graph), edges, relation, side, attributes, ids, self.n_jobs)
-        return new.ids, model.embed_new(new, self.n_jobs)
+        return new.ids, extend.embed(model, new, self.n_jobs)
 
     def vectors(self, ids: Any, side: str | None = None) -> Vectors:
         """The rows of one id or of several.
@@ -249,32 +251,101 @@ weight_decay_, kernel_
         `side` names their type, and is needed if two types have an id in common. Those of a
         bipartite graph are "source" and "target".
         """
-        return self._fitted().vectors(ids, side)
+        model = model_of(self)
+        check_side(model.ids, side)
+        return model.embedding.take(model.ids.rows(ids, side), axis=0)
 
-    def most_similar(self, ids: Any, k: int = 10, side: str | None = None) -> Ranked:
+    def most_similar(
+        self,
+        ids: Any = None,
+        k: int = 10,
+        side: str | None = None,
+        *,
+        vectors: Any = None,
+        among: str | None = None,
+        candidates: Any = None,
+        handle_unknown: str = "error",
+    ) -> Ranked:
         """The k other vertices of greatest cosine, by exact search.
 
-        They are of the query's own type.
+        Parameters
+        ----------
+        ids : one id, or a column of them
+        k : int, default 10
+        side : str, optional
+            The type of the queries, as for `vectors`.
+        vectors : array of shape (n_components,) or (n, n_components), optional
+            Queries in place of `ids`, such as those of `embed_new`. Their length does not matter.
+        among : str, optional
+            The type of the results and of `candidates`. By default it is the query's own.
+        candidates, handle_unknown : optional
+            As for `recommend`.
 
         Returns
         -------
-        ids, scores : arrays of shape (len(ids), k), or (k,) for one id
-            Best first, and in the order of `nodes_` among equals. k is cut to the number of
-            other vertices.
+        ids, scores : arrays of shape (n, k), or (k,) for one query
+            As for `recommend`, and in the order of `nodes_` among equals.
+
+        Examples
+        --------
+        >>> from linevec import Graph, LINE
+        >>> model = LINE(8, random_state=0).fit(Graph.from_edges([*"abc"], [*"bcd"]))
+        >>> model.most_similar(vectors=model.vectors("c"), k=1)[0].tolist()
+        ['c']
         """
-        return self._fitted().most_similar(ids, k, side, self.n_jobs)
+        model = model_of(self)
+        return similar.most_similar(
+            similar.Space(model.ids, model.embedding, bool(model.options.normalize)),
+            ids,
+            k,
+            side,
+            self.n_jobs,
+            vectors=vectors,
+            among=among,
+            candidates=candidates,
+            handle_unknown=handle_unknown,
+        )
 
     def score_edges(
-        self, source: Any, target: Any, side: str | None = None, *, relation: Any = None
+        self,
+        source: Any,
+        target: Any,
+        side: str | None = None,
+        *,
+        relation: Any = None,
+        handle_unknown: str = "error",
     ) -> Vectors:
         """How likely each edge is: an estimate of ln p(target | source), up to a constant.
 
         This is the trained product of the two ends, averaged over the orders and times 1.5 at a
-        depth above 1, plus 0.75·ln(the target's degree), which negative sampling takes out.
-        Either argument may be one id. `side` and `relation` are as for `recommend`, with
-        `source` in the place of its `ids`.
+        depth above 1, plus 0.75·ln(the target's popularity), which negative sampling takes out.
+        Either argument may be one id. `side` and `relation` are as for `recommend`, with `source`
+        in the place of its `ids`. With `handle_unknown="ignore"`, an unknown end scores NaN.
         """
-        return self._fitted().score_edges(source, target, side, self.n_jobs, relation)
+        model, find = model_of(self), finder(handle_unknown)
+        asked = ask(data_of(model.graph), source, side, relation, find)
+        return recommend.score_edges(model, asked, target, find, self.n_jobs)
+
+    def scoring_vectors(
+        self, side: str | None = None, *, relation: Any = None
+    ) -> tuple[Vectors, Vectors]:
+        """Vectors whose inner product is `score_edges`, for an index such as faiss or pgvector.
+
+        Returns
+        -------
+        queries, items : float32 arrays of shape (n_nodes, n_components + 1)
+            Row k belongs to `nodes_[k]`. `queries[i] @ items[j]` is the score of the edge from i
+            to j, with the same `side` and `relation`. Where that is -inf, it is -1e30.
+
+        Examples
+        --------
+        >>> from linevec import Graph, LINE
+        >>> model = LINE(8, random_state=0).fit(Graph.from_edges([0, 1], [1, 2]))
+        >>> queries, items = model.scoring_vectors()
+        >>> bool(abs(queries[0] @ items[2] - model.score_edges(0, 2)) < 1e-5)
+        True
+        """
+        return recommend.scoring_vectors(model_of(self), side, relation, self.n_jobs)
 
     def recommend(
         self,
@@ -284,6 +355,8 @@ weight_decay_, kernel_
         side: str | None = None,
         *,
         relation: Any = None,
+        candidates: Any = None,
+        handle_unknown: str = "error",
     ) -> Ranked:
         """The k new neighbours of highest `score_edges`, by exact search.
 
@@ -297,25 +370,95 @@ weight_decay_, kernel_
             The relation's fitted edges are left out, and also these ids or this graph's edges.
             False leaves out no edge.
         side : str, optional
-            The type of `ids`. If types share ids, the relation's source type is assumed.
+            The type of `ids`. If types share ids, the relation's source type is assumed. Where
+            directed edges join one type, "target" asks who will link to `ids`.
         relation : str or (source type, relation, target type), optional
             The kind of edge to recommend. Needed if that type has several, attributes aside.
+        candidates : ids, optional
+            The only vertices to offer. The time follows their number. Unknown ids are passed over.
+        handle_unknown : {"error", "ignore"}, default "error"
+            Whether an unknown id in `ids` is a KeyError, or has no results.
 
         Returns
         -------
         ids, scores : arrays of shape (len(ids), k), or (k,) for one id
             Best first. A row with too few candidates ends in None and -inf; for one id it is
             shorter instead. k is cut to the number of vertices that could be offered.
+
+        Examples
+        --------
+        >>> from linevec import Graph, LINE
+        >>> model = LINE(8, random_state=0).fit(Graph.from_edges([*"abc"], [*"bcd"]))
+        >>> model.recommend("a", candidates=["b", "c"])[0].tolist()
+        ['c']
         """
-        return self._fitted().recommend(ids, k, exclude, side, self.n_jobs, relation)
+        model = model_of(self)
+        data = data_of(model.graph)
+        asked = ask(data, ids, side, relation, finder(handle_unknown))
+        leave = recommend.exclusions(
+            data, asked.relation, asked.other, exclude, candidates, self.n_jobs
+        )
+        hits = recommend.recommend(model, asked, k, leave, self.n_jobs)
+        return hits.named(data.ids, asked.rows.ndim == 0)
+
+    def recommend_new(
+        self,
+        source: Any = None,
+        target: Any = None,
+        weight: Any = None,
+        k: int = 10,
+        *,
+        exclude: Any = None,
+        side: str | None = None,
+        relation: Any = None,
+        candidates: Any = None,
+        attributes: Any = None,
+        ids: Any = None,
+    ) -> tuple[NDArray[Any], NDArray[Any], Vectors]:
+        """`recommend` for vertices outside the fit, from their edges. The model does not change.
+
+        A vertex with no fitted neighbour is offered the most popular, and is named in a warning.
+
+        Parameters
+        ----------
+        source, target, weight, attributes, ids
+            As for `embed_new`. A vertex is not offered the other ends of these edges.
+        k, exclude, side, relation, candidates : optional
+            As for `recommend`, but `exclude` takes no Graph. `side` is the one type to answer
+            for. Otherwise new sources come first, and then new targets.
+
+        Returns
+        -------
+        new_ids : array of shape (n_new,)
+            In order of first appearance.
+        ids, scores : arrays of shape (n_new, k)
+
+        Examples
+        --------
+        >>> from linevec import Graph, LINE
+        >>> plays = Graph.from_edges(["ann", "ann", "bo"], ["jazz", "soul", "soul"], bipartite=True)
+        >>> model = LINE(8, random_state=0).fit(plays)
+        >>> new, offered, scores = model.recommend_new(["cy"], ["soul"])
+        >>> new.tolist(), offered[:, 0].tolist()
+        (['cy'], ['jazz'])
+        """
+        model, edges = model_of(self), (unwrapped(source), target, weight)
+        data = data_of(model.graph)
+        asked, side, from_target = settle(data, side, relation)
+        key = asked.key if data.relations else None
+        new = arrivals(data, edges, key, side, attributes, ids, self.n_jobs)
+        names, hits = recommend.recommend_new(
+            model, new, asked, from_target, k, exclude, candidates, self.n_jobs
+        )
+        return names, *hits.named(data.ids)
 
     def to_frame(self) -> pd.DataFrame:
         """The embedding as a pandas frame, indexed by id."""
-        return exports.to_frame(self._fitted().ids, self.embedding_)
+        return exports.to_frame(model_of(self).ids, self.embedding_)
 
     def to_keyed_vectors(self) -> Any:
         """The embedding as gensim's KeyedVectors."""
-        return exports.to_keyed_vectors(self._fitted().ids, self.embedding_)
+        return exports.to_keyed_vectors(model_of(self).ids, self.embedding_)
 
     def save_vectors(self, path: StrPath, format: str = "auto") -> None:
         """Write the ids and the embedding to a file, for `read_vectors` and for other tools.
@@ -327,11 +470,11 @@ weight_decay_, kernel_
             The last two are word2vec's, which keep no types of vertex and no id with a space.
             "auto" goes by the suffix: .bin is "binary", and an unknown one is "text".
         """
-        write_vectors(path, self._fitted().ids, self.embedding_, format, self.n_jobs)
+        write_vectors(path, model_of(self).ids, self.embedding_, format, self.n_jobs)
 
     def save(self, path: StrPath) -> None:
         """Write the parameters, the fitted arrays and the graph to one file, atomically."""
-        self._fitted().save(path, self._settings())
+        model_file.save(path, model_of(self), settings_of(self))
 
     @classmethod
     def load(cls, path: StrPath, *, mmap: bool = False) -> LINE:
@@ -351,44 +494,28 @@ weight_decay_, kernel_
         >>> LINE.load("path.model").embedding_.shape
         (3, 8)
         """
-        model = Model.load(path, mmap)
-        return cls(**vars(model.settings))._adopt(model)
+        model = model_file.load(path, mmap)
+        return with_model(cls(**vars(model.settings)), model)
 
     @property
     def embedding_(self) -> Vectors:
-        return self._fitted().embedding
+        return model_of(self).embedding
 
     @property
     def nodes_(self) -> NDArray[Any]:
-        return self._fitted().ids.values
+        return model_of(self).ids.values
 
     @property
     def graph_(self) -> Graph:
-        return self._fitted().graph
+        return model_of(self).graph
 
     @property
     def context_(self) -> Vectors | None:
-        return self._fitted().context
+        return model_of(self).context
 
     @property
     def loss_curve_(self) -> NDArray[np.float64]:
-        return self._fitted().loss_curve
-
-    def _settings(self) -> Settings:
-        return Settings(**{name: getattr(self, name) for name in defaults()})
-
-    def _adopt(self, model: Model) -> LINE:
-        self._model = model
-        self.__dict__.pop("feature_names_in_", None)
-        self.n_features_in_, self._n_features_out = model.embedding.shape
-        for name, value in parameters(model.options).items():
-            if defaults().get(name) in ("auto", None):  # the fit chose it
-                setattr(self, f"{name}_", value)
-        return self
-
-    def _fitted(self) -> Model:
-        check_is_fitted(self)
-        return self._model
+        return model_of(self).loss_curve
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
@@ -398,3 +525,28 @@ weight_decay_, kernel_
         tags.input_tags.pairwise = tags.input_tags.sparse = tags.input_tags.positive_only = True
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
+
+
+# For the rest of the package. These are functions so that LINE has no public names for them.
+
+
+def settings_of(line: LINE) -> Settings:
+    """The parameters, checked."""
+    return Settings(**{name: getattr(line, name) for name in defaults()})
+
+
+def model_of(line: LINE) -> Model:
+    if not hasattr(line, "_model"):
+        check_is_fitted(line)  # raises scikit-learn's error, but is too slow for every query
+    return line._model
+
+
+def with_model(line: LINE, model: Model) -> LINE:
+    """Make the estimator fitted, and return it."""
+    line._model = model
+    vars(line).pop("feature_names_in_", None)
+    line.n_features_in_, line._n_features_out = model.embedding.shape
+    for name, value in parameters(model.options).items():
+        if defaults().get(name) in ("auto", None):  # the fit chose it
+            setattr(line, f"{name}_", value)
+    return line

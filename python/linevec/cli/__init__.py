@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from .. import __version__
-from . import _embed, _evaluate, _inspect, _reference, _update
+from . import _embed, _evaluate, _inspect, _reference, _serve, _update
 from ._advice import with_flags
 from ._common import Parser, UsageError, printable
 
@@ -59,7 +59,7 @@ def _run(argv: Sequence[str] | None) -> int:
     parser = Parser(prog="linevec", description="Turn a graph into vectors with LINE.")
     parser.add_argument("--version", action="version", version=f"linevec {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in _embed, _update, _evaluate, _inspect, _reference:
+    for module in _embed, _serve, _update, _evaluate, _inspect, _reference:
         module.register(commands)
     try:
         args = parser.parse_args(argv)

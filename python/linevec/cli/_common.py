@@ -14,7 +14,7 @@ lazy from numpy.typing import NDArray
 lazy from .._graph.id_list import other_spelling
 lazy from .._graph.ids import Ids
 lazy from .._graph.paths import expand
-lazy from .._model.model import Model
+lazy from .._model import model_file
 lazy from .._model.vectors import load_vectors
 lazy from .._native import check_writable, is_stream, kind_of, local_path
 
@@ -155,6 +155,6 @@ def find_written(ids: Ids, wanted: NDArray[Any], side: str | None = None) -> NDA
 def load_embedding(path: str, args: Args) -> tuple[Ids, NDArray[Any]]:
     """The ids and vectors of a saved model, or of a file of vectors."""
     if kind_of(path) == "model":
-        model = Model.load(path)
+        model = model_file.load(path)
         return model.ids, model.embedding
     return load_vectors(path, n_jobs=args.threads, verbose=args.verbose)

@@ -16,6 +16,7 @@ from ._common import (
     tell_written,
 )
 lazy from .._graph.graph import data_of
+lazy from .._model import model_file
 lazy from .._model.fit import train
 lazy from .._model.model import Model
 lazy from .._model.vectors import check_ids, output_format, write_vectors
@@ -57,7 +58,7 @@ def embed(args: Args) -> None:
     check_paths(_relations.inputs(args), [*outputs, args.save_model])
     check_paths([args.previous], outputs)  # a model may be updated in place
     check_output_format(args)
-    previous = None if args.previous is None else Model.load(args.previous)
+    previous = None if args.previous is None else model_file.load(args.previous)
 
     graph = _relations.read_graph(args)
     tell(args, f"read {graph!r}")
@@ -111,5 +112,5 @@ def write_outputs(args: Args, model: Model) -> None:
         )
         tell_written(args, f"{len(vectors):,} vectors of {vectors.shape[1]} values", args.output)
     if args.save_model is not None:
-        model.save(args.save_model)
+        model_file.save(args.save_model, model)
         tell_written(args, "the model", args.save_model)

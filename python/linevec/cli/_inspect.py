@@ -1,7 +1,6 @@
-"""linevec similar and linevec info."""
+"""linevec info."""
 
 import json
-import math
 import os
 from typing import Any
 
@@ -13,9 +12,7 @@ from ._common import (
     UsageError,
     add_command,
     add_threads,
-    at_least,
     check_paths,
-    find_written,
     load_embedding,
     printable,
 )
@@ -23,41 +20,18 @@ lazy from .. import _native
 lazy from .._graph.data import GraphData, Relation
 lazy from .._graph.graph import Graph, data_of
 lazy from .._graph.ids import SIDES, Ids
-lazy from .._model.model import Model
+lazy from .._model import model_file
 lazy from .._model.settings import parameters
-lazy from .._model.similar import most_similar
 lazy from .._native import show_config
 
 
 def register(commands: Any) -> None:
-    parser = add_command(commands, "similar", similar)
-    add_threads(parser)
-    add = parser.add_argument
-    add("vectors", help="a file of vectors, or a saved model")
-    add("ids", nargs="+", metavar="id", help="put -- before ids that start with a dash")
-    add("-k", type=at_least(1), default=10, help="results for each id (default: 10)")
-    add("--side", metavar="TYPE", help="the ids' type, such as source or target")
-
     parser = add_command(commands, "info", info)
     add_threads(parser)
     parser.add_argument(
         "file", nargs="?", help="edges, vectors, a checkpoint, or a saved graph or model"
     )
     _options.add_graph(parser)
-
-
-def similar(args: Args) -> None:
-    """Print the nearest vertices by cosine: query, id and score, split by tabs."""
-    check_paths([args.vectors])
-    ids, vectors = load_embedding(args.vectors, args)
-    rows = find_written(ids, np.array(args.ids, object), args.side)
-    if rows.min() < 0:
-        raise ValueError(f"{args.vectors}: {ids.explain(args.ids[rows.argmin()], args.side)}")
-    found = most_similar(ids, vectors, ids.values[rows], args.k, args.side, args.threads)
-    for query, nearest, scores in zip(args.ids, *found, strict=True):
-        for id_, score in zip(nearest.tolist(), scores.tolist(), strict=True):
-            if math.isfinite(score):
-                print(printable(query), printable(id_), f"{score:.4f}", sep="\t")
 
 
 def info(args: Args) -> None:
@@ -76,7 +50,7 @@ def info(args: Args) -> None:
 def _describe(path: str, args: Args) -> dict[str, object]:
     kind = _native.kind_of(path)
     if kind == "model":
-        model = Model.load(path)
+        model = model_file.load(path)
         return _graph_facts(model.graph) | {"kind": kind} | parameters(model.options)
     if kind == "checkpoint":
         return _checkpoint_facts(path)

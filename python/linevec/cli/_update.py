@@ -7,8 +7,8 @@ from . import _options, _relations
 from ._common import Args, add_command, add_threads, check_paths, output_path, tell
 from ._embed import add_vector_flags, check_output_format, write_outputs
 lazy from .._graph.graph import data_of
+lazy from .._model import model_file
 lazy from .._model import update as updating
-lazy from .._model.model import Model
 
 
 def register(commands: Any) -> None:
@@ -29,7 +29,7 @@ def update(args: Args) -> None:
     check_paths(_relations.inputs(args), [args.output, args.save_model])
     check_paths([args.model], [args.output])
     check_output_format(args)
-    model = Model.load(args.model)
+    model = model_file.load(args.model)
 
     fitted = model.graph
     directed = {relation.key for relation in data_of(fitted).relations if relation.directed}

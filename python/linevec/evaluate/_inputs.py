@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils import check_array, check_random_state
-from sklearn.utils.validation import check_is_fitted
 
 from .._graph.columns import id_column
 from .._graph.convert import edge_columns
@@ -15,6 +14,7 @@ from .._graph.data import GraphData
 from .._graph.graph import Graph, data_of
 from .._graph.ids import Ids
 from .._model.model import Model
+from .._sklearn.estimator import LINE, model_of
 
 
 class Embedding(NamedTuple):
@@ -42,10 +42,8 @@ def as_embedding(embedding: Any) -> Embedding:
                 f"got shape {vectors.shape}"
             )
         return Embedding(ids, vectors, None)
-    if hasattr(embedding, "fit"):
-        check_is_fitted(embedding)
-    model = getattr(embedding, "_model", embedding)
-    if not isinstance(getattr(model, "ids", None), Ids):
+    model = model_of(embedding) if isinstance(embedding, LINE) else embedding
+    if not isinstance(model, Model):
         raise TypeError(
             "embedding must be a fitted LINE or a pair (ids, vectors), "
             f"got {type(embedding).__name__}"

@@ -10,11 +10,15 @@ from sklearn.utils import gen_batches
 
 from .._graph.data import GraphData
 from .._graph.graph import Graph, data_of
+from .._graph.ids import Ids
+from .._model.asking import Asked, ask
 from .._model.model import Model
+from .._model.recommend import recommend, score_edges
+from .._model.similar import nearest
 from .._native import check_count
 from . import _edges
 from ._inputs import Embedding, as_embedding, check_test, check_train, generator
-from ._rank import Rows, best_allowed, nearest
+from ._rank import Rows, best_allowed
 from ._rankings import check_cuts, score_hits
 
 # As many pairs are drawn as there are test edges, within these bounds. At the lower one the draw
@@ -149,21 +153,23 @@ class _Task:
 
 class _ByModel:
     def __init__(self, task: _Task, model: Model, relation: Any, n_jobs: int | None) -> None:
-        self._task, self._model = task, model
-        self._how: dict[str, Any] = {"side": task.relation.source, "n_jobs": n_jobs}
-        if relation is not None:
-            self._how["relation"] = relation
+        self._task, self._model, self._relation, self._n_jobs = task, model, relation, n_jobs
+
+    def _ask(self, rows: Rows) -> Asked:
+        task, data = self._task, data_of(self._model.graph)
+        side = task.relation.source if data.ids.types else None
+        return ask(data, task.ids.values[rows], side, self._relation, Ids.rows)
 
     def score(self, source: Rows, target: Rows) -> NDArray[Any]:
-        nodes = self._task.ids.values
-        return self._model.score_edges(nodes[source], nodes[target], **self._how)
+        targets = self._task.ids.values[target]
+        return score_edges(self._model, self._ask(source), targets, Ids.rows, self._n_jobs)
 
     def top(self, queries: Rows, k: int) -> Rows:
-        ids = self._task.ids
-        offered, scores = self._model.recommend(ids.values[queries], k, **self._how)
-        rows, filled = np.full(offered.shape, -1), np.isfinite(scores)
-        rows[filled] = ids.find(offered[filled], self._task.relation.target)
-        return rows
+        rows = recommend(self._model, self._ask(queries), k, None, self._n_jobs).rows
+        filled = rows >= 0
+        offered = self._model.ids.values[rows[filled]]
+        rows[filled] = self._task.ids.find(offered, self._task.relation.target)
+        return rows.astype(np.int64)
 
 
 class _ByCosine:
@@ -186,7 +192,7 @@ class _ByCosine:
         targets = self._unit[self._task.targets.start : self._task.targets.stop]
 
         def search(some: Rows, count: int) -> Rows:
-            return nearest(targets, self._unit[queries[some]], count, self._n_jobs)[0]
+            return nearest(targets, self._unit[queries[some]], count, self._n_jobs, unit=True).rows
 
         return self._task.best_new(search, queries, k)
 

@@ -31,12 +31,3 @@ def best_allowed(search: Callable[[Rows, int], Rows], banned: csr_array, k: int)
         query, at = np.nonzero(allowed & (place < k))
         top[queries[query], place[query, at]] = ranked[query, at]
     return top
-
-
-def nearest(matrix: Any, queries: Any, k: int, n_jobs: int | None) -> tuple[Rows, None]:
-    top, step = [], max(1, 2**24 // len(matrix))
-    for start in range(0, len(queries), step):
-        scores = -queries[start : start + step] @ matrix.T
-        best = scores.argpartition(k - 1)[:, :k]
-        top.append(np.take_along_axis(best, np.take_along_axis(scores, best, 1).argsort(), 1))
-    return np.concatenate(top), None
