@@ -37,11 +37,11 @@ type recipe struct {
 
 var (
 	// In most graphs neighbours are alike, and walks find more of them.
-	forWalks = recipe{250, 5, 2, [2]float64{0.15, 0.2}, 0.4, 3.5, 0.01}
+	forWalks = recipe{250, 5, 2, [2]float64{0.18, 0.25}, 0.4, 4, 0.025}
 	// In a graph that two steps cover, as one of words, only the edges themselves say anything.
 	forDense = recipe{350, 12, 2, [2]float64{0.05, 0.03}, 0.15, 2.5, 0.01}
 	// A bipartite graph is mostly used to recommend, which gains from strong decay.
-	forChoices = recipe{700, 15, 4, [2]float64{0.1, 0.2}, 0.4, 3.5, 0.11}
+	forChoices = recipe{700, 15, 4, [2]float64{0.1, 0.2}, 0.4, 2.25, 0.1}
 	// Several relations serve both to recommend and to classify. Where one relation leads to another,
 	// smoothing does what walks would.
 	forRelations = recipe{500, 10, 4, [2]float64{0.1, 0.2}, 0.4, 3.5, 0.1}

@@ -108,7 +108,7 @@ func start(ctx context.Context, s *Shard) error {
 	})
 }
 
-// startVertex draws u uniformly from ±0.5/d and zeroes c. An isolated vertex is all zeros.
+// startVertex draws u and zeroes c. An isolated vertex is all zeros.
 func (s *Shard) startVertex(h half, v int, u, c []float32) {
 	if clear(c); s.Degree[v] > 0 {
 		s.startRow(h, v, u)
@@ -117,9 +117,13 @@ func (s *Shard) startVertex(h half, v int, u, c []float32) {
 	}
 }
 
-// startRow fills row with the first of the values that vertex v starts from.
+// startRow fills row with the first of the values that vertex v starts from. They are uniform in
+// ±0.5/d, as in the reference. With an offset they are in ±0.5/√d, from where they grow sooner.
 func (s *Shard) startRow(h half, v int, row []float32) {
 	r, scale := sample.NewRand(s.Seed, -1-h.index, v), 1/float32(h.u.Dim)/(1<<32)
+	if s.Offset > 0 {
+		scale *= float32(math.Sqrt(float64(h.u.Dim)))
+	}
 	var x uint64
 	for ; len(row) > 1; row = row[2:] {
 		r, x = r.Next()
