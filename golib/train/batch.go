@@ -9,11 +9,12 @@ import (
 )
 
 const (
-	freshBatch = 4    // samples in a batch when each has its own negatives
-	maxStep    = 0.6  // of one row in one batch, in terms times their rate
-	usualRate  = 0.2  // the highest that is kept from overshooting; a higher one is the caller's risk
-	rateFloor  = 1e-4 // of the starting rate
-	stretchLen = 4096 // samples that are lined up for the kernel at a time
+	freshBatch   = 4    // samples in a batch when each has its own negatives
+	maxBatchStep = 1.2  // of one row in one batch, in terms times their rate
+	maxStep      = 0.6  // the same in one sample, at the starting rate
+	usualRate    = 0.2  // the highest that is kept from overshooting; a higher one is the caller's risk
+	rateFloor    = 1e-4 // of the starting rate
+	stretchLen   = 4096 // samples that are lined up for the kernel at a time
 )
 
 // stretch is a run of a column's batches. Their samples, and their negatives, lie end to end, so
@@ -152,8 +153,10 @@ func (t *batcher) open() {
 	sources, terms := t.pool.parts[source], float64(min(t.plan.Negative, 5))
 	load := (1+terms*max(1, t.weight))*max(t.tiles[sources[0]].source.top, t.tiles[sources[1]].source.top) +
 		terms*max(t.own.noise.top, t.partner.noise.top*t.weight)
-	if t.Rate*load*float64(t.size) > maxStep {
-		t.size = max(1, int(maxStep/(t.Rate*load)))
-		t.pull *= min(1, maxStep/(min(t.Rate, usualRate)*load))
+	if t.rate*load*float64(t.size) > maxBatchStep {
+		t.size = max(1, int(maxBatchStep/(t.rate*load)))
+	}
+	if step := min(t.Rate, usualRate) * load; step > maxStep {
+		t.pull *= maxStep / step
 	}
 }
