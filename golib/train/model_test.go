@@ -40,9 +40,7 @@ func BenchmarkCriticalPath(b *testing.B) {
 					trainers[i], err = newTrainer(ctx, o, walkerOf(b, o), p, rounds, p.seedOf(i))
 					return err
 				})
-				cycles := timed(func() error { _, err := cutChains(ctx, trainers[i].row); return err })
-				serial[i] += cycles
-				moving += 2 * (timed(func() error { return leaveLayout(ctx, trainers[i:i+1]) }) - cycles)
+				moving += 2 * timed(func() error { return leaveLayout(ctx, trainers[i:i+1]) }) // in and out
 			}
 
 			seconds := map[int][]float64{1: nil, 16: nil, 64: nil} // of each round

@@ -7,8 +7,8 @@ import (
 	"linevec/golib/par"
 )
 
-// chainLength is the most rows that one task moves.
-const chainLength = 1024
+// chainLength is the mean number of rows that one task moves.
+const chainLength = 512
 
 // chain is a piece of a permutation's cycle. Each of its rows takes the place of the one before
 // it, and the last row's place goes to the row `next`, which another chain may overwrite.
@@ -17,24 +17,27 @@ type chain struct {
 	next int32
 }
 
-// cutChains finds the cycles of a permutation, in which row r is replaced by row from[r].
-func cutChains(ctx context.Context, from []int32) (chains []chain, err error) {
-	rows, err := mem.Make[int32]("reordering the vectors", len(from))
+// cutChains finds the cycles of a permutation, in which row r is replaced by row from[r]. A chain
+// starts at every multiple of chainLength, so that many can be followed at once.
+func cutChains(ctx context.Context, from []int32) ([]chain, error) {
+	listed := make([]bool, len(from))
+	follow := func(start int32) (c chain) {
+		for c.next = start; len(c.rows) == 0 || c.next != start && c.next%chainLength != 0; c.next = from[c.next] {
+			c.rows, listed[c.next] = append(c.rows, c.next), true
+		}
+		return c
+	}
+	chains := make([]chain, (len(from)+chainLength-1)/chainLength)
+	err := par.For(ctx, len(chains), func(_, i int) error {
+		chains[i] = follow(int32(i * chainLength))
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	listed := make([]bool, len(from))
-	for start := range from {
-		for r := int32(start); !listed[r] && from[r] != r; {
-			n := 0
-			for ; n < chainLength && !listed[r]; n++ {
-				rows[n], listed[r] = r, true
-				r = from[r]
-			}
-			chains, rows = append(chains, chain{rows[:n], r}), rows[n:]
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
+	for r := range int32(len(from)) {
+		if !listed[r] && from[r] != r { // in a cycle that has no such row
+			chains = append(chains, follow(r))
 		}
 	}
 	return chains, nil

@@ -115,12 +115,10 @@ func dealTiles(ctx context.Context, noise []float64, count int, seed uint64) (la
 		loads[k] += degree[v] * scale
 	}
 	var heavy []int32
-	light := slices.DeleteFunc(order, func(v int32) bool {
+	eachVertex(order, degree, func(v int32) {
 		if degree[v]*scale > heavyShare {
 			heavy = append(heavy, v)
-			return true
 		}
-		return false
 	})
 	slices.SortStableFunc(heavy, func(a, b int32) int { return cmp.Compare(degree[b], degree[a]) })
 	for _, v := range heavy {
@@ -128,16 +126,29 @@ func dealTiles(ctx context.Context, noise []float64, count int, seed uint64) (la
 	}
 	level := waterLevel(loads)
 	k, room := -1, 0.0
-	for _, v := range light {
+	eachVertex(order, degree, func(v int32) {
+		if degree[v]*scale > heavyShare {
+			return
+		}
 		for room <= 0 && k < count-1 {
 			k++
 			room += max(0, level-loads[k])
 		}
 		room -= degree[v] * scale
 		place(v, k)
-	}
+	})
 	l, err := newLayout(tileOf, count)
 	return l, loads, err
+}
+
+// eachVertex calls do in the given order, and prefetches the degrees that it will read.
+func eachVertex(order []int32, degree []float64, do func(v int32)) {
+	for run := range slices.Chunk(order, 8*mem.PrefetchRun) {
+		mem.Prefetch(degree, run)
+		for _, v := range run {
+			do(v)
+		}
+	}
 }
 
 // waterLevel is the load to which filling the lighter tiles uses up all the work.
