@@ -23,8 +23,13 @@ class Embedding(NamedTuple):
     model: Model | None
 
     def unit(self, rows: NDArray[Any] | slice) -> NDArray[np.float32]:
-        """These rows, each scaled to length 1 unless it is zero."""
-        chosen = check_array(self.vectors[rows], dtype=[np.float32, float], input_name="vectors")
+        """These rows, each scaled to length 1 unless it is zero. They may be a view."""
+        chosen = self.vectors[rows]
+        if chosen.dtype == np.float32 and chosen.flags.c_contiguous and chosen.flags.aligned:
+            with np.errstate(over="ignore", invalid="ignore"):
+                if np.allclose(np.vecdot(chosen, chosen), 1, atol=1e-5):  # as after a default fit
+                    return chosen
+        chosen = check_array(chosen, dtype=[np.float32, float], input_name="vectors")
         length = np.sqrt(np.einsum("ij,ij->i", chosen, chosen, dtype=float))[:, None]
         unit = np.empty(chosen.shape, np.float32)
         np.divide(chosen, np.where(length, length, 1), out=unit)
