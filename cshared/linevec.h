@@ -400,6 +400,14 @@ typedef struct {
 linevec_status linevec_model_shapes(linevec_call *call, LINEVEC_CONST linevec_options *options,
                                     int64_t vertices);
 
+/* Writes each relation's share of training, and what one of its edges then counts for. A relation
+ * with no share of its own gets 1, less if it has few categories or a short pilot fit finds it to
+ * be noise. linevec_fit does the same, so storing the shares in the relations saves it the pilot.
+ * `options` may be NULL, for the defaults. */
+linevec_status linevec_graph_shares(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
+                                    LINEVEC_CONST linevec_options *options, double *shares,
+                                    double *per_edge);
+
 /* Fills the model's matrices and loss. After a failure they hold nothing of use. With one kernel,
  * a seed gives the same bits at any number of threads. */
 linevec_status linevec_fit(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
@@ -488,6 +496,14 @@ linevec_status linevec_embed_new(linevec_call *call, LINEVEC_CONST linevec_graph
                                  LINEVEC_CONST int32_t *added, LINEVEC_CONST int32_t *known,
                                  LINEVEC_CONST double *weight, LINEVEC_CONST uint8_t *inward,
                                  int64_t count, float *out);
+
+/* Prepares edges of several relations for linevec_embed_new. `relation` has the index of each
+ * edge's. The weights are scaled in place, so that those of one new vertex in a relation have the
+ * mean `per_edge`, from linevec_graph_shares. */
+linevec_status linevec_mix_links(linevec_call *call, int64_t relation_count,
+                                 LINEVEC_CONST double *per_edge, int64_t edges,
+                                 LINEVEC_CONST int32_t *added, LINEVEC_CONST int32_t *relation,
+                                 double *weight);
 
 /* linevec_recommend for `count` new vertices, whose edges are as for linevec_embed_new, and count
  * as known. All are at the end of the relation that graph->from_target says. One with no trained

@@ -9,6 +9,7 @@ import (
 	"fmt"
 
 	"linevec/golib/graph"
+	"linevec/golib/line"
 	"linevec/golib/mem"
 )
 
@@ -42,15 +43,6 @@ func relationsArg(count C.int64_t, in *C.linevec_relation, vertices C.int64_t) (
 		relations = append(relations, relation)
 	}
 	return relations, err
-}
-
-// askedArg is graphView for a call about one relation.
-func askedArg(in *C.linevec_graph) (*graph.Graph, error) {
-	g, err := graphView(in)
-	if err != nil {
-		return nil, err
-	}
-	return g.Only(int(in.relation))
 }
 
 // built returns the parts of a new graph. If an edge was refused, its ends go to fault.
@@ -101,6 +93,48 @@ func linevec_graph_union(call *C.linevec_call, in, added *C.linevec_graph, fault
 		}
 		g, err := g.Union(ctx, more)
 		return built(g, err, fault)
+	})
+}
+
+//export linevec_graph_shares
+func linevec_graph_shares(call *C.linevec_call, in *C.linevec_graph, options *C.linevec_options, shareList, edgeList *C.double) C.linevec_status {
+	return run(call, func(ctx context.Context) error {
+		g, err := graphArg(ctx, in)
+		if err != nil {
+			return err
+		}
+		o := line.Defaults()
+		if options != nil {
+			o, err = optionsArg(options)
+		}
+		outShares, err1 := view[float64]("shares", shareList, int64(len(g.AllRelations())))
+		outPerEdge, err2 := view[float64]("per_edge", edgeList, int64(len(g.AllRelations())))
+		if err := errors.Join(err, err1, err2); err != nil {
+			return err
+		}
+		shares, err := o.Shares(ctx, g)
+		if err != nil {
+			return err
+		}
+		perEdge, err := line.PerEdge(ctx, g, shares)
+		copy(outShares, shares)
+		copy(outPerEdge, perEdge)
+		return err
+	})
+}
+
+//export linevec_mix_links
+func linevec_mix_links(call *C.linevec_call, relationCount C.int64_t, edgeList *C.double, edges C.int64_t,
+	added, relation *C.int32_t, weight *C.double) C.linevec_status {
+	return run(call, func(context.Context) error {
+		perEdge, err1 := view[float64]("per_edge", edgeList, int64(relationCount))
+		ends, err2 := view[int32]("added", added, int64(edges))
+		relations, err3 := view[int32]("relation", relation, int64(edges))
+		weights, err4 := view[float64]("weight", weight, int64(edges))
+		if err := errors.Join(err1, err2, err3, err4); err != nil {
+			return err
+		}
+		return line.Links{New: ends, Weight: weights}.Mix(relations, perEdge)
 	})
 }
 

@@ -42,6 +42,15 @@ func Shares(types Types, relations []Relation, credit []float64) []float64 {
 	return shares
 }
 
+// Total is the weight of all the entries of a relation with that share. Each type that it joins
+// gets the share, so a vertex divides itself equally between relations with equal shares.
+func (r Relation) Total(share float64) float64 {
+	if r.Source == r.Target {
+		return share
+	}
+	return 2 * share
+}
+
 // EachRow calls do, in parallel, with the edges of r that leave each vertex that has any.
 func (g *Graph) EachRow(ctx context.Context, r Relation, do func(v int, targets []int32, weights []float32)) error {
 	source, target := g.EndsOf(r)

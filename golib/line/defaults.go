@@ -12,6 +12,7 @@ import (
 const (
 	defaultSharing = 16
 	defaultPasses  = 3 // of smoothing; the second order has none where neighbours are not alike
+	mixedPasses    = 6 // where one relation leads to another, smoothing does what walks would
 	fewestForBoth  = 4 // columns. With fewer, an order would have only one, and its direction is a sign
 
 	reachPerStep   = 4 // depth for each step beyond the first that a walk needs to cover the graph
@@ -40,11 +41,9 @@ var (
 	forWalks = recipe{250, 5, 2, [2]float64{0.18, 0.25}, 0.4, 4, 0.025}
 	// In a graph that two steps cover, as one of words, only the edges themselves say anything.
 	forDense = recipe{350, 12, 2, [2]float64{0.05, 0.03}, 0.15, 2.5, 0.01}
-	// A bipartite graph is mostly used to recommend, which gains from strong decay.
+	// A graph that is bipartite or has several relations is mostly used to recommend, which gains
+	// from strong decay.
 	forChoices = recipe{700, 15, 4, [2]float64{0.1, 0.2}, 0.4, 2.25, 0.1}
-	// Several relations serve both to recommend and to classify. Where one relation leads to another,
-	// smoothing does what walks would.
-	forRelations = recipe{500, 10, 4, [2]float64{0.1, 0.2}, 0.4, 3.5, 0.1}
 	// With no offset, as in the paper, vectors first have to learn that most pairs are no edge.
 	forNoOffset         = recipe{700, 15, 4, [2]float64{0.05, 0.1}, 0.25, 0, 0}
 	forDenseAndNoOffset = recipe{700, 25, 4, [2]float64{0.05, 0.025}, 0.25, 0, 0}
@@ -65,6 +64,7 @@ func (o Options) Resolve(s Shape) (Options, error) {
 	o.Kernel = k.Name()
 
 	reach := s.reach()
+	passes := [2]int{defaultPasses, defaultPasses * min(reach-1, 1)}
 	r, depth := forWalks, reach
 	switch {
 	case o.Offset == 0 && reach == 1:
@@ -74,7 +74,7 @@ func (o Options) Resolve(s Shape) (Options, error) {
 	case o.Offset == 0:
 		r = forNoOffset
 	case s.Mixed:
-		r, depth, reach = forRelations, 1, mostReach
+		r, depth, passes = forChoices, 1, [2]int{mixedPasses, mixedPasses}
 	case s.Bipartite:
 		r, depth = forChoices, 1
 	case reach == 1:
@@ -86,8 +86,8 @@ func (o Options) Resolve(s Shape) (Options, error) {
 	fill(&o.Decay, r.decay)
 	fill(&o.Depth[0], depth)
 	fill(&o.Depth[1], depth)
-	fill(&o.Smoothing[0], defaultPasses)
-	fill(&o.Smoothing[1], defaultPasses*min(reach-1, 1))
+	fill(&o.Smoothing[0], passes[0])
+	fill(&o.Smoothing[1], passes[1])
 	if o.Order == Both && o.Dim < fewestForBoth && !o.Raw() {
 		o.Order = First
 	}

@@ -205,8 +205,11 @@ func (e *extender) place(out []float32, links []link) (twin int, _ error) {
 		return twin, nil
 	}
 	e.outward.gather(links, func(l link) bool { return !(g.Directed && l.inward) })
-	e.balanceRow(e.all.rows, e.all.weights)
-	e.balanceRow(e.outward.rows, e.outward.weights)
+	// Links to several types have been through Links.Mix, which balancing would undo.
+	if g.Types.Of(int(links[0].known)) == g.Types.Of(int(links[len(links)-1].known)) {
+		e.balanceRow(e.all.rows, e.all.weights)
+		e.balanceRow(e.outward.rows, e.outward.weights)
+	}
 	for _, s := range e.solvers {
 		u, own := s.columns(out), e.all
 		if s.index == 1 {
@@ -234,7 +237,7 @@ func (e *extender) finish(out []float32) {
 		return
 	}
 	for i, v := range e.all.rows {
-		e.all.weights[i] *= float32(Damp(float64(e.Degree[v]), e.Damping))
+		e.all.weights[i] *= e.neighbourFactor(v, len(e.graph.Relations) > 1)
 	}
 	e.finished.Add(e.around, 0, e.all.rows, e.all.weights)
 	e.whitener.Undo(e.around)

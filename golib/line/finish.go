@@ -114,7 +114,16 @@ func findCentre(_ context.Context, s *Shard) error {
 }
 
 func weighNeighbours(ctx context.Context, s *Shard) error {
-	return s.eachRow(ctx, valuesPerTask, func(v int) { s.factor[v] = float32(Damp(float64(s.Degree[v]), s.Damping)) })
+	return s.eachRow(ctx, valuesPerTask, func(v int) { s.factor[v] = s.neighbourFactor(int32(v), s.Mixed) })
+}
+
+// neighbourFactor is what v counts for in its neighbours' means. Among several relations the hubs
+// are categories, which say the most about their members, and so are not damped.
+func (m *Model) neighbourFactor(v int32, mixed bool) float32 {
+	if mixed {
+		return 1
+	}
+	return float32(Damp(float64(m.Degree[v]), m.Damping))
 }
 
 func centreRows(index int) func(context.Context, *Shard) error {

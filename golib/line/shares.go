@@ -3,13 +3,14 @@ package line
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"linevec/golib/graph"
 	"linevec/golib/mem"
 )
 
-// Several relations are trained as one graph, in which the edges of each weigh its share together.
+// Several relations are trained as one graph, in which each weighs in proportion to its share.
 // So they take turns, as the networks do in PTE (Tang, Qu and Mei, 2015).
 
 // Shares returns each relation's share of training. Those that have none of their own get
@@ -57,7 +58,7 @@ func (o Options) mix(ctx context.Context, g *graph.Graph, shares []float64) (*gr
 		if err != nil {
 			return nil, err
 		}
-		scale := shares[i] / largest * float64(len(g.Targets)) / size.Weight
+		scale := r.Total(shares[i]/largest) * float64(len(g.Targets)) / size.Weight
 		err = g.EachRow(ctx, r, func(v int, targets []int32, weights []float32) {
 			all, sums := mixed.Row(v)
 			at, _ := slices.BinarySearch(all, targets[0])
@@ -82,6 +83,43 @@ func (o Options) mix(ctx context.Context, g *graph.Graph, shares []float64) (*gr
 		return nil, errors.New("the graph has an edge that is in none of its relations")
 	}
 	return &mixed, nil
+}
+
+// PerEdge returns what one edge of each relation counts for on average, given their shares.
+func PerEdge(ctx context.Context, g *graph.Graph, shares []float64) ([]float64, error) {
+	var counts []float64
+	for i, r := range g.AllRelations() {
+		size, err := g.SizeOf(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		counts = append(counts, r.Total(shares[i])/float64(max(size.Entries, 1)))
+	}
+	return counts, nil
+}
+
+// Mix prepares links that are of several relations, each given by its index, for Extend. It scales
+// Weight in place, so that a new vertex's links of a relation count for PerEdge on average.
+func (l Links) Mix(relations []int32, perEdge []float64) error {
+	if len(relations) != len(l.New) || len(l.Weight) != len(l.New) {
+		return errors.New("each link needs a relation and a weight")
+	}
+	type mean struct{ value, count float64 }
+	means := map[pair]mean{}
+	for i, r := range relations {
+		if r < 0 || int(r) >= len(perEdge) {
+			return fmt.Errorf("the graph has the relations 0 to %d, got %d", len(perEdge)-1, r)
+		}
+		if m := means[pair{l.New[i], r}]; l.Weight[i] > 0 {
+			means[pair{l.New[i], r}] = mean{m.value + (l.Weight[i]-m.value)/(m.count+1), m.count + 1}
+		}
+	}
+	for i, r := range relations {
+		if l.Weight[i] > 0 {
+			l.Weight[i] = l.Weight[i] / means[pair{l.New[i], r}].value * perEdge[r]
+		}
+	}
+	return nil
 }
 
 // balancedPart returns a relation's edges with the weights that they would count for in a fit of

@@ -38,8 +38,8 @@ func TestEachRelationWeighsItsShare(t *testing.T) {
 		}
 		first, _ := mixed.SizeOf(t.Context(), relations[0])
 		second, _ := mixed.SizeOf(t.Context(), relations[1])
-		if ratio := second.Weight / first.Weight; math.Abs(ratio-3) > 1e-3 {
-			t.Errorf("with Balance %v the relations weigh 1 to %g, want 1 to 3", o.Balance, ratio)
+		if ratio := second.Weight / first.Weight; math.Abs(ratio-1.5) > 1e-3 {
+			t.Errorf("with Balance %v the relations weigh 1 to %g, want 2 ends of 1 to 1 of 3", o.Balance, ratio)
 		}
 	}
 }
@@ -64,5 +64,12 @@ func TestSharesOfAttributes(t *testing.T) {
 	got := graph.Shares(types, relations, []float64{1, 1, 0.9, 1})
 	if !slices.EqualFunc(got, []float64{1, 0.05, 0.45, 0.5}, func(a, b float64) bool { return math.Abs(a-b) < 1e-9 }) {
 		t.Error("got the shares", got)
+	}
+}
+
+func TestLinksCountByTheirRelations(t *testing.T) {
+	links := Links{New: []int32{0, 0, 0, 0, 1}, Weight: []float64{1000, 3000, 0, 1, 5}}
+	if err := links.Mix([]int32{0, 0, 0, 1, 0}, []float64{1, 10}); !slices.Equal(links.Weight, []float64{0.5, 1.5, 0, 10, 1}) {
+		t.Error("got the weights", links.Weight, err)
 	}
 }

@@ -173,3 +173,28 @@ def test_the_command_line_builds_the_same_graph(graph, tmp_path, monkeypatch):
     read = Graph.load("g")
     assert repr(read) == repr(graph) and read.nodes.tolist() == graph.nodes.tolist()
     assert (read.adjacency != graph.adjacency).nnz == 0
+
+
+def test_shares_are_settled_by_the_fit_and_saved(tmp_path):
+    rng, noise = np.random.default_rng(0), ("user", "met", "user")
+    tables = {
+        PLAYS: planted(0, 12),
+        KNOWS: planted(2, 9),
+        noise: tuple(rng.integers(0, N, (2, 500))),
+    }
+    model = LINE(**SETTINGS).fit(Graph.from_relations(tables, {"knows": 2}))
+    assert model.shares_ == {PLAYS: 1, KNOWS: 2, noise: 0.03}
+    model.save(tmp_path / "m")
+    loaded = LINE.load(tmp_path / "m")
+    assert loaded.shares_ == model.shares_
+    assert_array_equal(*(m.recommend(range(N), relation="plays")[0] for m in (model, loaded)))
+
+
+def test_the_unit_of_a_relations_weights_does_not_matter():
+    def fit(unit):
+        plays = TABLES[PLAYS].assign(count=unit * (1 + TABLES[PLAYS].a % 4))
+        model = LINE(**SETTINGS).fit(Graph.from_relations({PLAYS: plays, KNOWS: TABLES[KNOWS]}))
+        new = {"plays": ([99, 99], [0, 3], [unit, 2 * unit]), "knows": ([99], [1])}
+        return np.r_[model.embedding_, model.embed_new(new)[1]]
+
+    assert_allclose(fit(1), fit(1024), atol=1e-4)

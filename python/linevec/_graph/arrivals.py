@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import _native
 from .._native import abi
 from .attributes import MATRIX, bins, read_attributes
 from .columns import Column, id_column, plain_ids
@@ -25,7 +26,6 @@ class Arrivals(NamedTuple):
     known: NDArray[Any]  # the row of its other end
     weights: NDArray[np.float64] | None
     inward: NDArray[np.uint8] | None = None
-    relations: NDArray[np.int32] | None = None  # each edge's, by its place among the graph's
     sides: NDArray[Any] | None = None  # each new vertex's type, or None in a plain graph
 
 
@@ -71,10 +71,13 @@ def arrivals(
         inward = (end * table.relation.directed).astype(np.uint8)
         index = np.full(len(edge), data.all_relations.index(table.relation), np.int32)
         links.append((numbers[edge, end], table.rows[edge, 1 - end], weights, inward, index))
-    columns = map(np.concatenate, zip(*links, strict=True))
+    new, known, weights, inward, relations = map(np.concatenate, zip(*links, strict=True))
+    if len(tables) > 1 and (relations != relations[:1]).any():
+        counts = len(data.per_edge), data.per_edge
+        _native.call_quick("linevec_mix_links", *counts, len(new), new, relations, weights)
     sides = np.array(ids.types or [None], object)[wanted].repeat(list(map(len, found)))
     values = np.concatenate([new for new in found if len(new)] or [ids.lists[0].values[:0]])
-    return Arrivals(values, *columns, sides)
+    return Arrivals(values, new, known, weights, inward, sides)
 
 
 def _given(

@@ -144,6 +144,22 @@ class GraphData:
     def _c_relations(self) -> Any:
         return c_relations(self.relations, self.ids)
 
+    def with_shares(self, options: abi.Options, n_jobs: int | None) -> GraphData:
+        """The graph with every relation's share of training settled."""
+        shares = self._shares(options, n_jobs)[0].tolist()
+        relations = (r._replace(share=s) for r, s in zip(self.relations, shares, strict=True))
+        return dataclasses.replace(self, relations=tuple(relations))
+
+    @cached_property
+    def per_edge(self) -> NDArray[np.float64]:
+        """What one edge of each relation counts for in training."""
+        return self._shares(None, None)[1]
+
+    def _shares(self, options: abi.Options | None, n_jobs: int | None) -> list[NDArray[np.float64]]:
+        found = [np.empty(len(self.relations)) for _ in range(2)]
+        _native.call("linevec_graph_shares", self.c(), options, *found, n_jobs=n_jobs)
+        return found
+
     def derive(self, function: str, *args: int, **how: Any) -> GraphData:
         """The graph that a function of linevec.h makes of this one, over the same vertices."""
         parts = _native.produce(function, self.c(), *args, unit="vertices", **how)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from .._graph.graph import Graph, data_of
+from .._graph.graph import Graph, data_of, graph_of
 from .._native import abi
 from .model import ARRAYS, Model
 from .model_file import portable
@@ -28,6 +28,8 @@ def train(graph: Graph, settings: Settings, previous: Model | None = None) -> Mo
         options.warm = bool(np.mean(rows >= 0) >= 0.5)
     _native.call("linevec_options_resolve", data_of(graph).c(), options)
     options.warm = previous is not None
+    if len(data_of(graph).relations) > 1:
+        graph = graph_of(data_of(graph).with_shares(options, settings.n_jobs))
     model = allocate(settings, options, graph)
     if previous is not None:
         _carry_over(previous, model, rows)

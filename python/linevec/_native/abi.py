@@ -440,6 +440,13 @@ PROTOTYPES: dict[str, list[Any]] = {
         ctypes.POINTER(Options),  # options
         ctypes.c_int64,  # vertices
     ],
+    "linevec_graph_shares": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Graph),  # graph
+        ctypes.POINTER(Options),  # options
+        buffer("float64"),  # shares
+        buffer("float64"),  # per_edge
+    ],
     "linevec_fit": [
         ctypes.POINTER(Call),  # call
         ctypes.POINTER(Graph),  # graph
@@ -525,6 +532,15 @@ PROTOTYPES: dict[str, list[Any]] = {
         buffer("uint8"),  # inward
         ctypes.c_int64,  # count
         buffer("float32"),  # out
+    ],
+    "linevec_mix_links": [
+        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # relation_count
+        buffer("float64"),  # per_edge
+        ctypes.c_int64,  # edges
+        buffer("int32"),  # added
+        buffer("int32"),  # relation
+        buffer("float64"),  # weight
     ],
     "linevec_recommend_new": [
         ctypes.POINTER(Call),  # call

@@ -80,6 +80,8 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
     nodes_ : array of shape (n_nodes,)
     graph_ : Graph
         The graph that was fitted, with all that `partial_fit` has added.
+    shares_ : dict from (source type, relation, target type) to float
+        Each relation's share of training. Empty unless the graph has several.
     context_ : float32 array of shape (n_nodes, the second order's width), or None for order 1
     loss_curve_ : array of up to 100 floats
         A sample's mean loss, at even steps through training.
@@ -508,6 +510,11 @@ weight_decay_, kernel_
     @property
     def graph_(self) -> Graph:
         return model_of(self).graph
+
+    @property
+    def shares_(self) -> dict[tuple[str, str, str], float]:
+        relations = data_of(self.graph_).relations
+        return {r.key: r.share for r in relations if len(relations) > 1}
 
     @property
     def context_(self) -> Vectors | None:
