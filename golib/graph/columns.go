@@ -94,8 +94,12 @@ func Renumber(ctx context.Context, source, target, order []int32) (int, error) {
 	}
 	count := int32(0)
 	err = par.Ranges(par.WithThreads(ctx, 1), len(source), batchSize, func(_, lo, hi int) error {
+		const run = mem.PrefetchRun / 2
 		for i := lo; i < hi; i++ {
 			for _, column := range columns {
+				if i%run == 0 && i+5*run <= len(column) {
+					mem.Prefetch(ranks, column[i+4*run:i+5*run])
+				}
 				old := column[i]
 				if uint(old) >= uint(len(ranks)) {
 					return fmt.Errorf("row %d: numbers must be 0 to %d, got %d", i, len(ranks)-1, old)

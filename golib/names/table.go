@@ -15,6 +15,9 @@ import (
 // group is how many keys are looked up together; a uint8 numbers them.
 const group = 256
 
+// cached is the length of a direct table up to which prefetching costs more than it saves.
+const cached = 1 << 18
+
 // Table gives ids their rows. The zero value is empty and ready. Any number of Find calls may
 // run beside one Add.
 type Table struct {
@@ -69,10 +72,17 @@ func (x *index) find(keys []key, text []byte, rows []int32) {
 	var (
 		pending [group]uint8  // the keys still being probed
 		at      [group]uint32 // the slot of each key
+		next    [group]int64  // the places about to be read
 		tails   uint32
 	)
 	direct, slots, mask := x.direct, x.slots, uint32(len(x.slots)-1)
 	rows = rows[:len(keys)]
+	if len(direct) > cached && keys[0].tail == integer {
+		for i, k := range keys {
+			next[uint8(i)] = int64(k.word)
+		}
+		mem.Prefetch(direct, next[:len(keys)])
+	}
 	n := 0
 	for i, k := range keys {
 		if k.tail == integer && k.word < uint64(len(direct)) {
@@ -83,9 +93,10 @@ func (x *index) find(keys []key, text []byte, rows []int32) {
 		n++
 	}
 	for n > 0 {
-		for _, i := range pending[:n] {
-			atomic.LoadInt32(&slots[at[i]&mask].row) // stands in for a prefetch
+		for j, i := range pending[:n] {
+			next[uint8(j)] = int64(at[i] & mask)
 		}
+		mem.Prefetch(slots, next[:n])
 		left := 0
 		for _, i := range pending[:n] {
 			k, slot := &keys[i], &slots[at[i]&mask]
