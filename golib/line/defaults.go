@@ -20,9 +20,11 @@ const (
 	bipartiteReach = 3   // the nearest new vertices of the other side
 	chainFanout    = 1.5 // below this a graph is mostly chains, which no short walk covers
 
-	mostSamplesPerVertex = 4000  // caps the entries' part on a dense graph,
-	uncappedSamples      = 500e6 // beyond this many
-	mostPairs            = 2e6   // caps the pairs of vertices that a small graph gets samples for
+	// The limits on the samples, before they are multiplied by a recipe's own factor:
+	mostSamplesPerVertex = 2000  // caps the entries' part on a dense graph,
+	uncappedSamples      = 250e6 // beyond this many
+	samplesPerPair       = 2     // a small graph gets so many for each pair of vertices,
+	mostPairs            = 2e6   // up to this many pairs
 	fewestSamples        = 50_000
 
 	slowest, fastest = 0.25, 1.5 // bound the factor by which the number of samples changes the rates
@@ -31,22 +33,23 @@ const (
 
 // A recipe is the defaults that depend on the kind of graph.
 type recipe struct {
-	perVertex, perEntry, perPair int64 // samples
-	rate                         [2]float64
-	damping, offset, decay       float64
+	perVertex, perEntry    int64 // samples
+	limits                 int64 // the factor on the limits on them
+	rate                   [2]float64
+	damping, offset, decay float64
 }
 
 var (
 	// In most graphs neighbours are alike, and walks find more of them.
-	forWalks = recipe{250, 5, 2, [2]float64{0.18, 0.25}, 0.4, 4, 0.025}
+	forWalks = recipe{250, 5, 1, [2]float64{0.2, 0.28}, 0.4, 4.5, 0.035}
 	// In a graph that two steps cover, as one of words, only the edges themselves say anything.
-	forDense = recipe{350, 12, 2, [2]float64{0.05, 0.03}, 0.15, 2.5, 0.01}
+	forDense = recipe{350, 12, 1, [2]float64{0.05, 0.03}, 0.15, 2.5, 0.01}
 	// A graph that is bipartite or has several relations is mostly used to recommend, which gains
 	// from strong decay.
-	forChoices = recipe{700, 15, 4, [2]float64{0.1, 0.2}, 0.4, 2.25, 0.1}
+	forChoices = recipe{700, 15, 2, [2]float64{0.1, 0.2}, 0.4, 2.25, 0.1}
 	// With no offset, as in the paper, vectors first have to learn that most pairs are no edge.
-	forNoOffset         = recipe{700, 15, 4, [2]float64{0.05, 0.1}, 0.25, 0, 0}
-	forDenseAndNoOffset = recipe{700, 25, 4, [2]float64{0.05, 0.025}, 0.25, 0, 0}
+	forNoOffset         = recipe{700, 15, 2, [2]float64{0.05, 0.1}, 0.25, 0, 0}
+	forDenseAndNoOffset = recipe{700, 25, 2, [2]float64{0.05, 0.025}, 0.25, 0, 0}
 )
 
 // Resolve checks the options, and replaces each Auto by its value for a graph of that shape.
@@ -125,8 +128,8 @@ func (s Shape) reach() int {
 // default number, which is more on a small graph, as they cost little there.
 func (r recipe) samples(s Shape) (enough, ample int64) {
 	n := s.Vertices
-	enough = r.perVertex*n + min(r.perEntry*s.Entries, (mostSamplesPerVertex*n+uncappedSamples)*r.perPair/4)
-	return enough, max(enough, r.perPair*min(n*n, mostPairs), fewestSamples)
+	enough = r.perVertex*n + min(r.perEntry*s.Entries, r.limits*(mostSamplesPerVertex*n+uncappedSamples))
+	return enough, max(enough, r.limits*max(samplesPerPair*min(n*n, mostPairs), fewestSamples))
 }
 
 func fill[T int | int64 | float64](option *T, value T) {

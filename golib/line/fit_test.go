@@ -11,7 +11,7 @@ import (
 	"linevec/golib/smooth"
 )
 
-func graphOf(t *testing.T, n int, directed bool, ends ...int32) *graph.Graph {
+func graphOf(t testing.TB, n int, directed bool, ends ...int32) *graph.Graph {
 	t.Helper()
 	var e graph.Edges
 	for pair := range slices.Chunk(ends, 2) {
@@ -32,7 +32,7 @@ func randomEnds(n, edges int) (ends []int32) {
 	return ends
 }
 
-func mustFit(t *testing.T, g *graph.Graph, o Options) *Model {
+func mustFit(t testing.TB, g *graph.Graph, o Options) *Model {
 	t.Helper()
 	m, err := Fit(t.Context(), g, o)
 	if err != nil {

@@ -2,12 +2,10 @@ package line
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 
 	"linevec/golib/graph"
-	"linevec/golib/kernel"
 	"linevec/golib/mem"
 	"linevec/golib/par"
 	"linevec/golib/sample"
@@ -21,12 +19,19 @@ import (
 // times so that changed vectors can adapt to one another.
 
 const (
-	refitRounds    = 4
-	samplesPerGain = 64   // for each vector of a vertex, for each edge that it gained,
-	samplesIfNew   = 256  // and more if it had none,
-	mostRefit      = 8192 // up to this many
-	refitDistance  = 12   // the sum of their rates, if all of its edges are new
-	fastestRefit   = 0.06 // caps the mean of those rates
+	refitRounds = 4
+
+	// Each vector of a vertex gets some samples for each edge that it gained: as many as the fit had
+	// for an entry, or more if the whole update is so small that they cost little.
+	cheapSamples               = 1e6
+	fewestPerGain, mostPerGain = 32, 256
+	samplesIfNew               = 256  // more, for a vertex that had no edge
+	mostRefit                  = 8192 // for one vector
+
+	// The rates of a vector's samples add up to stride·√(its share·the samples for a gain). More
+	// samples average out more noise, and so allow a longer way.
+	refitStride  = 1.8
+	fastestRefit = 0.06 // caps the mean of those rates
 
 	refitBatch     = 8    // samples that are scored together
 	refitNegatives = 2    // drawn for each of them; they are weighted to stand for Options.Negative
@@ -45,31 +50,38 @@ type role struct {
 	sources, noises    float64 // the sums of Shard.source and Shard.noise
 }
 
-// refit trains the changed vertices' rows of Vertex and Context, and fills in their shares.
+// refit trains the changed vertices' rows of Vertex and Context.
 func (s *Shard) refit(ctx context.Context, changes []change) error {
 	halves := s.halves()
-	for i, c := range changes {
-		changes[i].share = min(c.gained/float32(s.neighbours[c.v]), 1)
+	for _, c := range changes {
 		for _, h := range halves {
-			if u := h.u.Row(int(c.v)); changes[i].share == 1 && smooth.Length(u) == 0 {
+			if u := h.u.Row(int(c.v)); c.share == 1 && smooth.Length(u) == 0 {
 				s.startVertex(h, int(c.v), u, h.c.Row(int(c.v)))
 			}
 		}
 	}
 	roles, err := s.roles(ctx)
-	for _, r := range roles {
-		defer r.walker.Release()
+	for i, r := range roles {
+		if i == 0 || r.walker != roles[0].walker {
+			defer r.walker.Release()
+		}
 	}
 	if err != nil || s.Samples == 0 {
 		return err
 	}
+	gained := 0.0
+	for _, c := range changes {
+		gained += float64(c.gained)
+	}
+	perGain := max(float64(s.Samples)/float64(len(s.whole.Targets)), cheapSamples/gained)
+	perGain = min(max(perGain, fewestPerGain), mostPerGain)
 	for round := range refitRounds {
 		for i, r := range roles {
 			refitters := make([]*refitter, par.Threads(ctx))
 			err := replaceRows(ctx, r.own, changes, func(worker int, some []change, rows []float32) {
 				if refitters[worker] == nil {
 					refitters[worker] = &refitter{
-						Shard: s, role: r, round: round,
+						Shard: s, role: r, round: round, perGain: perGain,
 						dotter: s.kernel.NewDotter(r.own.Dim), summer: s.kernel.NewSummer(r.own.Dim),
 					}
 				}
@@ -148,7 +160,12 @@ func (s *Shard) roles(ctx context.Context) (roles []*role, err error) {
 		}
 		r.negatives = s.shareOut(negatives, len(roles))
 		r.sources, r.noises = total(s.source[r.index]), total(s.noise)
-		if r.walker, err = sample.NewWalker(ctx, r.graph, reweigh); err == nil {
+		if r.asSource && len(roles) > 0 && !s.Directed {
+			r.walker = roles[0].walker // both orders take the same walks
+		} else {
+			r.walker, err = sample.NewWalker(ctx, r.graph, reweigh)
+		}
+		if err == nil {
 			roles = append(roles, &r)
 		}
 		return err
@@ -192,136 +209,4 @@ func (s *Shard) shareOut(weights []float64, key int) []int32 {
 	}
 	random.Shuffle(len(pool), func(i, j int) { pool[i], pool[j] = pool[j], pool[i] })
 	return pool
-}
-
-// refitter is one worker's state for one role in one round.
-type refitter struct {
-	*Shard
-	*role
-	round  int
-	dotter *kernel.Dotter
-	summer kernel.Summer
-
-	starts, steps []int32   // of the walks; steps has all their first steps, then their second
-	ends          []int32   // the other ends of one vertex's samples,
-	weights       []float64 // and how often each such sample is drawn, as a share of all
-}
-
-// walks is how many walks a vertex takes in a round.
-func (r *refitter) walks(c change) int {
-	if targets, _ := r.graph.Row(int(c.v)); len(targets) == 0 {
-		return 0
-	}
-	samples := samplesPerGain * float64(c.gained)
-	if c.share == 1 {
-		samples += samplesIfNew
-	}
-	return int(math.Ceil(min(samples, mostRefit) / float64(refitRounds*r.Depth[r.index])))
-}
-
-// train fills rows with the vertices' vectors after this round.
-func (r *refitter) train(random sample.Rand, changes []change, rows []float32) {
-	r.starts = r.starts[:0]
-	for _, c := range changes {
-		for range r.walks(c) {
-			r.starts = append(r.starts, c.v)
-		}
-	}
-	n, depth := len(r.starts), r.Depth[r.index]
-	r.steps = slices.Grow(r.steps[:0], n*depth)[:n*depth]
-	for lo := 0; lo < n; lo += sample.Block {
-		hi := min(lo+sample.Block, n)
-		for step, at := 0, r.starts[lo:hi]; step < depth; step++ {
-			to := r.steps[step*n:][lo:hi]
-			random, at = r.walker.Step(random, r.starts[lo:hi], at, to), to
-		}
-	}
-	first := 0
-	for i, c := range changes {
-		walks, row := r.walks(c), rows[i*r.own.Dim:][:r.own.Dim]
-		r.ends = r.ends[:0]
-		for walk := first; walk < first+walks; walk++ {
-			for step := range depth {
-				r.ends = append(r.ends, r.steps[step*n+walk])
-			}
-		}
-		first += walks
-		if copy(row, r.own.Row(int(c.v))); walks > 0 {
-			r.ascend(row, c, int(random.Uint64()%refitPool))
-		}
-	}
-}
-
-// weigh fills in how much each of a vertex's samples counts, with a mean of 1, and returns how many
-// negative terms it has for each of them.
-func (r *refitter) weigh(v int) (negatives float64) {
-	source, leaving := r.source[r.index], r.leaving[r.view(r.index)]
-	var starts, arriving float64
-	if r.asSource {
-		starts = source[v] / r.sources
-		negatives = starts
-	}
-	if r.asTarget {
-		if arriving = leaving[v]; r.index == 1 && (r.Directed || r.balances(r.Cut)) {
-			arriving = r.arriving[v]
-		}
-		negatives += r.noise[v] / r.noises
-	}
-	r.weights = r.weights[:0]
-	for _, t := range r.ends {
-		weight := starts
-		if r.asTarget {
-			// A walk from t ends here as often as one from here ends there, over their weights' ratio.
-			weight += arriving * source[t] / leaving[t] / r.sources
-		}
-		r.weights = append(r.weights, weight)
-	}
-	mean := total(r.weights) / float64(len(r.weights))
-	for i := range r.weights {
-		r.weights[i] /= mean
-	}
-	return float64(r.Negative) * negatives / mean
-}
-
-// ascend trains one vector on r.ends, and on the round's negatives from the given one on.
-func (r *refitter) ascend(x []float32, c change, negative int) {
-	for _, t := range r.ends[:min(len(r.ends), 2*refitBatch)] {
-		mem.PrefetchAll(r.other.Row(int(t)))
-	}
-	push := r.weigh(int(c.v))
-	// The rate falls linearly from round to round.
-	part := 2 * float64(refitRounds-r.round) / float64(refitRounds*(refitRounds+1))
-	distance := refitDistance * math.Sqrt(float64(c.share))
-	rate := part * min(distance/float64(len(r.ends)), fastestRefit*float64(refitRounds)) * min(1, 6/(1+push))
-	pool := r.negatives[r.round*refitPool:][:refitPool]
-
-	var rows [refitBatch * (1 + refitNegatives)]*float32
-	var gradients [len(rows)]float32
-	for lo := 0; lo < len(r.ends); lo += refitBatch {
-		ends := r.ends[lo:min(lo+refitBatch, len(r.ends))]
-		terms := len(ends) * (1 + refitNegatives)
-		for i, t := range ends {
-			rows[i] = &r.other.Row(int(t))[0]
-			if later := lo + 2*refitBatch + i; later < len(r.ends) {
-				mem.PrefetchAll(r.other.Row(int(r.ends[later])))
-			}
-		}
-		for i := len(ends); i < terms; i++ {
-			negative = (negative + 1) % refitPool
-			rows[i] = &r.other.Row(int(pool[negative]))[0]
-		}
-		scores, _ := r.dotter.Cross(&x[0], nil, rows[:terms])
-		for i, score := range scores {
-			if p := 1 / (1 + math.Exp(r.Offset-float64(score))); i < len(ends) {
-				gradients[i] = float32(rate * r.weights[lo+i] * (1 - p))
-			} else {
-				gradients[i] = float32(-rate * push / refitNegatives * p)
-			}
-		}
-		kept := float32(max(1-rate*r.Decay*float64(len(ends)), 0))
-		for i := range x {
-			x[i] *= kept
-		}
-		r.summer.Add(x, rows[:terms], gradients[:terms])
-	}
 }

@@ -15,9 +15,9 @@ import (
 // Update returns a model of merged, which is the Union of more edges with the graph g that m was
 // fitted to. m does not change.
 //
-// Only the vertices that gained an edge, or weight on one, are trained. All other vectors stay as
-// they were, so the space does too. Beyond a pass over the model and the graph, the time follows
-// the number of new edges.
+// Only the vertices that gained an edge, or weight on one, are trained, and those of their
+// neighbours that have few others. All other vectors stay as they were, so the space does too.
+// Beyond a pass over the model and the graph, the time follows the number of new edges.
 func (m *Model) Update(ctx context.Context, g, merged *graph.Graph) (*Model, error) {
 	if err := errors.Join(g.Check(ctx), merged.Check(ctx), m.CheckMemory(merged)); err != nil {
 		return nil, err
@@ -44,7 +44,11 @@ func (m *Model) UpdateInto(ctx context.Context, g, merged *graph.Graph, next *Mo
 	if err != nil {
 		return err
 	}
-	s, err := wholeShard(next, merged)
+	mixed, err := m.mixed(ctx, merged)
+	if err != nil {
+		return err
+	}
+	s, err := wholeShard(next, mixed)
 	if err != nil {
 		return err
 	}
@@ -57,6 +61,10 @@ func (m *Model) UpdateInto(ctx context.Context, g, merged *graph.Graph, next *Mo
 	}
 	refit := local("refit", "degree neighbours source1 source2 noise leaving1 leaving2 arriving"+m.balanced(s.Cut), "vertex context embedding",
 		func(ctx context.Context, s *Shard) error {
+			changed, err := s.withFollowers(ctx, changed)
+			if err != nil {
+				return err
+			}
 			if err := s.refit(ctx, changed); err != nil {
 				return err
 			}
@@ -67,35 +75,6 @@ func (m *Model) UpdateInto(ctx context.Context, g, merged *graph.Graph, next *Mo
 		stages = append(stages, sweep("count neighbours", "", "neighbours", countNeighbours))
 	}
 	return s.runWhole(ctx, freeing(append(stages, refit)))
-}
-
-// moves say where the vertices of a graph are in a union with it: each type's at the start of
-// that type.
-type moves struct{ from, to graph.Types }
-
-func movesBetween(g, merged *graph.Graph) (moves, error) {
-	m := moves{g.Types.Over(g.Len()), merged.Types.Over(merged.Len())}
-	fits := len(m.to) >= len(m.from) && g.Directed == merged.Directed
-	for i := 0; fits && i < len(m.from); i++ {
-		fits = m.to[i].Len() >= m.from[i].Len()
-	}
-	if !fits {
-		return m, errors.New("the merged graph must have the fitted graph's direction, and all of its vertices")
-	}
-	return m, nil
-}
-
-func (m moves) forward(v int) int {
-	i := m.from.Of(v)
-	return v - m.from[i].Lo + m.to[i].Lo
-}
-
-// back gives a vertex's row before the union, or −1 if it is new.
-func (m moves) back(v int) int {
-	if i := m.to.Of(v); i < len(m.from) && v-m.to[i].Lo < m.from[i].Len() {
-		return v - m.to[i].Lo + m.from[i].Lo
-	}
-	return -1
 }
 
 // carryOver copies the vectors of an earlier model. New vertices get zeros.
@@ -123,60 +102,6 @@ func (m *Model) carryOver(ctx context.Context, before *Model, moves moves) error
 	return nil
 }
 
-// A change is a vertex that gained edges. An edge that it had counts by the share of its weight
-// that is new.
-type change struct {
-	v      int32
-	gained float32 // edges
-	share  float32 // of all its edges, which is 1 if it had none
-}
-
-// findChanges compares a graph with a union with it.
-func findChanges(ctx context.Context, g, merged *graph.Graph, moves moves) (changes []change, _ error) {
-	gained, err := mem.Make[float32]("the update", merged.Len())
-	if err != nil {
-		return nil, err
-	}
-	defer mem.Release(gained)
-	weight := func(weights []float32, i int) float32 {
-		if weights == nil {
-			return 1
-		}
-		return weights[i]
-	}
-	// Where targets gain too, one thread adds it up, so that the order is fixed.
-	if merged.Directed {
-		ctx = par.WithThreads(ctx, 1)
-	}
-	err = eachRowOf(ctx, merged, nil, func(v int, targets []int32, weights []float32) {
-		var had []int32
-		var hadWeights []float32
-		if old := moves.back(v); old >= 0 {
-			had, hadWeights = g.Row(old)
-		}
-		if len(had) == len(targets) && slices.Equal(hadWeights, weights) {
-			return
-		}
-		k := 0
-		for i, t := range targets {
-			gain := float32(1)
-			if k < len(had) && (len(had) == len(targets) || moves.forward(int(had[k])) == int(t)) {
-				gain = max(1-weight(hadWeights, k)/weight(weights, i), 0)
-				k++
-			}
-			if gained[v] += gain; merged.Directed {
-				gained[t] += gain
-			}
-		}
-	})
-	for v, gain := range gained {
-		if gain > 0 {
-			changes = append(changes, change{v: int32(v), gained: gain})
-		}
-	}
-	return changes, err
-}
-
 // refinish brings the changed rows of the embedding up to date, as Extend finishes a new vertex's.
 // That is not quite what smoothing the whole graph gives, so a row that changed little keeps most of
 // what it was.
@@ -197,7 +122,7 @@ func (s *Shard) refinish(ctx context.Context, changes []change) error {
 				extenders[worker] = s.newExtender(s.kernel, g, nil)
 			}
 			for i, c := range some {
-				extenders[worker].refinish(rows[i*s.Dim:][:s.Dim], g, c)
+				extenders[worker].refinish(rows[i*s.Dim:][:s.Dim], c, s.balances(s.Cut))
 			}
 		})
 		if err != nil {
@@ -207,16 +132,16 @@ func (s *Shard) refinish(ctx context.Context, changes []change) error {
 	return nil
 }
 
-func (e *extender) refinish(out []float32, g *graph.Graph, c change) {
+func (e *extender) refinish(out []float32, c change, balances bool) {
 	v := int(c.v)
 	copy(out, e.matrix(e.Vertex).Row(v))
 	if !e.smooths() {
 		e.finish(out)
 		return
 	}
-	targets, weights := g.Row(v)
+	targets, weights := e.graph.Row(v)
 	e.all.rows, e.all.weights = targets, append(e.all.weights[:0], weights...)
-	if weights != nil {
+	if balances {
 		e.balanceRow(targets, e.all.weights)
 	}
 	for len(e.all.weights) < len(targets) {

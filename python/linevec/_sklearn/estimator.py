@@ -159,9 +159,9 @@ weight_decay_, kernel_
     def partial_fit(self, X: Any, y: None = None) -> LINE:
         """Add new edges and vertices to `graph_`, and train the vertices that the edges touch.
 
-        Every other vector stays as it is, so the space does too. The settings are those of the
-        fit. If the call fails or is interrupted, the model is as it was. Without a fit, this is
-        `fit`.
+        Vectors further from them stay as they are, so the space does too. The settings are those
+        of the fit. If the call fails or is interrupted, the model is as it was. Without a fit, this
+        is `fit`.
 
         Parameters
         ----------
