@@ -1,6 +1,9 @@
 package kernel
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 // MaxDots is the most products in one call to a Dotter, for each query.
 const MaxDots = 384
@@ -9,6 +12,8 @@ const MaxDots = 384
 // call. It is one worker's scratch state, and a result lasts until its next call.
 type Dotter struct {
 	frame        *frame
+	kernel       *Kernel
+	split        *frame // made when first needed
 	pairs, cross func(*frame)
 	rows, twice  []*float32
 	queries      [2]*float32
@@ -16,7 +21,7 @@ type Dotter struct {
 
 // NewDotter prepares for rows of dim values.
 func (k *Kernel) NewDotter(dim int) *Dotter {
-	return &Dotter{frame: k.newFrame(dim), pairs: k.pairs, cross: k.cross}
+	return &Dotter{frame: k.newFrame(dim), kernel: k, pairs: k.pairs, cross: k.cross}
 }
 
 // Pairs returns rows[0]·rows[1], rows[2]·rows[3] and so on.
@@ -44,6 +49,36 @@ func (d *Dotter) Cross(a, b *float32, rows []*float32) (withA, withB []float32) 
 	}
 	d.run(d.cross, rows, len(rows), 6)
 	return d.frame.scores[:len(rows)], d.frame.gradients[:len(rows)]
+}
+
+// Splits reports whether CrossSplit takes rows whose first part has that many values.
+func (d *Dotter) Splits(head int) bool { return d.kernel.lanes > 1 && head%d.kernel.lanes == 0 }
+
+// CrossSplit is Cross for one query and for rows that lie in two matrices side by side. It spares
+// piecing them together, which takes longer than the products.
+func (d *Dotter) CrossSplit(query []float32, heads, tails Matrix, rows []int32) []float32 {
+	if len(rows) == 0 {
+		return nil
+	}
+	if d.split == nil || d.split.head != 4*heads.Dim {
+		d.split = d.kernel.newFrame(d.frame.width/4 - heads.Dim)
+		d.split.head = 4 * heads.Dim
+	}
+	f := d.split
+	scores := f.scores[:MaxDots:MaxDots][:len(rows)]
+	d.rows = slices.Grow(d.rows[:0], 2*len(rows)+10)[:(len(rows)+5)/6*12]
+	for at, i := 0, 0; at < len(d.rows); at += 12 {
+		list := (*[12]*float32)(d.rows[at:])
+		for j := range 6 {
+			v := int(rows[min(i+j, len(rows)-1)])
+			list[j], list[6+j] = &heads.Data[v*heads.Stride], &tails.Data[v*tails.Stride]
+		}
+		i += 6
+	}
+	d.queries = [2]*float32{&query[0], &query[heads.Dim]}
+	f.queries, f.pairs, f.end = &d.queries[0], &d.rows[0], len(rows)
+	d.cross(f)
+	return scores
 }
 
 // run pads the rows to the multiple that the routine reads.

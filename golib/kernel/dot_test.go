@@ -25,6 +25,18 @@ func TestDotsMatchTheGoLoopAndEachOther(t *testing.T) {
 					if alone, _ := d.Cross(&m.row(query)[0], nil, m.pointers(rows)); !slices.Equal(alone, crossed) {
 						t.Fatalf("width %d: one query gives %v, and two %v", dim, alone, crossed)
 					}
+					for head := k.lanes; head < dim && d.Splits(head); head *= 3 {
+						heads, tails := Matrix{make([]float32, MaxDots*head), head, head}, Matrix{make([]float32, MaxDots*dim), dim, dim - head}
+						var numbers []int32
+						for _, r := range rows {
+							copy(heads.Row(r), m.row(r))
+							copy(tails.Row(r), m.row(r)[head:])
+							numbers = append(numbers, int32(r))
+						}
+						if split := d.CrossSplit(m.row(query), heads, tails, numbers); !slices.Equal(split, crossed) {
+							t.Fatalf("width %d: a split at %d gives %v, and Cross %v", dim, head, split, crossed)
+						}
+					}
 					if paired := d.Pairs(m.pointers(pairs)); !slices.Equal(paired, crossed) {
 						t.Fatalf("width %d: Pairs gives %v, and Cross %v", dim, paired, crossed)
 					}

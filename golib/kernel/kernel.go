@@ -35,6 +35,7 @@ type frame struct {
 
 	// Bytes of a row: all, and those in whole runs of 1, 2 and 4 vectors, and of a sum's strips.
 	width, whole, twos, fours, strips int
+	head                              int // bytes before those, where a product's rows are in two parts
 
 	pairs, queries **float32 // the rows of a product or a sum
 	weights, out   *float32

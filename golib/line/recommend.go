@@ -51,7 +51,7 @@ func (s *Scorer) Recommend(ctx context.Context, queries []int32, exclude Exclusi
 	}
 	for end := range s.products {
 		find := s.search(end, exclude.Candidates)
-		find.Query = func(i int, vector []float32) { copy(vector, s.products[end].from.row(vector, int(queries[i]))) }
+		find.Query = func(i int, vector []float32) { copy(vector, s.products[end].from.Row(vector, int(queries[i]))) }
 		find.Skip = func(i, other int) bool {
 			v := int(queries[i])
 			return other == v || contains(exclude.Vertices, other) ||
@@ -67,12 +67,11 @@ func (s *Scorer) Recommend(ctx context.Context, queries []int32, exclude Exclusi
 
 // search scores the vertices that can be offered to a query at that end.
 func (s *Scorer) search(end int, candidates []int32) search.Search {
-	p, dim, offered := &s.products[end], s.model.Dim, [2]graph.Type{s.target, s.source}[end]
+	p, offered := &s.products[end], [2]graph.Type{s.target, s.source}[end]
 	return search.Search{
-		Kernel: s.kernel, Dim: dim, From: offered.Lo, To: offered.Hi, Among: candidates,
+		Kernel: s.kernel, Rows: p.to, From: offered.Lo, To: offered.Hi, Among: candidates,
 		Fill: func(b *search.Block) {
 			for i, v := range b.Of {
-				b.Rows[i] = &p.to.row(b.Scratch[i*dim:], int(v))[0]
 				b.Scale[i], b.Bias[i] = p.weight, prior(p.popularity[v])
 			}
 		},

@@ -3,6 +3,7 @@ package line
 import (
 	"math"
 
+	"linevec/golib/search"
 	"linevec/golib/train"
 )
 
@@ -11,7 +12,7 @@ import (
 
 // product is that formula. Vertex i scores j as weight · from_i·to_j + prior(popularity[j]).
 type product struct {
-	from, to   columns
+	from, to   search.Columns
 	weight     float32
 	popularity []float32
 }
@@ -20,9 +21,9 @@ type product struct {
 // then it estimates log p(source|target).
 func (m *Model) product(backwards bool) product {
 	u, widths := m.matrix(m.Vertex), m.Widths()
-	p := product{from: columns{first: u}, weight: 1, popularity: m.popularity()}
-	p.to.first = train.Matrix{Data: m.Vertex, Stride: m.Dim, Dim: widths[0]} // its own context
-	p.to.second = train.Matrix{Data: m.Context, Stride: widths[1], Dim: widths[1]}
+	p := product{from: search.Columns{First: u}, weight: 1, popularity: m.popularity()}
+	p.to.First = train.Matrix{Data: m.Vertex, Stride: m.Dim, Dim: widths[0]} // its own context
+	p.to.Second = train.Matrix{Data: m.Context, Stride: widths[1], Dim: widths[1]}
 
 	// Walks of several steps flatten a product against that of the edges alone, and half as much
 	// again makes up for it on every graph tried.
@@ -45,21 +46,6 @@ func (m *Model) popularity() []float32 {
 		return m.Popularity
 	}
 	return m.Degree
-}
-
-// columns are two matrices side by side. Either may have no columns.
-type columns struct{ first, second train.Matrix }
-
-// row returns v's columns, which are pieced together in scratch if need be.
-func (c *columns) row(scratch []float32, v int) []float32 {
-	switch {
-	case c.second.Dim == 0:
-		return c.first.Row(v)
-	case c.first.Dim == 0:
-		return c.second.Row(v)
-	}
-	n := copy(scratch, c.first.Row(v))
-	return scratch[:n+copy(scratch[n:], c.second.Row(v))]
 }
 
 // prior is the log of a vertex's weight as a negative. A search takes it of every vertex, so it

@@ -95,7 +95,7 @@ func (s *Scorer) Score(ctx context.Context, asker, other []int32, scores []float
 			rows = rows[:0]
 			for i := lo; i < min(lo+batch, hi); i++ {
 				p, room := &s.products[s.end(int(asker[i]))], scratch[len(rows)*m.Dim:]
-				rows = append(rows, &p.from.row(room, int(asker[i]))[0], &p.to.row(room[m.Dim:], int(other[i]))[0])
+				rows = append(rows, &p.from.Row(room, int(asker[i]))[0], &p.to.Row(room[m.Dim:], int(other[i]))[0])
 				products[i-lo] = p
 			}
 			for i, dot := range dotter.Pairs(rows) {
@@ -127,10 +127,10 @@ func (s *Scorer) Vectors(ctx context.Context, queries, items []float32) error {
 			if s.source == s.target {
 				offered = asking
 			}
-			for i, x := range asking.from.row(query, v) {
+			for i, x := range asking.from.Row(query, v) {
 				query[i] = x * asking.weight
 			}
-			copy(item, offered.to.row(item, v))
+			copy(item, offered.to.Row(item, v))
 			query[dim], item[dim] = 1, max(prior(offered.popularity[v]), Unreachable)
 		}
 		return nil

@@ -10,10 +10,10 @@ import (
 // Block is some candidates. Candidate i scores query·Rows[i]·Scale[i] + Bias[i], with each
 // operation rounded.
 type Block struct {
-	Of          []int32 // their rows, ascending
-	Rows        []*float32
-	Scale, Bias []float32 // 1 and 0 unless set
-	Scratch     []float32 // room for the rows, where they must be pieced together
+	Of          []int32    // their rows, ascending
+	Rows        []*float32 // Fill may read and replace them, if the search has one matrix
+	Scale, Bias []float32  // 1 and 0 unless set
+	Scratch     []float32  // room for the rows, where they must be pieced together
 	Dotter      *kernel.Dotter
 
 	kernel *kernel.Kernel
@@ -52,22 +52,35 @@ type scanner struct {
 }
 
 // scan offers the queries a block of candidates.
-func (w *scanner) scan(queries []int, vectors []float32, first, rows int) {
+func (w *scanner) scan(queries []int, vectors []float32, start, rows int) {
 	b := w.block
 	if b.resize(rows); w.Among != nil {
-		copy(b.Of, w.Among[first:])
+		copy(b.Of, w.Among[start:])
 	} else {
 		for i := range b.Of {
-			b.Of[i] = int32(first + i)
+			b.Of[i] = int32(start + i)
+		}
+	}
+	first, second := w.Rows.First, w.Rows.Second
+	if len(queries) == 1 && first.Dim > 0 && second.Dim > 0 && b.Dotter.Splits(first.Dim) {
+		w.Fill(b)
+		w.offer(&w.best[0], queries[0], b.Dotter.CrossSplit(vectors, first, second, b.Of))
+		return
+	}
+	for i, v := range b.Of {
+		if second.Dim == 0 {
+			b.Rows[i] = &first.Data[int(v)*first.Stride]
+		} else {
+			b.Rows[i] = &w.Rows.Row(b.Scratch[i*b.dim:], int(v))[0]
 		}
 	}
 	w.Fill(b)
 	for i := 0; i < len(queries); i += 2 {
 		var next *float32
 		if i+1 < len(queries) {
-			next = &vectors[(i+1)*w.Dim]
+			next = &vectors[(i+1)*b.dim]
 		}
-		dots, more := b.Dotter.Cross(&vectors[i*w.Dim], next, b.Rows)
+		dots, more := b.Dotter.Cross(&vectors[i*b.dim], next, b.Rows)
 		w.offer(&w.best[i], queries[i], dots)
 		if next != nil {
 			w.offer(&w.best[i+1], queries[i+1], more)

@@ -54,15 +54,32 @@ func CheckCandidates(rows []int32, n int) error {
 	return CheckRows(rows, n)
 }
 
+// Columns are two matrices side by side. Either may have no columns.
+type Columns struct{ First, Second kernel.Matrix }
+
+func (c *Columns) dim() int { return c.First.Dim + c.Second.Dim }
+
+// Row returns v's columns, which are pieced together in scratch if need be.
+func (c *Columns) Row(scratch []float32, v int) []float32 {
+	switch {
+	case c.Second.Dim == 0:
+		return c.First.Row(v)
+	case c.First.Dim == 0:
+		return c.Second.Row(v)
+	}
+	n := copy(scratch, c.First.Row(v))
+	return scratch[:n+copy(scratch[n:], c.Second.Row(v))]
+}
+
 // Search is a way to score rows. Its functions are called from many goroutines.
 type Search struct {
 	Kernel   *kernel.Kernel
-	Dim      int
+	Rows     Columns
 	From, To int     // the candidates are the rows from From up to To
 	Among    []int32 // and, unless this is nil, in this ascending list
 
 	Query func(i int, vector []float32) // writes the vector of query i
-	Fill  func(b *Block)                // describes the candidates b.Of
+	Fill  func(b *Block)                // gives the candidates b.Of their Scale and Bias
 	Skip  func(i, candidate int) bool   // called for a candidate that query i would keep
 }
 
@@ -83,7 +100,7 @@ func (s Search) Run(ctx context.Context, wanted func(i int) bool, out Results) e
 		s.To, _ = slices.BinarySearch(s.Among, int32(s.To))
 	}
 	// Threads take a group of queries each. Where groups are too few, they share a group's rows.
-	size, threads := max(1, min(groupValues/s.Dim, groupHits/out.K, 256)), par.Threads(ctx)
+	size, threads := max(1, min(groupValues/s.Rows.dim(), groupHits/out.K, 256)), par.Threads(ctx)
 	groups := (len(places) + size - 1) / size
 	if groups > threads {
 		groups = (groups + threads - 1) / threads * threads
@@ -106,15 +123,15 @@ func (s Search) Run(ctx context.Context, wanted func(i int) bool, out Results) e
 }
 
 func (s *Search) runGroup(ctx context.Context, scanners []*scanner, places []int, out Results) error {
-	vectors := make([]float32, len(places)*s.Dim)
+	vectors := make([]float32, len(places)*s.Rows.dim())
 	for i, place := range places {
-		s.Query(place, vectors[i*s.Dim:][:s.Dim])
+		s.Query(place, vectors[i*s.Rows.dim():][:s.Rows.dim()])
 	}
-	rows := 6 * min(max(blockValues/s.Dim/6, 1), kernel.MaxDots/6)
+	rows := 6 * min(max(blockValues/s.Rows.dim()/6, 1), kernel.MaxDots/6)
 	span := rows * (1 + taskWork/(rows*len(vectors)))
 	err := par.Ranges(ctx, s.To-s.From, span, func(worker, lo, hi int) error {
 		if scanners[worker] == nil {
-			scanners[worker] = &scanner{Search: s, k: out.K, block: newBlock(s.Kernel, s.Dim, rows)}
+			scanners[worker] = &scanner{Search: s, k: out.K, block: newBlock(s.Kernel, s.Rows.dim(), rows)}
 		}
 		w := scanners[worker]
 		for len(w.best) < len(places) {

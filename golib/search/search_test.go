@@ -35,12 +35,13 @@ func TestRunAgreesWithAFullSort(t *testing.T) {
 			return sum + float32(w%2)
 		}
 		s := Search{
-			Dim: c.dim, To: c.n,
+			Rows:  Columns{kernel.Matrix{Data: data, Stride: c.dim, Dim: c.dim / 2}, kernel.Matrix{Data: data[c.dim/2:], Stride: c.dim, Dim: c.dim - c.dim/2}},
+			To:    c.n,
 			Query: func(i int, vector []float32) { copy(vector, data[int(queries[i])*c.dim:]) },
 			Skip:  func(i, w int) bool { return (int(queries[i])+w)%5 == 0 },
 			Fill: func(b *Block) {
 				for i, w := range b.Of {
-					b.Rows[i], b.Bias[i] = &data[int(w)*c.dim], float32(w%2)
+					b.Bias[i] = float32(w % 2)
 				}
 			},
 		}

@@ -78,11 +78,8 @@ func (m Vectors) row(v int) []float32 { return m.Data[v*m.Dim:][:m.Dim] }
 // search scores a row by its product with the query, over its own length.
 func (m Vectors) search(k *kernel.Kernel) Search {
 	return Search{
-		Kernel: k, Dim: m.Dim,
+		Kernel: k, Rows: Columns{First: kernel.Matrix{Data: m.Data, Stride: m.Dim, Dim: m.Dim}},
 		Fill: func(b *Block) {
-			for i, v := range b.Of {
-				b.Rows[i] = &m.Data[int(v)*m.Dim]
-			}
 			if m.Unit {
 				return
 			}

@@ -60,7 +60,8 @@ def arrivals(
     found: list[NDArray[Any]] = []
     for at in wanted:
         new = _number(ids, at, tables, added, sum(map(len, found)))
-        if not repeats and any((IdList(earlier).find(new) >= 0).any() for earlier in found):
+        rivals = [] if repeats or not len(new) else filter(len, found)
+        if any((IdList(earlier).find(new) >= 0).any() for earlier in rivals):
             raise ValueError(f"an id is new on both sides: pass side={choices(ids.entities)}")
         found.append(new)
 
@@ -168,11 +169,13 @@ def _number(
     for table in tables:
         ours = [ids.index(side) == at for side in (table.relation.source, table.relation.target)]
         edge, end = np.nonzero((table.rows < 0) & ours)
-        parts = {k: table.columns[k].expand()[edge[end == k]] for k in np.unique(end).tolist()}
+        parts = {k: table.columns[k].expand()[edge[end == k]] for k in (0, 1) if k in end}
         values.append(np.empty(len(edge), np.result_type(np.int64, *parts.values())))
         for k, part in parts.items():
             values[-1][end == k] = part
         places.append((edge, end))
+    if not any(map(len, values)):
+        return np.empty(0, np.int64)
     codes, found = unite(values, 1)
     for out, (edge, end), numbers in zip(added, places, codes, strict=True):
         if numbers.min(initial=0) < 0:
