@@ -91,7 +91,7 @@ func (o Options) Resolve(s Shape) (Options, error) {
 	fill(&o.Depth[1], depth)
 	fill(&o.Smoothing[0], passes[0])
 	fill(&o.Smoothing[1], passes[1])
-	if o.Order == Both && o.Dim < fewestForBoth && !o.Raw() {
+	if o.Order == Both && o.Dim < fewestForBoth && o.Offset > 0 && !o.Raw() {
 		o.Order = First
 	}
 

@@ -22,13 +22,13 @@ func TestSolvingLowersEquation10(t *testing.T) {
 				for i, x := range h.c.Row(v) {
 					dot += float64(x * u[i])
 				}
-				return math.Log1p(math.Exp(-sign * dot))
+				return math.Log1p(math.Exp(-sign * (dot - m.Offset)))
 			}
-			total := 0.0
+			total, size := 0.0, float64(smooth.Length(u))
 			for v, degree := range m.Degree {
 				sum, total = sum+sample.Noise(float64(degree))*term(v, -1), total+sample.Noise(float64(degree))
 			}
-			return float64(m.Negative)*sum/total + 0.75*term(5, 1) + 0.25*term(40, 1)
+			return float64(m.Negative)*sum/total + 0.75*term(5, 1) + 0.25*term(40, 1) + m.Decay/2*size*size
 		}
 		s, u := m.newSolver(kernel.Available()[0], g, h, m.drawNegatives()), make([]float32, h.u.Dim)
 		s.trained.Add(u, 0, own.rows, own.weights)

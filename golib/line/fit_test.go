@@ -108,12 +108,13 @@ func TestDefaultsFollowTheShape(t *testing.T) {
 		depth     int
 		smoothing int // of the second order
 	}{
-		{Shape{Vertices: 34, Entries: 156, Fanout: 8}, 100_000, 3, 3},
-		{Shape{Vertices: 50_000, Entries: 250_000, Fanout: 14}, 38_750_000, 10, 3},
-		{Shape{Vertices: 50_000, Entries: 250_000, Fanout: 14, Bipartite: true}, 38_750_000, 3, 3},
-		{Shape{Vertices: 50_000, Entries: 1e7, Fanout: 2e4}, 285e6, 1, 0},
-		{Shape{Vertices: 2e6, Entries: 1e9, Fanout: 3e5}, 9.9e9, 1, 0},
-		{Shape{Vertices: graph.MaxVertices, Entries: 1e10, Fanout: 1}, 700*graph.MaxVertices + 15e10, 10, 3},
+		{Shape{Vertices: 34, Entries: 156, Fanout: 8, UsualFanout: 6}, 50_000, 3, 3},
+		{Shape{Vertices: 50_000, Entries: 250_000, Fanout: 14, UsualFanout: 5}, 13_750_000, 10, 3},
+		{Shape{Vertices: 50_000, Entries: 250_000, Fanout: 14, UsualFanout: 5, Bipartite: true}, 38_750_000, 1, 3},
+		{Shape{Vertices: 50_000, Entries: 350_000, Fanout: 7e3, UsualFanout: 8}, 14_250_000, 5, 3}, // with a hub
+		{Shape{Vertices: 50_000, Entries: 1e7, Fanout: 2e4, UsualFanout: 3e3}, 137.5e6, 1, 0},
+		{Shape{Vertices: 2e6, Entries: 1e9, Fanout: 3e5, UsualFanout: 5e4}, 4.95e9, 1, 0},
+		{Shape{Vertices: graph.MaxVertices, Entries: 1e10, Fanout: 1, UsualFanout: 2}, 250*graph.MaxVertices + 5e10, 10, 3},
 	} {
 		o, err := Defaults().Resolve(c.shape)
 		if err != nil || o.Samples != c.samples || o.Depth[1] != c.depth || o.Smoothing[1] != c.smoothing {
@@ -121,18 +122,21 @@ func TestDefaultsFollowTheShape(t *testing.T) {
 		}
 	}
 	star := graphOf(t, 6, true, 0, 1, 0, 2, 0, 3, 4, 0)
-	want := Shape{Vertices: 5, Entries: 4, Fanout: 7. / 4}
-	if got, err := ShapeOf(t.Context(), star); err != nil || got != want {
+	// The centre gives 3/4 of its vote to leaves, which count as 2, and one leaf all of its own to the centre.
+	usual := math.Exp(1.75 / (0.75/math.Log(2) + 1/math.Log(4)))
+	got, err := ShapeOf(t.Context(), star)
+	want := Shape{Vertices: 5, Entries: 4, Fanout: 7. / 4, UsualFanout: got.UsualFanout}
+	if err != nil || got != want || math.Abs(got.UsualFanout-usual) > 1e-9 {
 		t.Errorf("the star has shape %+v, %v; want %+v", got, err, want)
 	}
 }
 
-func TestTheSecondOrderHurriesWhenSamplesAreFew(t *testing.T) {
-	for samples, want := range map[int64]float64{0: 0.2, 1000: 0.2, 24_800_000: 0.125, Auto: 0.1, 1e12: 0.1} {
+func TestTheRatesFallAsTheSamplesRise(t *testing.T) {
+	for samples, want := range map[int64]float64{0: 0.3, 1000: 0.3, Auto: 0.2, 110e6: 0.1, 1e12: 0.05} {
 		o := Defaults()
 		o.Samples = samples
 		o, err := o.Resolve(Shape{Vertices: 50_000, Entries: 250_000, Fanout: 14})
-		if err != nil || o.Rate[0] != 0.05 || math.Abs(o.Rate[1]-want) > 1e-9 {
+		if err != nil || math.Abs(o.Rate[0]-want) > 1e-9 {
 			t.Errorf("%d samples gave the rates %v, %v", samples, o.Rate, err)
 		}
 	}

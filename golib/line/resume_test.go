@@ -31,7 +31,7 @@ func TestCheckpointsResumeToTheSameBits(t *testing.T) {
 	resume := func(g *graph.Graph, o Options, until float64) (m *Model, began float64, err error) {
 		o.Samples = 0
 		m = mustFit(t, g, o)
-		m.Samples, m.Checkpoint = want.Samples, Checkpoint{path, o.Seed == 0}
+		m.Samples, m.Rate, m.Checkpoint = want.Samples, want.Rate, Checkpoint{path, o.Seed == 0}
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		err = m.Train(par.WithProgress(ctx, func(p par.Progress) {
