@@ -626,59 +626,82 @@ linevec_status linevec_file_view(linevec_call *call, LINEVEC_CONST char *name,
 
 /* ---- Shards ----
  * The steps of a fit whose vertices are cut into shards of equal length, for a caller that moves
- * shards between machines. A block is the edges from one shard to another: a linevec_graph whose
- * rows are numbered in the first and whose targets in the second, in any order and with repeats.
- * A shard's linevec_model has the resolved options of the whole fit. */
+ * shards between machines, as linevec.distributed does. A block is the edges from one shard to
+ * another: a linevec_graph whose rows are numbered in the first and whose targets in the second.
+ * Only its arrays are read. An `order` here is 0 for the first and 1 for the second. */
 
-/* linevec_options_resolve for a graph that is not at hand. `vertices` counts those with an edge.
- * `fanout` is the mean number of neighbours of the vertex that a sampled edge leads to. */
-linevec_status linevec_shard_resolve(linevec_call *call, int64_t vertices, int64_t entries,
-                                     double fanout, int64_t bipartite, linevec_options *options);
+typedef struct {
+  const char *name;
+  void *data;
+  int64_t bytes;
+} linevec_shard_array;
+
+typedef struct {
+  linevec_options options; /* of the whole fit */
+  int64_t shards, index;
+  int64_t rows;            /* the same in every shard, as are the types; spare rows have no edge */
+  int64_t type_count;
+  const linevec_type *types;
+  int64_t directed, bipartite;
+  int64_t weighted; /* whether any block has weights */
+  int64_t mixed;    /* whether those are of several relations, scaled by linevec_shard_scales */
+  int64_t array_count;
+  const linevec_shard_array *arrays; /* at least those that the call uses */
+} linevec_shard;
 
 enum {
-  LINEVEC_STAGE_START = 0,          /* fills vertex and context, given degree */
-  LINEVEC_STAGE_FIND_CENTRE = 1,    /* fills the first row of whitening, from vertex */
-  LINEVEC_STAGE_CENTRE = 2,         /* fills embedding from vertex, ready for smoothing */
-  LINEVEC_STAGE_FIND_WHITENING = 3, /* fills the rest of whitening, from embedding */
-  LINEVEC_STAGE_FINISH = 4 /* whitens embedding; or without smoothing, fills it from vertex */
+  LINEVEC_PLAN_CENSUS = 0,  /* the stages that measure the graph */
+  LINEVEC_PLAN_FIT = 1,     /* those of the fit; needs the census, and resolves the options */
+  LINEVEC_PLAN_TRAINING = 2 /* the schedule; needs the arrays that the training stage sums */
 };
 
-/* Does a step that needs no edges. Give the two FIND stages a sample of all the shards' rows. */
-linevec_status linevec_shard_stage(linevec_call *call, int64_t stage, linevec_model *model);
+/* Gives a plan as JSON in LINEVEC_LAYOUT: the Arrays with their types and shapes, and the Stages,
+ * as golib/line/stages.go describes them, or the schedule. */
+linevec_status linevec_shard_plan(linevec_call *call, linevec_shard *shard, int64_t plan,
+                                  linevec_result *result);
 
-/* Fills in the factor by which each vertex counts for less than its edges say: as a neighbour, or
- * with `starting`, as the start of a sample. `degree` is that of a linevec_model. */
-linevec_status linevec_shard_damp(linevec_call *call, int64_t vertices,
-                                  LINEVEC_CONST float *degree, double damping, int64_t starting,
-                                  double *factor);
+/* Runs a stage, by its place in a plan. Only a sweep takes a block, and the shard that it leads to. */
+linevec_status linevec_shard_run(linevec_call *call, linevec_shard *shard, int64_t plan,
+                                 int64_t stage, linevec_shard *to,
+                                 LINEVEC_CONST linevec_graph *block);
 
-/* Trains LINEVEC_FIRST or LINEVEC_SECOND on a block, in place, with the options of `from`.
- * Negatives come from `to`, which may be `from`. Row v starts density[v] samples for each unit of
- * its edges' weight. `before` and `after` are the shares of the whole fit on either side of this
- * call, and set the rate. `report[2]` receives the number of samples and their mean loss,
- * or 0 if they were too few to be measured. */
-linevec_status linevec_shard_train(linevec_call *call, LINEVEC_CONST linevec_graph *block,
-                                   int64_t order, linevec_model *from, linevec_model *to,
-                                   LINEVEC_CONST double *density, double before, double after,
-                                   double *report);
+/* Does one step's training on a block, in place. At a depth above 1 the block is from
+ * linevec_shard_collect. Adds to `losses[3]` the samples, those measured, and their total loss. */
+linevec_status linevec_shard_train(linevec_call *call, linevec_shard *shard, int64_t order,
+                                   int64_t step, linevec_shard *to,
+                                   LINEVEC_CONST linevec_graph *block, double *losses);
 
-/* Folds a block into each source's running mean of its neighbours' `rows`, of `dim` columns. A
- * neighbour counts for its edge's weight times its `factor`, and `totals` has the sums of those.
- * `means` and `totals` start as zeros. */
-linevec_status linevec_shard_average(linevec_call *call, LINEVEC_CONST linevec_graph *block,
-                                     LINEVEC_CONST char *kernel, int64_t dim,
-                                     LINEVEC_CONST float *rows, LINEVEC_CONST float *factor,
-                                     float *means, double *totals);
+/* Fills in the weights that an order's walks follow along a block of a weighted graph. */
+linevec_status linevec_shard_reweigh(linevec_call *call, linevec_shard *shard, int64_t order,
+                                     linevec_shard *to, LINEVEC_CONST linevec_graph *block,
+                                     float *weights);
 
-/* Ends a pass of smoothing: turns each row of `means` into the successor of that row of `own`. */
-linevec_status linevec_shard_lean(linevec_call *call, int64_t vertices, int64_t dim, float *means,
-                                  LINEVEC_CONST float *own);
+/* Fills in each relation's share of training and the factor on its weights that gives it that,
+ * from its entries and their total weight. `whole` has the types' sizes in the whole graph. */
+linevec_status linevec_shard_scales(linevec_call *call, linevec_shard *whole, int64_t count,
+                                    LINEVEC_CONST linevec_relation *relations,
+                                    LINEVEC_CONST double *entries, LINEVEC_CONST double *weights,
+                                    double *shares, double *scales);
 
-/* Moves each walk from the row at[i] to one of its targets, to[i], drawn by weight. The targets
- * of `rows` may be any numbers. A walk at a dead end leaves to[i] as it was. */
-linevec_status linevec_shard_step(linevec_call *call, LINEVEC_CONST linevec_graph *rows,
-                                  int64_t seed, int64_t walks, LINEVEC_CONST int32_t *at,
-                                  int32_t *to);
+/* Lays the blocks that leave a shard side by side, so that row r of shard s is the target
+ * s * rows + r. `weights` is NULL unless the graph is weighted. */
+linevec_status linevec_shard_join(linevec_call *call, linevec_shard *shard,
+                                  LINEVEC_CONST linevec_graph *blocks, int64_t *offsets,
+                                  int32_t *targets, float *weights);
+
+/* Moves a leg's walks one hop along the shard's joined edges. `shape[2]` has the number of walks
+ * and the values in each: first call with `out` NULL, and with the number if `hop` is above 0, to
+ * fill it in. `walks`, which hop 0 lacks, is overwritten. Those that reach shard s are the rows of
+ * `out` from bounds[s] up to bounds[s + 1], and each begins with its start and where it is now. */
+linevec_status linevec_shard_walk(linevec_call *call, linevec_shard *shard, int64_t order,
+                                  int64_t leg, int64_t hop, LINEVEC_CONST linevec_graph *edges,
+                                  int32_t *walks, int64_t *shape, int32_t *out, int64_t *bounds);
+
+/* Turns the first two values of each walk that reached the shard into the blocks that lead to it,
+ * end to end: `offsets` has shards * rows + 1 items. */
+linevec_status linevec_shard_collect(linevec_call *call, linevec_shard *shard, int64_t count,
+                                     LINEVEC_CONST int32_t *pairs, int64_t *offsets,
+                                     int32_t *targets);
 
 /* Sorts `count` keys stably by key / size, which is below `groups`. The positions of group g's
  * keys are then order[bounds[g]] up to order[bounds[g + 1]]. */

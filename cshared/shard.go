@@ -4,179 +4,187 @@ package main
 import "C"
 
 import (
+	"cmp"
 	"context"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"linevec/golib/graph"
-	"linevec/golib/kernel"
 	"linevec/golib/line"
-	"linevec/golib/par"
+	"linevec/golib/mem"
 	"linevec/golib/shard"
-	"linevec/golib/smooth"
-	"linevec/golib/train"
 )
 
-// blockArg views a caller's block, and checks that its rows are in order and its targets at most
-// last. A negative last is the block's own last row.
-func blockArg(in *C.linevec_graph, last int) (*graph.Graph, error) {
-	g, err := graphView(in)
-	if err != nil {
-		return nil, err
+// shardArg views a caller's shard. The second result lists the arrays that it has.
+func shardArg(in *C.linevec_shard) (s shard.Shard, has []string, _ error) {
+	if in == nil {
+		return s, nil, errors.New("the shard is NULL")
 	}
-	if last < 0 {
-		last = g.Len() - 1
+	if in.index < 0 || in.index >= in.shards || in.rows < 1 || in.rows > graph.MaxVertices/in.shards {
+		return s, nil, fmt.Errorf("there cannot be a shard %d of %d with %d rows", in.index, in.shards, in.rows)
 	}
+	o, _ := optionsArg(&in.options)
+	types, err1 := typesArg(in.type_count, in.types)
+	list, err2 := view[C.linevec_shard_array]("arrays", in.arrays, int64(in.array_count))
+	s, err3 := shard.New(o, line.Cut{
+		Shards: int(in.shards), Rows: int(in.rows), Types: types,
+		Directed: in.directed != 0, Bipartite: in.bipartite != 0, Weighted: in.weighted != 0, Mixed: in.mixed != 0,
+	}, int(in.index))
+	if err := errors.Join(err1, err2, err3, types.Check(int(in.rows)), o.Set(nil)); err != nil {
+		return s, nil, err
+	}
+	arrays := s.Arrays()
+	for _, given := range list {
+		name := C.GoString(given.name)
+		data, err := view[byte](name, (*byte)(given.data), int64(given.bytes))
+		if array, known := arrays[name]; known && err == nil {
+			has, err = append(has, name), array.Bind(data)
+		}
+		if err != nil {
+			return s, nil, fmt.Errorf("the array %q: %w", name, err)
+		}
+	}
+	return s, has, nil
+}
+
+// shardWith is shardArg for a shard that must have some arrays.
+func shardWith(in *C.linevec_shard, needs ...string) (shard.Shard, error) {
+	s, has, err := shardArg(in)
+	for _, name := range needs {
+		if err == nil && !slices.Contains(has, name) {
+			err = fmt.Errorf("the shard lacks the array %q", name)
+		}
+	}
+	return s, err
+}
+
+// pairArg views the two ends of a block, which both have the arrays of a stage.
+func pairArg(from, to *C.linevec_shard, needs []string) (a, b shard.Shard, _ error) {
+	a, err1 := shardWith(from, needs...)
+	b, err2 := shardWith(to, needs...)
+	if err := errors.Join(err1, err2); err != nil {
+		return a, b, err
+	}
+	if a.Rows != b.Rows || a.Widths() != b.Widths() {
+		return a, b, errors.New("the two shards must have the same rows and columns")
+	}
+	return a, b, nil
+}
+
+// stagesArg lists the stages of a caller's plan.
+func stagesArg(in *C.linevec_shard, plan C.int64_t) ([]line.Stage, error) {
+	s, _, err := shardArg(in)
 	switch {
-	case g.Offsets[0] != 0 || !slices.IsSorted(g.Offsets):
-		return nil, errors.New("a block's offsets must rise from 0")
-	case slices.ContainsFunc(g.Targets, func(t int32) bool { return t < 0 || int(t) > last }):
-		return nil, fmt.Errorf("a block's targets must be from 0 to %d", last)
-	case slices.ContainsFunc(g.Weights, func(w float32) bool { return !(w > 0 && w <= math.MaxFloat32) }):
-		return nil, errors.New("a block's weights must be positive and finite")
+	case err != nil:
+		return nil, err
+	case plan == C.LINEVEC_PLAN_CENSUS:
+		return line.Census(), nil
+	case plan != C.LINEVEC_PLAN_FIT:
+		return nil, fmt.Errorf("the plan %d has no stages", plan)
 	}
-	return g, nil
+	_, err = s.Shapes(s.Rows) // refuses options that are not resolved
+	return s.SpreadStages(s.Cut), err
 }
 
-func rowsArg(name string, data *C.float, rows, dim C.int64_t) (train.Matrix, error) {
-	values, err := matrixArg[float32](name, data, rows, dim)
-	return train.Matrix{Data: values, Stride: int(dim), Dim: int(dim)}, err
+// trainingArg returns the training stage of a caller's fit, which must have that order.
+func trainingArg(in *C.linevec_shard, order C.int64_t) (line.Stage, error) {
+	stages, err := stagesArg(in, C.LINEVEC_PLAN_FIT)
+	if err != nil {
+		return line.Stage{}, err
+	}
+	if order < 0 || order > 1 || in.options.order&(order+1) == 0 {
+		return line.Stage{}, fmt.Errorf("the fit has no order %d", order)
+	}
+	return stages[slices.IndexFunc(stages, func(s line.Stage) bool { return s.Kind == line.Training })], nil
 }
 
-//export linevec_shard_resolve
-func linevec_shard_resolve(call *C.linevec_call, vertices, entries C.int64_t, fanout C.double, bipartite C.int64_t, options *C.linevec_options) C.linevec_status {
-	return run(call, func(context.Context) error {
-		o, err := optionsArg(options)
-		if err == nil {
-			o, err = o.Resolve(line.Shape{Vertices: int64(vertices), Entries: int64(entries), Fanout: float64(fanout), Bipartite: bipartite != 0})
+// rowsArg views a caller's edges from the rows of a shard, without checking their targets. If the
+// graph is weighted, they get weights.
+func rowsArg(in *C.linevec_graph, s shard.Shard, weighted bool) (*graph.Graph, error) {
+	g, err := graphView(in)
+	switch {
+	case err != nil:
+		return nil, err
+	case g.Len() != s.Rows || g.Offsets[0] != 0 || !slices.IsSorted(g.Offsets):
+		return nil, fmt.Errorf("a block must have %d rows, whose offsets rise from 0", s.Rows)
+	case slices.ContainsFunc(g.Weights, func(w float32) bool { return !(w >= 0 && w <= math.MaxFloat32) }):
+		return nil, errors.New("a block's weights must be finite and not negative")
+	case weighted && g.Weights == nil:
+		g.Weights, err = mem.Make[float32]("a block's weights", len(g.Targets))
+		for i := range g.Weights {
+			g.Weights[i] = 1
 		}
-		if err == nil {
-			putOptions(options, o)
-		}
-		return err
-	})
+	}
+	g.Types, g.Directed = s.Types, s.Directed
+	return g, err
 }
 
-//export linevec_shard_stage
-func linevec_shard_stage(call *C.linevec_call, stage C.int64_t, model *C.linevec_model) C.linevec_status {
-	return run(call, func(ctx context.Context) error {
-		m, err := modelArg(model)
+// blocksArg is rowsArg for a list of blocks, whose targets it checks.
+func blocksArg(in *C.linevec_graph, count int, s shard.Shard, weighted bool) (blocks []*graph.Graph, _ error) {
+	list, err := view[C.linevec_graph]("blocks", in, int64(count))
+	for i := range list {
+		g, err := rowsArg(&list[i], s, weighted)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		return m.Run(ctx, int(stage))
-	})
+		if rows := uint32(s.Rows); slices.ContainsFunc(g.Targets, func(t int32) bool { return uint32(t) >= rows }) {
+			return nil, fmt.Errorf("a block's targets must be from 0 to %d", rows-1)
+		}
+		blocks = append(blocks, g)
+	}
+	return blocks, err
 }
 
-//export linevec_shard_damp
-func linevec_shard_damp(call *C.linevec_call, vertices C.int64_t, degree *C.float, damping C.double, starting C.int64_t, factor *C.double) C.linevec_status {
-	return run(call, func(ctx context.Context) error {
-		in, err1 := view[float32]("degree", degree, int64(vertices))
-		out, err2 := view[float64]("factor", factor, int64(vertices))
-		if err := errors.Join(err1, err2); err != nil {
-			return err
-		}
-		damp := line.Damp
-		if starting != 0 {
-			damp = line.DampStarts
-		}
-		return par.Ranges(ctx, len(in), 1<<15, func(_, lo, hi int) error {
-			for v := lo; v < hi; v++ {
-				out[v] = damp(float64(in[v]), float64(damping))
+//export linevec_shard_plan
+func linevec_shard_plan(call *C.linevec_call, in *C.linevec_shard, plan C.int64_t, out *C.linevec_result) C.linevec_status {
+	return produce(call, out, func(context.Context) (parts, error) {
+		needs := map[C.int64_t][]string{C.LINEVEC_PLAN_FIT: {"census"}, C.LINEVEC_PLAN_TRAINING: {"census", "mass"}}
+		s, err := shardWith(in, needs[plan]...)
+		if err == nil && plan == C.LINEVEC_PLAN_FIT {
+			o, _ := optionsArg(&in.options)
+			if o, err = o.Resolve(s.Shape()); err == nil {
+				putOptions(&in.options, o)
 			}
-			return nil
-		})
+		}
+		if err != nil {
+			return nil, err
+		}
+		answer := map[string]any{"Arrays": s.Arrays()}
+		if plan == C.LINEVEC_PLAN_TRAINING {
+			answer["Schedule"], answer["Orders"] = s.Schedule(), s.Orders()
+		} else if answer["Stages"], err = stagesArg(in, plan); err != nil {
+			return nil, err
+		}
+		text, err := json.Marshal(answer)
+		return parts{C.LINEVEC_LAYOUT: text}, err
 	})
 }
 
-//export linevec_shard_train
-func linevec_shard_train(call *C.linevec_call, block *C.linevec_graph, order C.int64_t, from, to *C.linevec_model,
-	density *C.double, before, after C.double, report *C.double) C.linevec_status {
+//export linevec_shard_run
+func linevec_shard_run(call *C.linevec_call, in *C.linevec_shard, plan, place C.int64_t, other *C.linevec_shard, block *C.linevec_graph) C.linevec_status {
 	return run(call, func(ctx context.Context) error {
-		g, err1 := blockArg(block, -1)
-		source, err2 := modelArg(from)
-		target, err3 := modelArg(to)
-		out, err4 := view[float64]("report", report, 2)
-		if err := errors.Join(err1, err2, err3, err4); err != nil {
-			return err
-		}
-		densities, err := view[float64]("density", density, int64(g.Len()))
-		switch {
-		case err != nil:
-			return err
-		case source.Len() != g.Len() || target.Len() != g.Len() || source.Widths() != target.Widths():
-			return errors.New("the two shards must have the block's rows, and the same columns")
-		case order != C.LINEVEC_FIRST && order != C.LINEVEC_SECOND || source.Widths()[order-1] == 0:
-			return fmt.Errorf("the model has no order %d", order)
-		case !(before >= 0 && after >= 0 && before+after <= 1):
-			return fmt.Errorf("before and after must be shares of one run, got %g and %g", before, after)
-		}
-		visit := shard.Visit{Block: g, From: source, To: target, Density: densities, Before: float64(before), After: float64(after)}
-		samples, loss, err := visit.Train(ctx, line.Order(order))
-		out[0], out[1] = float64(samples), loss
-		return err
-	})
-}
-
-//export linevec_shard_average
-func linevec_shard_average(call *C.linevec_call, block *C.linevec_graph, name *C.char, dim C.int64_t,
-	rows, factor, means *C.float, totals *C.double) C.linevec_status {
-	return run(call, func(ctx context.Context) error {
-		g, err := blockArg(block, -1)
+		stages, err := stagesArg(in, plan)
 		if err != nil {
 			return err
 		}
-		k, err1 := kernel.Pick(C.GoString(name))
-		in, err2 := rowsArg("rows", rows, block.vertices, dim)
-		out, err3 := rowsArg("means", means, block.vertices, dim)
-		factors, err4 := view[float32]("factor", factor, int64(g.Len()))
-		sums, err5 := view[float64]("totals", totals, int64(g.Len()))
-		if err := errors.Join(err1, err2, err3, err4, err5); err != nil {
+		if place < 0 || int(place) >= len(stages) {
+			return fmt.Errorf("there is no stage %d among %d", place, len(stages))
+		}
+		stage := stages[place]
+		from, to, err := pairArg(in, cmp.Or(other, in), slices.Concat(stage.Reads, stage.Writes))
+		if err != nil {
 			return err
 		}
-		return smooth.Average(ctx, k, g, in, factors, out, sums)
-	})
-}
-
-//export linevec_shard_lean
-func linevec_shard_lean(call *C.linevec_call, vertices, dim C.int64_t, means, own *C.float) C.linevec_status {
-	return run(call, func(ctx context.Context) error {
-		out, err1 := rowsArg("means", means, vertices, dim)
-		in, err2 := rowsArg("own", own, vertices, dim)
-		if err := errors.Join(err1, err2); err != nil {
+		if stage.Kind != line.Sweep {
+			return stage.Run(ctx, from.Shard)
+		}
+		blocks, err := blocksArg(block, 1, from, from.Weighted)
+		if err != nil {
 			return err
 		}
-		return line.Lean(ctx, out.Data, in.Data, out.Dim)
-	})
-}
-
-//export linevec_shard_step
-func linevec_shard_step(call *C.linevec_call, rows *C.linevec_graph, seed, walks C.int64_t, at, to *C.int32_t) C.linevec_status {
-	return run(call, func(ctx context.Context) error {
-		g, err1 := blockArg(rows, graph.MaxVertices)
-		in, err2 := view[int32]("at", at, int64(walks))
-		out, err3 := view[int32]("to", to, int64(walks))
-		if err := errors.Join(err1, err2, err3); err != nil {
-			return err
-		}
-		return shard.Step(ctx, g, uint64(seed), in, out)
-	})
-}
-
-//export linevec_shard_group
-func linevec_shard_group(call *C.linevec_call, count C.int64_t, keys *C.int32_t, size, groups C.int64_t, order, bounds *C.int64_t) C.linevec_status {
-	return run(call, func(ctx context.Context) error {
-		if size < 1 || size > graph.MaxVertices || groups < 1 {
-			return fmt.Errorf("there cannot be %d groups of %d", groups, size)
-		}
-		in, err1 := view[int32]("keys", keys, int64(count))
-		places, err2 := view[int64]("order", order, int64(count))
-		ends, err3 := view[int64]("bounds", bounds, int64(groups)+1)
-		if err := errors.Join(err1, err2, err3); err != nil {
-			return err
-		}
-		return shard.Group(ctx, in, uint32(size), places, ends)
+		return stage.Visit(ctx, from.Shard, to.Shard, blocks[0])
 	})
 }

@@ -46,7 +46,10 @@ type Shard struct {
 	means      []float32    // of its neighbours' rows in one order,
 	totals     []float64    // and their weight so far
 
+	followed [2][]float64 // on many shards, for each order, the weight of the edges that samples follow
+
 	// The totals of reductions:
+	mass      []float64 // of source, for each order
 	census    []float64
 	degreeSum []float64
 	pending   []float64
@@ -92,6 +95,9 @@ func (s *Shard) Arrays() map[string]Array {
 		"factor":     array(&s.factor, n),
 		"means":      array(&s.means, n, max(widths[0], widths[1])),
 		"totals":     array(&s.totals, n),
+		"followed1":  array(&s.followed[0], n),
+		"followed2":  array(&s.followed[1], n),
+		"mass":       array(&s.mass, 2),
 		"census":     array(&s.census, censusSize),
 		"degreeSum":  array(&s.degreeSum, 2),
 		"pending":    array(&s.pending, 2),

@@ -19,7 +19,6 @@ const (
 	Local     Kind = "local"     // Run on each shard
 	Reduction Kind = "reduction" // the same, and then every shard gets the total of the array Sums
 	Sweep     Kind = "sweep"     // Visit every block, in an order that does not vary
-	Outgoing  Kind = "outgoing"  // Survey each shard, with all the blocks that leave it
 	Training  Kind = "training"  // Run on each shard; package shard then trains many shards together
 )
 
@@ -40,8 +39,6 @@ type Stage struct {
 	Run func(ctx context.Context, s *Shard) error `json:"-"`
 	// Visit may write to either shard, and they may be one.
 	Visit func(ctx context.Context, from, to *Shard, block *graph.Graph) error `json:"-"`
-	// Survey sees whole rows: a vertex's edges are its rows of all the blocks together.
-	Survey func(ctx context.Context, s *Shard, blocks []*graph.Graph) error `json:"-"`
 
 	savedAt int // a checkpoint with so many passes of smoothing holds the result; 0 if none does
 }
@@ -125,9 +122,6 @@ func (s *Shard) runStage(ctx context.Context, stage Stage, arrays map[string]Arr
 	g, err := s.edges(ctx, stage.Undirected)
 	if err != nil {
 		return err
-	}
-	if stage.Kind == Outgoing {
-		return stage.Survey(ctx, s, []*graph.Graph{g})
 	}
 	return stage.Visit(ctx, s, s, g)
 }

@@ -1,6 +1,11 @@
-// Package shard is the work that one machine does when a graph's vertices are cut into shards
-// of equal length. A block is the edges from one shard to another, as a Graph whose rows are
-// numbered in the first and whose targets in the second. Its targets may repeat, in any order.
+// Package shard is the work that one machine does when a graph's vertices are cut into shards.
+// Package line has the stages of the fit; this one has their training, which must visit a pair of
+// shards at a time. A block is the edges from one shard to another, as a Graph whose rows are
+// numbered in the first and whose targets in the second.
+//
+// A round is a tournament, in each step of which the shards sit in pairs and train the blocks
+// between them. At a depth above 1, walks go from shard to shard ahead of training, and their steps
+// become the blocks.
 package shard
 
 import (
@@ -9,65 +14,91 @@ import (
 	"slices"
 
 	"linevec/golib/graph"
-	"linevec/golib/kernel"
 	"linevec/golib/line"
 	"linevec/golib/mem"
 	"linevec/golib/sample"
 	"linevec/golib/train"
 )
 
-// Visit is one stretch of training on one block.
-type Visit struct {
-	Block    *graph.Graph
-	From, To *line.Model // the shards of the sources and of the targets, which may be one
-	Density  []float64   // for each source, the samples to draw for each unit of its edges' weight
-
-	Before, After float64 // as in train.Plan
+// Shard is a shard that knows its place.
+type Shard struct {
+	*line.Shard
+	Index int
 }
 
-// Train updates the shards' columns of the first or the second order, with the options of From.
-// Negatives come from To. It returns the number of samples drawn and their mean loss, which is
-// 0 if they were too few to be measured.
-func (v Visit) Train(ctx context.Context, order line.Order) (samples int64, loss float64, err error) {
-	o, widths := v.From.Options, v.From.Widths()
-	k, err := kernel.Pick(o.Kernel)
+// The keys of random streams.
+const seedKey, trainKey, walkKey = -10, -11, -12
+
+// New makes a shard with no arrays.
+func New(o line.Options, cut line.Cut, index int) (Shard, error) {
+	o.Seed = uint64(sample.NewRand(o.Seed, seedKey, index))
+	s, err := line.NewShard(&line.Model{Options: o}, cut)
+	return Shard{s, index}, err
+}
+
+// Losses tallies training.
+type Losses struct {
+	Samples  float64
+	Measured float64 // those in visits that were long enough to report a loss
+	Sum      float64 // of their losses
+}
+
+// Train is one step's training of an order, by its index, on the block from s to another shard.
+// Negatives come from that shard. At a depth above 1 the block is from Collect.
+func (s Shard) Train(ctx context.Context, index, step int, to Shard, block *graph.Graph, losses *Losses) error {
+	schedule := s.Schedule()
+	leg, err := schedule.legOf(step)
 	if err != nil {
-		return 0, 0, err
+		return err
 	}
-	rows := *v.Block
-	rows.Directed = false // spares Degrees the in-weights, which are another shard's
-	source, noise, err := sample.Degrees(ctx, &rows)
-	if err != nil {
-		return 0, 0, err
+	chance := func(v int) float64 { return float64(block.Offsets[v+1]-block.Offsets[v]) / s.entries(schedule, leg) }
+	if s.Depth[index] == 1 {
+		chance = func(v int) float64 { return s.ChanceIn(index, v, block) }
+		if block, err = s.Followed(ctx, index, to.Shard, block); err != nil {
+			return err
+		}
 	}
-	defer mem.Release(source)
-	defer mem.Release(noise)
-	_, coin := sample.NewRand(o.Seed, -1).Next()
-	expected := float64(coin>>11) / (1 << 53) // rounds up or down without bias
-	for i := range source {
-		source[i] *= v.Density[i]
-		noise[i] = sample.Noise(float64(v.To.Degree[i]))
-		expected += source[i]
+	o := s.Objective(index, to.Shard, block)
+	o.Depth, o.Reweigh = 1, nil
+	if o.Source, err = mem.Make[float64]("a block's samples", s.Rows); err != nil {
+		return err
 	}
-	if !(expected < line.MaxSamples+1) || slices.Min(source) < 0 || !(slices.Max(noise) > 0) && expected >= 1 {
-		return 0, 0, errors.New("the densities or the degrees are out of range")
+	defer mem.Release(o.Source)
+
+	r := sample.NewRand(s.Seed, trainKey, step, index, to.Index)
+	expected, inRound := uniform(&r), float64(s.Samples)/float64(schedule.Rounds) // which rounds without bias
+	for v := range o.Source {
+		o.Source[v] = inRound * chance(v)
+		expected += o.Source[v]
 	}
-	u := train.Matrix{Data: v.From.Vertex, Stride: o.Dim, Dim: widths[0]}
-	c := train.Matrix{Data: v.To.Vertex, Stride: o.Dim, Dim: widths[0]}
-	if order == line.Second {
-		u = train.Matrix{Data: v.From.Vertex[widths[0]:], Stride: o.Dim, Dim: widths[1]}
-		c = train.Matrix{Data: v.To.Context, Stride: widths[1], Dim: widths[1]}
+	if !(expected < line.MaxSamples+1) || slices.Min(o.Source) < 0 || !(slices.Max(o.Noise) > 0) && expected >= 1 {
+		return errors.New("the shards' weights are out of range")
 	}
-	plan := train.Plan{
-		Samples: int64(expected), Negative: o.Negative, Sharing: o.Sharing, Seed: o.Seed, Kernel: k,
-		Before: v.Before, After: v.After,
-	}
-	curve, err := train.Run(ctx, plan, train.Objective{
-		Graph: v.Block, U: u, C: c, Source: source, Noise: noise, Depth: 1, Rate: o.Rate[order-1],
-	})
+	plan, steps := s.Plan(), float64(schedule.Steps())
+	plan.Samples, plan.Seed = int64(expected), r.Uint64()
+	plan.Before, plan.After = float64(step)/steps, 1-float64(step+1)/steps
+	curve, err := train.Run(ctx, plan, o)
+
+	losses.Samples += float64(plan.Samples)
 	curve = slices.DeleteFunc(curve, func(point float64) bool { return point == 0 })
 	for _, point := range curve {
-		loss += point / float64(len(curve))
+		weight := float64(plan.Samples) / float64(len(curve))
+		losses.Measured, losses.Sum = losses.Measured+weight, losses.Sum+weight*point
 	}
-	return plan.Samples, loss, err
+	return err
 }
+
+// Scales returns the factors on the relations' weights that give them their shares. Each has so
+// many entries, of that total weight.
+func Scales(relations []graph.Relation, shares, entries, weights []float64) (scales []float64) {
+	all := 0.0
+	for _, count := range entries {
+		all += count
+	}
+	for i, r := range relations {
+		scales = append(scales, r.Total(shares[i]/slices.Max(shares))*all/weights[i])
+	}
+	return scales
+}
+
+func uniform(r *sample.Rand) float64 { return float64(r.Uint64()>>11) / (1 << 53) }

@@ -7,7 +7,7 @@ import (
 
 	"linevec/golib/graph"
 	"linevec/golib/line"
-	"linevec/golib/par"
+	"linevec/golib/mem"
 )
 
 func TestGroupIsStable(t *testing.T) {
@@ -25,53 +25,61 @@ func TestGroupIsStable(t *testing.T) {
 	}
 }
 
-func TestStepFollowsWeightsAndSkipsDeadEnds(t *testing.T) {
-	rows := &graph.Graph{Offsets: []int64{0, 2, 2}, Targets: []int32{700, 900}, Weights: []float32{1, 3}}
-	at, walked := make([]int32, 80_000), [2][]int32{}
-	for i := range at {
-		at[i] = int32(i % 2)
-	}
-	for i := range walked {
-		walked[i] = slices.Repeat([]int32{-1}, len(at))
-		if err := Step(par.WithThreads(t.Context(), 1+2*i), rows, 7, at, walked[i]); err != nil {
-			t.Fatal(err)
+// Vertex 0 leads to 2 and to 3, and 2 leads to 1. The other two are dead ends.
+func TestAWalkAtADeadEndGoesOnFromItsStart(t *testing.T) {
+	o := line.Paper(line.Second)
+	o.Samples, o.Depth[1] = 1e6, 3
+	o, _ = o.Resolve(line.Shape{Vertices: 4, Entries: 3, Fanout: 1})
+	edges := []*graph.Graph{{Offsets: []int64{0, 2, 2}, Targets: []int32{2, 3}}, {Offsets: []int64{0, 1, 1}, Targets: []int32{1}}}
+	var shards []Shard
+	for index := range edges {
+		s, _ := New(o, line.Cut{Shards: 2, Rows: 2, Directed: true}, index)
+		census := make([]float64, s.Arrays()["census"].Shape[0])
+		census[0] = 1000 // vertices, which set the number of walks
+		for name, values := range map[string][]float64{"census": census, "mass": {1, 1}, "source2": {float64(1 - index), 0}} {
+			if err := s.Arrays()[name].Bind(mem.Bytes(values)); err != nil {
+				t.Fatal(err)
+			}
 		}
+		shards = append(shards, s)
 	}
-	counts := map[[2]int32]int{}
-	for i, v := range walked[0] {
-		counts[[2]int32{at[i], v}]++
+	walks, visits := shards[0].Starting(Hop{Index: 1}), make([]float64, 4)
+	here := make([][]int32, 2)
+	for number := range 3 {
+		hop, next := Hop{1, 0, number}, make([][]int32, 2)
+		for k, s := range shards {
+			n, width, bounds := s.Starting(hop), s.Width(hop), make([]int64, 3)
+			if number > 0 {
+				n = len(here[k]) / (width + 1)
+			}
+			out := make([]int32, n*width)
+			if err := s.Walk(t.Context(), hop, edges[k], here[k], out, bounds); err != nil {
+				t.Fatal(err)
+			}
+			for to := range next {
+				next[to] = append(next[to], out[int(bounds[to])*width:int(bounds[to+1])*width]...)
+			}
+			for walk := range slices.Chunk(out, width) {
+				visits[walk[1]] += 1 / float64(walks)
+			}
+		}
+		here = next
 	}
-	if len(counts) != 3 || counts[[2]int32{1, -1}] != 40_000 || math.Abs(float64(counts[[2]int32{0, 900}]-30_000)) > 400 {
-		t.Errorf("steps %v", counts)
-	}
-	if !slices.Equal(walked[0], walked[1]) {
-		t.Error("the steps depend on the thread count")
-	}
-	if Step(t.Context(), rows, 7, []int32{2}, []int32{0}) == nil {
-		t.Error("a walk outside the shard was accepted")
+	for v, want := range []float64{0, 3. / 4, 9. / 8, 9. / 8} {
+		if math.Abs(visits[v]-want) > 0.02 {
+			t.Errorf("%d walks made %g visits each", walks, visits)
+		}
 	}
 }
 
-func TestVisitMovesOnlyTheRowsOfItsBlockAndOrder(t *testing.T) {
-	o := line.Defaults()
-	o.Dim = 2
-	o, _ = o.Resolve(line.Shape{Vertices: 4, Entries: 4, Fanout: 1})
-	start := func() *line.Model {
-		return &line.Model{Options: o, Vertex: []float32{.1, .2, .3, .4}, Context: []float32{.5, .6}, Degree: []float32{1, 1}}
+func TestJoinKeepsEachRowsEdgesAndWeights(t *testing.T) {
+	blocks := []*graph.Graph{
+		{Offsets: []int64{0, 1, 2}, Targets: []int32{1, 0}, Weights: []float32{1, 2}},
+		{Offsets: []int64{0, 2, 2}, Targets: []int32{0, 1}, Weights: []float32{3, 4}},
 	}
-	moved := func(m *line.Model) (marks string) {
-		was := start()
-		for i, x := range slices.Concat(was.Vertex, was.Context) {
-			marks += map[bool]string{true: ".", false: "x"}[x == slices.Concat(m.Vertex, m.Context)[i]]
-		}
-		return marks
-	}
-	block := &graph.Graph{Offsets: []int64{0, 0, 2}, Targets: []int32{0, 0}}
-	for order, want := range map[line.Order]string{line.First: "..x... x.x...", line.Second: "...x.. ....xx"} {
-		v := Visit{Block: block, From: start(), To: start(), Density: []float64{9, 500}}
-		samples, loss, err := v.Train(t.Context(), order)
-		if got := moved(v.From) + " " + moved(v.To); err != nil || samples != 1000 || !(loss > 0) || got != want {
-			t.Errorf("order %d: moved %q, want %q; %d samples, loss %g, error %v", order, got, want, samples, loss, err)
-		}
+	out := &graph.Graph{Offsets: make([]int64, 3), Targets: make([]int32, 4), Weights: make([]float32, 4)}
+	err := Join(t.Context(), blocks, out)
+	if err != nil || !slices.Equal(out.Targets, []int32{1, 2, 3, 0}) || !slices.Equal(out.Weights, []float32{1, 3, 4, 2}) {
+		t.Errorf("joined %+v, %v", out, err)
 	}
 }

@@ -15,8 +15,7 @@ import pytest
 
 from linevec import LINE, Graph
 from linevec._model.settings import parameters
-from linevec.distributed import _chain, _cluster, _edges, _input, _memory, _training, _walks, fit
-from linevec.distributed._blocks import Block, Job
+from linevec.distributed import _chain, _cluster, _dask, _input, fit
 
 QUICK = {"n_components": 16, "n_edge_samples": 30_000, "depth": 1, "smoothing": 0}
 
@@ -79,8 +78,8 @@ def test_every_pair_meets_once_and_one_of_them_stays(n):
 @pytest.mark.parametrize("n_shards", [4, 7, 16])
 def test_no_worker_keeps_every_shard_wherever_they_are(n_workers, n_shards):
     workers, rng = list("abcde"[:n_workers]), np.random.default_rng(0)
-    for homes in ["a"] * n_shards, ["lost"] * n_shards, *rng.choice(workers, (50, n_shards)):
-        chosen = _chain.keepers([[home] for home in homes], workers)
+    for holders in ["a"] * n_shards, ["lost"] * n_shards, *rng.choice(workers, (50, n_shards)):
+        chosen = _chain.homes([[holder] for holder in holders], workers)
         assert all(len(set(pair)) == min(n_workers - 1, 2) for pair in chosen)
         assert max(collections.Counter(itertools.chain(*chosen)).values()) < n_shards
 
@@ -102,7 +101,7 @@ def test_parquet_to_parquet_and_an_ordinary_model(client, tmp_path):
     np.testing.assert_allclose(np.linalg.norm(model.embedding_, axis=1), 1, rtol=1e-5)
     np.testing.assert_allclose(model._model.degree, alone._model.degree, rtol=1e-6)
     assert model.loss_curve_[-1] == pytest.approx(alone.loss_curve_[-10:].mean(), rel=0.1)
-    drawn = np.sum(result._chain.ask(_training._losses), axis=0)[:, 0].sum()
+    drawn = np.sum(result._chain.ask("losses"), axis=0)[:, 0].sum()
     assert drawn == pytest.approx(200_000, rel=0.01)
 
     result.to_dask().to_parquet(tmp_path / "vectors", write_index=False)
@@ -160,18 +159,6 @@ def test_more_shards_than_vertices_and_an_empty_partition(client):
     np.testing.assert_allclose(np.linalg.norm(model.embedding_, axis=1), 1, rtol=1e-5)
 
 
-def test_a_walk_at_a_dead_end_goes_on_from_its_start(client):
-    # 0 -> 2 -> 1, which is a dead end, and 0 -> 3, which is another. Shard 1 is vertices 2 and 3.
-    rows = [([0, 2, 2], [2, 3]), ([0, 1, 1], [1])]
-    rows = [Block(np.array(o), np.array(t, np.int32), None) for o, t in rows]
-    job = Job(LINE(random_state=0)._settings().options(), 2, 2, None)
-    starts = [np.array([20_000.0, 0]), np.zeros(2)]
-    grid = _walks.walk(_cluster.Cluster(client, 2), job, rows, starts, 3, True, (0,))
-    blocks = grid[0][0].result()
-    counts = np.concatenate([np.bincount(blocks[0, b].targets, minlength=2) for b in (0, 1)])
-    np.testing.assert_allclose(counts / 20_000, [0, 3 / 4, 9 / 8, 9 / 8], atol=0.02)
-
-
 @pytest.mark.parametrize(
     ("change", "error", "message"),
     [
@@ -224,7 +211,7 @@ def test_bad_arguments(client, settings, how, message):
 def test_weights_are_those_of_graph_read(extra, tmp_path):
     edges = pd.DataFrame({"source": [1, 2], "target": [2, 3], **extra})
     edges.to_csv(tmp_path / "edges.csv", index=False)
-    chosen = _input.columns(dd.from_pandas(edges), "source", "target", "auto").compute()
+    chosen = _input.columns(dd.from_pandas(edges), "source", "target", "auto", None)[0].compute()
     mine = Graph.from_edges(*(chosen[name] for name in chosen))
     assert (mine.adjacency != Graph.read(tmp_path / "edges.csv").adjacency).nnz == 0
 
@@ -275,8 +262,8 @@ def test_a_task_has_room_before_it_allocates(client):
 
     where = {"workers": list(client.nthreads())[:1], "pure": False}
     array = client.submit(np.ones, 1000, **where)
-    assert client.submit(_memory.allocates(2)(task), array, **where).result()[0] >= 8000
-    assert client.submit(_memory.allocates(1e9)(task), array, **where).result() == (0, 8e12)
+    assert client.submit(_dask.allocates(2)(task), array, **where).result()[0] >= 8000
+    assert client.submit(_dask.allocates(1e9)(task), array, **where).result() == (0, 8e12)
     assert array.result().sum() == 1000
     assert set(client.run(reserved).values()) == {0}
 
@@ -288,7 +275,7 @@ def test_a_worker_that_stays_paused_is_an_error(client, monkeypatch):
         manager._maybe_pause_or_unpause(dask_worker, manager.memory_limit // 100)
         return was
 
-    monkeypatch.setattr(_memory, "_PATIENCE", 0.1)
+    monkeypatch.setattr(_cluster, "_PATIENCE", 0.1)
     was = max(client.run(pause_at, 1e-6).values())
     try:
         with pytest.raises(MemoryError, match="has been paused"):
@@ -319,7 +306,7 @@ def test_same_bits_when_everything_is_spilled(client):
         return dask_worker.data.cumulative_metrics["disk-write", "count"]
 
     expected, before = embed(), sum(client.run(written).values())
-    was = max(client.run(cache, _memory._INTERPRETER).values())  # all of which the fit reserves
+    was = max(client.run(cache, _dask.INTERPRETER).values())  # all of which the fit reserves
     try:
         np.testing.assert_array_equal(embed(), expected)
         with pytest.raises(ValueError, match="diverged"):
@@ -389,7 +376,7 @@ def test_same_bits_on_any_workers_and_after_one_is_killed(client, monkeypatch):
 
         return call
 
-    for owner, name in (_edges, "count_shards"), (_chain.Chain, "fetch"):
+    for owner, name in (_dask, "capacities"), (_chain.Chain, "fetch"):
         client.wait_for_workers(3)
         pids = client.run(os.getpid)
         victims.clear()

@@ -3,7 +3,7 @@
 from . import abi
 from .calling import call, call_quick, caller, check_memory, produce
 from .checks import check_count, check_flag, is_integer
-from .config import forced_kernel, kernel, show_config
+from .config import forced_kernel, kernel, kernels, show_config
 from .errors import Mention, OptionError
 from .files import StrPath, c_path, check_writable, is_stream, kind_of, local_path, output
 from .loading import library
@@ -30,6 +30,7 @@ __all__ = [
     "is_integer",
     "is_stream",
     "kernel",
+    "kernels",
     "kind_of",
     "library",
     "local_path",

@@ -48,11 +48,9 @@ LOSS_POINTS = 100
 VECTORS_AUTO = 0
 VECTORS_TEXT = 1
 VECTORS_BINARY = 2
-STAGE_START = 0
-STAGE_FIND_CENTRE = 1
-STAGE_CENTRE = 2
-STAGE_FIND_WHITENING = 3
-STAGE_FINISH = 4
+PLAN_CENSUS = 0
+PLAN_FIT = 1
+PLAN_TRAINING = 2
 
 # The number and the dtype of each part of a result.
 PARTS = {
@@ -245,6 +243,31 @@ class Buffer(Struct):
     _fields_ = (
         ("data", buffer(None)),
         ("bytes", ctypes.c_int64),
+    )
+
+
+class ShardArray(Struct):
+    _fields_ = (
+        ("name", buffer("uint8")),
+        ("data", buffer(None)),
+        ("bytes", ctypes.c_int64),
+    )
+
+
+class Shard(Struct):
+    _fields_ = (
+        ("options", Options),
+        ("shards", ctypes.c_int64),
+        ("index", ctypes.c_int64),
+        ("rows", ctypes.c_int64),
+        ("type_count", ctypes.c_int64),
+        ("types", ctypes.POINTER(Type)),
+        ("directed", ctypes.c_int64),
+        ("bipartite", ctypes.c_int64),
+        ("weighted", ctypes.c_int64),
+        ("mixed", ctypes.c_int64),
+        ("array_count", ctypes.c_int64),
+        ("arrays", ctypes.POINTER(ShardArray)),
     )
 
 
@@ -660,62 +683,74 @@ PROTOTYPES: dict[str, list[Any]] = {
         ctypes.POINTER(Options),  # options
         buffer("int64"),  # result
     ],
-    "linevec_shard_resolve": [
+    "linevec_shard_plan": [
         ctypes.POINTER(Call),  # call
-        ctypes.c_int64,  # vertices
-        ctypes.c_int64,  # entries
-        ctypes.c_double,  # fanout
-        ctypes.c_int64,  # bipartite
-        ctypes.POINTER(Options),  # options
+        ctypes.POINTER(Shard),  # shard
+        ctypes.c_int64,  # plan
+        buffer("int64"),  # result
     ],
-    "linevec_shard_stage": [
+    "linevec_shard_run": [
         ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Shard),  # shard
+        ctypes.c_int64,  # plan
         ctypes.c_int64,  # stage
-        ctypes.POINTER(Model),  # model
-    ],
-    "linevec_shard_damp": [
-        ctypes.POINTER(Call),  # call
-        ctypes.c_int64,  # vertices
-        buffer("float32"),  # degree
-        ctypes.c_double,  # damping
-        ctypes.c_int64,  # starting
-        buffer("float64"),  # factor
+        ctypes.POINTER(Shard),  # to
+        ctypes.POINTER(Graph),  # block
     ],
     "linevec_shard_train": [
         ctypes.POINTER(Call),  # call
-        ctypes.POINTER(Graph),  # block
+        ctypes.POINTER(Shard),  # shard
         ctypes.c_int64,  # order
-        ctypes.POINTER(Model),  # from
-        ctypes.POINTER(Model),  # to
-        buffer("float64"),  # density
-        ctypes.c_double,  # before
-        ctypes.c_double,  # after
-        buffer("float64"),  # report
-    ],
-    "linevec_shard_average": [
-        ctypes.POINTER(Call),  # call
+        ctypes.c_int64,  # step
+        ctypes.POINTER(Shard),  # to
         ctypes.POINTER(Graph),  # block
-        buffer("uint8"),  # kernel
-        ctypes.c_int64,  # dim
-        buffer("float32"),  # rows
-        buffer("float32"),  # factor
-        buffer("float32"),  # means
-        buffer("float64"),  # totals
+        buffer("float64"),  # losses
     ],
-    "linevec_shard_lean": [
+    "linevec_shard_reweigh": [
         ctypes.POINTER(Call),  # call
-        ctypes.c_int64,  # vertices
-        ctypes.c_int64,  # dim
-        buffer("float32"),  # means
-        buffer("float32"),  # own
+        ctypes.POINTER(Shard),  # shard
+        ctypes.c_int64,  # order
+        ctypes.POINTER(Shard),  # to
+        ctypes.POINTER(Graph),  # block
+        buffer("float32"),  # weights
     ],
-    "linevec_shard_step": [
+    "linevec_shard_scales": [
         ctypes.POINTER(Call),  # call
-        ctypes.POINTER(Graph),  # rows
-        ctypes.c_int64,  # seed
-        ctypes.c_int64,  # walks
-        buffer("int32"),  # at
-        buffer("int32"),  # to
+        ctypes.POINTER(Shard),  # whole
+        ctypes.c_int64,  # count
+        ctypes.POINTER(Relation),  # relations
+        buffer("float64"),  # entries
+        buffer("float64"),  # weights
+        buffer("float64"),  # shares
+        buffer("float64"),  # scales
+    ],
+    "linevec_shard_join": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Shard),  # shard
+        ctypes.POINTER(Graph),  # blocks
+        buffer("int64"),  # offsets
+        buffer("int32"),  # targets
+        buffer("float32"),  # weights
+    ],
+    "linevec_shard_walk": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Shard),  # shard
+        ctypes.c_int64,  # order
+        ctypes.c_int64,  # leg
+        ctypes.c_int64,  # hop
+        ctypes.POINTER(Graph),  # edges
+        buffer("int32"),  # walks
+        buffer("int64"),  # shape
+        buffer("int32"),  # out
+        buffer("int64"),  # bounds
+    ],
+    "linevec_shard_collect": [
+        ctypes.POINTER(Call),  # call
+        ctypes.POINTER(Shard),  # shard
+        ctypes.c_int64,  # count
+        buffer("int32"),  # pairs
+        buffer("int64"),  # offsets
+        buffer("int32"),  # targets
     ],
     "linevec_shard_group": [
         ctypes.POINTER(Call),  # call

@@ -53,12 +53,13 @@ def call(
     verbose: bool | str = False,
     label: str = "",
     unit: str = "",
+    poll: Callable[[], None] = lambda: None,
 ) -> None:
     """Call a function of linevec.h, and raise its failure as a Python exception.
 
     The call block is supplied. A pointer takes None, a structure of `abi`, bytes, or a contiguous
     array of the declared type. The work runs on a thread of its own, which holds the arguments,
-    so that this one can draw progress and take Ctrl-C.
+    so that this one can draw progress and take Ctrl-C. Meanwhile `poll` may raise to cancel it.
     """
     function = getattr(library(), name)
     block = abi.Call(threads=thread_count(n_jobs))
@@ -79,6 +80,7 @@ def call(
             over = warned = False
             while not over:
                 over = finished.wait(0.05)
+                poll()
                 show(block.done, block.total, block.loss)
                 if block.warned and not warned:
                     warned = True

@@ -25,6 +25,11 @@ def kernel() -> str:
     return wanted.lower() or available[0]
 
 
+def kernels() -> list[str]:
+    """The kernels that a fit may use, fastest first."""
+    return [kernel()] if forced_kernel() else _describe()["kernels"].split()
+
+
 def forced_kernel() -> bytes:
     """Empty for the fastest. Go checks the name, which spares a small call a second one."""
     return os.fsencode(os.environ.get("LINEVEC_KERNEL", ""))[:15]

@@ -1,4 +1,4 @@
-"""Where shards meet.
+"""Where tasks run, and waiting for them.
 
 A round is a tournament: in each step the shards sit in pairs at tables, and every pair meets
 once. A table belongs to a worker, which keeps the edges between the pairs that meet there.
@@ -6,23 +6,24 @@ once. A table belongs to a worker, which keeps the edges between the pairs that 
 
 # mypy: allow-untyped-calls
 
-import asyncio
 import contextlib
 import copy
-from collections.abc import Callable, Sequence
+import time
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from operator import getitem
 from typing import Any
 
 from distributed import Client, Future, wait
 
-from ._blocks import Block, Blocks
-from ._memory import StallWatch
+from . import _dask
+from ._shards import Block, Blocks
 
-Futures = list["Future[Any]"]
-Grid = list[Futures]
+type Futures = list[Future[Any]]
+type Grid = list[Futures]
 
-# A result is taken apart before it is spilled, and where it is: Dask steals no task of this name.
-_AT_ONCE: dict[str, Any] = {"key": "split-shuffle", "priority": 1}
+_PATIENCE = 60.0  # seconds for a paused worker to spill
 
 
 def tournament(n_shards: int) -> list[list[tuple[int, ...]]]:
@@ -46,112 +47,144 @@ def tournament(n_shards: int) -> list[list[tuple[int, ...]]]:
 
 
 class Cluster:
-    """The client, and the worker of each table."""
+    """The client, and the worker of each table.
 
-    def __init__(self, client: Client, n_shards: int) -> None:
-        self.client, self.n_shards, self.steps = client, n_shards, tournament(n_shards)
+    Tasks only prefer their workers, so that Dask can rebuild their results anywhere. A Chain's
+    cluster is `firm`: its tasks insist, and may write to their arguments, because the chain
+    discards them all if it loses a worker.
+    """
+
+    def __init__(self, client: Client) -> None:
+        self.client, self.firm = client, False
         self.workers: list[str] = []
-        self.muster()
+        self._submitted: weakref.WeakSet[Future[Any]] = weakref.WeakSet()
+        self.cut(1)
+        self.find_workers()
 
-    def muster(self) -> None:
-        """Give new workers the places of lost ones, so that the other tables stay put."""
-        alive = await_workers(self.client)
-        new = sorted(alive - set(self.workers))
+    def cut(self, n_shards: int) -> None:
+        self.n_shards, self.steps = n_shards, tournament(n_shards)
+
+    def loosely(self) -> Cluster:
+        loose = copy.copy(self)
+        loose.firm = False
+        return loose
+
+    def find_workers(self) -> None:
+        """Wait for a worker. New ones take the places of lost ones, so other tables stay put."""
+        while not (alive := _dask.roll(self.client).processes):
+            self.client.wait_for_workers(1, timeout=120)
+        new = sorted(alive.keys() - self.workers)
         kept = [w if w in alive else new.pop() if new else None for w in self.workers]
-        self.workers = [*filter(None, kept), *new]
+        self.workers, self._processes = [*filter(None, kept), *new], alive
 
-    def lost_a_worker(self) -> bool:
-        return not set(self.workers) <= set(self.client.nthreads())
+    def lost_a_worker(self, roll: _dask.Roll | None = None) -> bool:
+        return not self._processes.items() <= (roll or _dask.roll(self.client)).processes.items()
 
-    def each(self, function: Callable[..., Any], *columns: Sequence[Any], **shared: Any) -> Futures:
+    def track(self, futures: Futures) -> Futures:
+        self._submitted.update(futures)
+        return list(futures)
+
+    @contextlib.contextmanager
+    def cancelling(self) -> Iterator[None]:
+        """After a failure or Ctrl-C, give up every task. The traceback would keep them wanted."""
+        try:
+            yield
+        except BaseException:
+            with contextlib.suppress(Exception):  # a cluster that is gone must not hide the cause
+                self.client.cancel(list(self._submitted))
+            raise
+
+    def each(self, function: Callable[..., Any], *columns: Any, **how: Any) -> Futures:
         """`map`, wherever the arguments are."""
-        return list(self.client.map(function, *columns, pure=False, **shared))
+        where = {"workers": self.workers} if self.firm else {}
+        return self.track(self.client.map(function, *columns, pure=False, **where | how))
 
-    def spread(self, function: Callable[..., Any], *columns: Any, shared: Any = ()) -> Futures:
+    def on(self, worker: str, function: Callable[..., Any], *args: Any) -> Future[Any]:
+        where = {"workers": [worker], "allow_other_workers": not self.firm}
+        return self.track([self.client.submit(function, *args, pure=False, **where)])[0]
+
+    def spread(self, function: Callable[..., Any], *columns: Any) -> Futures:
         """`map` over the shards, with the workers taking equal parts."""
         homes = [self.workers[s * len(self.workers) // self.n_shards] for s in range(self.n_shards)]
-        return [
-            self.client.submit(function, *arguments, *shared, **on(home, False))
-            for home, *arguments in zip(homes, *columns, strict=True)
-        ]
+        return [self.on(home, function, *args) for home, *args in zip(homes, *columns, strict=True)]
 
-    def unpack(self, lists: Futures, length: int) -> Grid:
-        """A future for each item, so that items travel alone: `[k][i]` is item k of list i."""
-        wholes = [whole for whole in lists for _ in range(length)]
-        items = self.each(getitem, wholes, [*range(length)] * len(lists), **_AT_ONCE)
-        return [items[k::length] for k in range(length)]
+    def unpack(self, wholes: Futures, keys: int | Sequence[int]) -> Grid:
+        """A future for each item, so that items travel alone: `[k][i]` is item k of whole i."""
+        keys = range(keys) if isinstance(keys, int) else keys
+        repeated = [whole for whole in wholes for _ in keys]
+        items = self.each(getitem, repeated, [*keys] * len(wholes), **_dask.AT_ONCE)
+        return [items[k :: len(keys)] for k in range(len(keys))]
 
-    def _at(self, table: int, firmly: bool) -> dict[str, Any]:
-        return on(self.workers[table * len(self.workers) // len(self.steps[0])], firmly)
+    def _host(self, table: int) -> str:
+        return self.workers[table * len(self.workers) // len(self.steps[0])]
 
     def seat(self, block: Callable[[int, int], Future[Any]]) -> Grid:
         """For each step and table, its Blocks. Those within a shard join the first step."""
 
         def bundle(step: int, table: int, shards: tuple[int, ...]) -> Future[Any]:
             ends = [(a, b) for a in shards for b in shards if a != b or step == 0]
-            blocks = [block(*pair) for pair in ends]
-            return self.client.submit(_bundle, ends, blocks, **self._at(table, False))
+            return self.on(self._host(table), _bundle, ends, [block(*pair) for pair in ends])
 
         return [
             [bundle(step, *table) for table in enumerate(tables)]
             for step, tables in enumerate(self.steps)
         ]
 
-    def meet(
-        self, step: int, visit: Callable[..., Any], states: Futures, *grids: Grid | None
-    ) -> Futures:
+    def bundles(self, grid: Grid) -> dict[tuple[int, int], Future[Any]]:
+        """The Blocks that hold each block."""
+        return {
+            (a, b): bundle
+            for tables, bundles in zip(self.steps[::-1], grid[::-1], strict=True)
+            for shards, bundle in zip(tables, bundles, strict=True)
+            for a in shards
+            for b in shards
+        }
+
+    def meet(self, step: int, visit: Callable[..., Any], states: Futures, *grids: Grid) -> Futures:
         """One step. At each table, `visit(states by shard, *Blocks)` returns their successors."""
         step, states = step % len(self.steps), states.copy()
         for table, shards in enumerate(self.steps[step]):
-            blocks = [grid and grid[step][table] for grid in grids]
-            given, where = {s: states[s] for s in shards}, self._at(table, True)
-            visited = self.client.submit(visit, given, *blocks, **where)
-            parted = self.client.map(getitem, [visited] * len(shards), shards, **where, **_AT_ONCE)
-            for s, state in zip(shards, parted, strict=True):
+            given, blocks = {s: states[s] for s in shards}, [grid[step][table] for grid in grids]
+            visited = self.on(self._host(table), visit, given, *blocks)
+            for s, (state,) in zip(shards, self.unpack([visited], shards), strict=True):
                 states[s] = state
         return states
 
     def wait(self, futures: Futures) -> None:
-        """Wait, and raise the first failure. Stop waiting if a worker is lost."""
-        _wait(self.client, futures, self.lost_a_worker)
+        """Wait, and raise the first failure.
+
+        It never blocks on one future: a result that is lost with the worker that its task insists
+        on would not come back.
+        """
+        stalled: dict[str, float] = {}
+        while True:
+            with contextlib.suppress(TimeoutError):
+                wait(futures, timeout=0.5)
+            roll, now = _dask.roll(self.client), time.monotonic()
+            if self.firm and self.lost_a_worker(roll):
+                raise ConnectionError("a worker was lost")
+            for future in futures:
+                if future.cancelled():
+                    raise CancelledError(future.key)
+                if future.status == "error" and (error := future.exception(timeout=5)):
+                    # The future keeps its own error, whose traceback would keep every shard.
+                    raise copy.copy(error).with_traceback(future.traceback())
+            if all(future.status == "finished" for future in futures):
+                return
+            # Dask pauses a worker at 80% of its limit, and for ever if spilling frees too little.
+            stalled = {worker: stalled.get(worker, now) for worker in roll.stalled}
+            for worker, since in stalled.items():
+                if now - since > _PATIENCE:
+                    raise MemoryError(
+                        f"the worker {worker} has been paused for {_PATIENCE:g} s, and cannot "
+                        "spill enough to go on. Use larger workers or smaller partitions, and "
+                        "check that it has disk space to spill to"
+                    )
 
     def gather(self, futures: Futures) -> list[Any]:
+        """The results of tasks that do not insist on a worker."""
         self.wait(futures)
         return list(self.client.gather(futures))
-
-
-def await_workers(client: Client) -> set[str]:
-    """The workers, paused or not, once there is one."""
-    while not (alive := set(client.nthreads())):
-        client.wait_for_workers(1, timeout=120)
-    return alive
-
-
-def gather(client: Client, futures: Futures) -> list[Any]:
-    """For results that Dask can rebuild by itself if a worker is lost."""
-    _wait(client, futures, lambda: False)
-    return list(client.gather(futures))
-
-
-def _wait(client: Client, futures: Futures, lost_a_worker: Callable[[], bool]) -> None:
-    watch = StallWatch(client)
-    while not lost_a_worker():
-        with contextlib.suppress(asyncio.TimeoutError):
-            wait(futures, timeout=0.5)
-            for future in futures:
-                if future.status == "error":
-                    # The future keeps its own error, whose traceback would keep every shard.
-                    raise copy.copy(future.exception()).with_traceback(future.traceback())
-                if future.status != "finished":
-                    future.result()
-            return
-        watch.check()
-    raise ConnectionError("a worker was lost")
-
-
-def on(worker: str, firmly: bool) -> dict[str, Any]:
-    """Only a Chain's tasks may insist on a worker, since it replaces them if that is lost."""
-    return {"workers": [worker], "allow_other_workers": not firmly, "pure": False}
 
 
 def _bundle(ends: list[tuple[int, int]], blocks: list[Block]) -> Blocks:

@@ -1,22 +1,23 @@
 """The way in: checking the arguments, and the steps of a sharded fit in order."""
 
-import os
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 from distributed import Client
 
 from .. import _native
+from .._graph.data import Relation
+from .._graph.ids import NODE, SIDES
 from .._model.settings import Settings
-from .._native import config as _config
-from . import _edges, _finishing, _input, _training
-from ._blocks import Job
+from .._native import abi
+from . import _dask, _edges, _input, _stages, _training
 from ._chain import Chain
-from ._cluster import await_workers
-from ._memory import MAX_SHARDS, despite_losses, headroom
+from ._cluster import Cluster
 from ._result import ShardedFit
+from ._shards import only
+from ._sizing import MAX_SHARDS
 
-if TYPE_CHECKING:
-    from .._sklearn.estimator import LINE
+lazy from .._sklearn.estimator import LINE, settings_of
 
 
 def fit(
@@ -28,7 +29,7 @@ def fit(
     target: Any = "target",
     weight: Any = "auto",
     directed: bool = False,
-    bipartite: bool = False,
+    bipartite: bool | None = None,
     n_shards: int | str = "auto",
 ) -> ShardedFit:
     """Embed a graph on a cluster. No process holds all of its edges or all of its vectors.
@@ -46,7 +47,10 @@ def fit(
         Ids are all signed 64-bit integers or all strings; on a bipartite graph, within each side.
     weight : column name, None or "auto", default "auto"
         "auto" chooses by the columns' names, as `Graph.read` does.
-    directed, bipartite : bool, default False
+    directed : bool, default False
+    bipartite : bool or None, default None
+        None makes the graph bipartite if the two columns' names are of two kinds of thing, such as
+        "userId" and "movieId", as in `Graph.read`.
     n_shards : int or "auto", default "auto"
         "auto" is two for each worker, or more if their memory needs it. With the same shards and
         kernel, a seed gives the same bits on any number of workers.
@@ -58,34 +62,36 @@ def fit(
     settings = _settings_of(model)
     if not isinstance(client, Client) or client.asynchronous:
         raise TypeError(f"client must be a synchronous distributed.Client, got {client!r:.200}")
-    flags = _native.check_flag("directed", directed), _native.check_flag("bipartite", bipartite)
     count = None if n_shards == "auto" else _native.check_count("n_shards", n_shards)
     if count is not None and count > MAX_SHARDS:
         raise ValueError(f"n_shards must be at most {MAX_SHARDS}, got {n_shards}")
-    frame = _input.columns(_input.as_frame(edges), source, target, weight)
-    options = settings.options()
-    await_workers(client)
+    frame, bipartite = _input.columns(_input.as_frame(edges), source, target, weight, bipartite)
+    ends = SIDES if bipartite else (NODE, NODE)
+    relation = Relation(ends[0], "", ends[1], _native.check_flag("directed", directed))
+    cluster, options = Cluster(client), settings.options()
     options.kernel = _common_kernel(client).encode()
 
-    with client.as_current(), headroom(client):
-        graph = _edges.shard(client, frame, *flags, count, settings)
-        vertices, entries, total, fanout = graph.sums
-        shape = int(vertices), int(entries), fanout / total, bipartite
-        _native.call_quick("linevec_shard_resolve", *shape, options)
-        job = Job(options, graph.cluster.n_shards, graph.size, settings.n_jobs)
-        rounds = _training.count_rounds(job, vertices, len(graph.cluster.steps))
-        chain = Chain(graph.cluster)
-        _training.train(chain, graph, job, rounds, settings.verbose)
-        _finishing.finish(chain, graph.grids[0], job)
-        return ShardedFit(chain, graph, job, settings, rounds, [*frame.columns, None][2])
+    with client.as_current(), _dask.headroom(client), cluster.cancelling():
+        graph, job = _edges.shard(cluster, frame, relation, count, options, settings.n_jobs)
+        job, plan = job.ask(abi.PLAN_CENSUS, {})
+        shards = _stages.run(cluster, job, graph.grids, _stages.listed(plan), [{}] * job.n_shards)
+        census = cluster.gather(cluster.each(partial(only, names=["census"]), shards[:1]))[0]
+        job, plan = job.ask(abi.PLAN_FIT, census)
+        stages = _stages.listed(plan)
+        at = next(stage.place for stage in stages if stage.kind == "training")
+
+        # Until there are vectors the shards are small, and Dask can rebuild them by itself.
+        shards = _stages.run(cluster, job, graph.grids, stages[:at], shards)
+        chain = Chain(cluster)
+        trained = _training.train(chain, job, graph.grids, stages[at], shards, settings.verbose)
+        _stages.advance(chain, job, graph.grids, [stages[at].done, *stages[at + 1 :]])
+        return ShardedFit(chain, graph, job, settings, [*frame.columns, None][2], *trained)
 
 
 def _settings_of(model: LINE) -> Settings:
-    from .._sklearn.estimator import LINE  # here, so that workers never import scikit-learn
-
     if not isinstance(model, LINE):
         raise TypeError(f"model must be a LINE, got {type(model).__name__}")
-    settings = model._settings()
+    settings = settings_of(model)
     if settings.warm_start:
         raise ValueError("a sharded fit cannot continue from another: set warm_start=False")
     if settings.checkpoint is not None:
@@ -95,14 +101,9 @@ def _settings_of(model: LINE) -> Settings:
     return settings
 
 
-def _kernels() -> list[str]:
-    forced = os.environ.get("LINEVEC_KERNEL")
-    return [_config.kernel()] if forced else _config._describe()["kernels"].split()
-
-
 def _common_kernel(client: Client) -> str:
     """The fastest kernel that every worker runs, so that placement cannot change the result."""
-    mine, theirs = _kernels(), despite_losses(client.run, _kernels)
+    mine, theirs = _native.kernels(), _dask.despite_losses(client.run, _native.kernels)
     for name in mine:
         if all(name in kernels for kernels in theirs.values()):
             return name

@@ -1,13 +1,12 @@
 """From the caller's edges to a frame of sources, targets and perhaps weights."""
 
-import ctypes
 import os
 from typing import Any
 
 import dask.dataframe as dd
 import numpy as np
 
-from .. import _native
+from .._graph.header import choose_columns
 
 
 def as_frame(edges: Any) -> Any:
@@ -27,29 +26,18 @@ def as_frame(edges: Any) -> Any:
     return frame
 
 
-def columns(frame: Any, source: Any, target: Any, weight: Any) -> Any:
+def columns(frame: Any, source: Any, target: Any, weight: Any, bipartite: Any) -> tuple[Any, bool]:
+    """The frame's columns that make the graph, and whether that is bipartite."""
     names, wanted = list(frame.columns), {"source": source, "target": target}
-    if isinstance(weight, str) and weight == "auto":
-        weight = _find_weight(frame.dtypes[[name not in wanted.values() for name in names]])
-    if weight is not None:
+    if not (weight is None or (isinstance(weight, str) and weight == "auto")):
         wanted["weight"] = weight
     for role, name in wanted.items():
         if np.ndim(name) or names.count(name) != 1:
             raise ValueError(f"{role} must name one of the columns {names!r:.400}, got {name!r}")
     if len(set(wanted.values())) < len(wanted):
         raise ValueError(f"the columns must differ, got {wanted}")
-    return frame[list(wanted.values())]
-
-
-def _find_weight(dtypes: Any) -> Any:
-    names = (ctypes.c_char_p * len(dtypes))(*(str(name).encode() for name in dtypes.index))
-    numeric, found = (
-        np.array([_is_number(dtype) for dtype in dtypes], np.int64),
-        np.zeros(1, np.int64),
-    )
-    _native.call_quick("linevec_weight_column", len(names), names, numeric, found)
-    return None if found[0] < 0 else dtypes.index[found[0]]
-
-
-def _is_number(dtype: Any) -> bool:
-    return dtype.kind in "iuf" or "decimal" in str(dtype)
+    given = {"weight": weight} | {role: names.index(name) for role, name in wanted.items()}
+    numeric = [dtype.kind in "iuf" or "decimal" in str(dtype) for dtype in frame.dtypes]
+    tops = [[1 if is_number else "a"] for is_number in numeric]
+    *chosen, apart = choose_columns(names, tops, bipartite=bipartite, **given)
+    return frame[[names[k] for k in chosen if k is not None]], apart

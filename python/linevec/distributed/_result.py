@@ -2,34 +2,32 @@
 
 # mypy: allow-untyped-calls
 
-import uuid
-from typing import TYPE_CHECKING, Any
+import math
+from typing import Any
 
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from dask.delayed import Delayed
-from dask.task_spec import Task, TaskRef
+from dask.delayed import delayed
 from numpy.typing import NDArray
 
+from .. import _native
 from .._graph.convert import build
-from .._graph.graph import Graph, graph_of
+from .._graph.graph import graph_of
+from .._graph.id_list import IdList
 from .._graph.ids import Ids
-from .._model.fit import _allocate
-from .._model.model import Model
+from .._model.fit import allocate
 from .._model.model_file import portable
 from .._model.settings import Settings, layout, parameters
-from .._native import calling as _native
-from ._blocks import Columns, Job, Shard, join
 from ._chain import Chain
+from ._cluster import Grid
+from ._dask import allocates
 from ._edges import Edges
-from ._ids import TARGET_SIDE, Members, chained
-from ._memory import allocates
-from ._training import loss_curve
+from ._ids import Members, chained
+from ._shards import Columns, Job, Shard, join
 
-if TYPE_CHECKING:
-    from .._sklearn.estimator import LINE
+lazy from .._sklearn.estimator import LINE, with_model
 
 
 class ShardedFit:
@@ -47,12 +45,18 @@ class ShardedFit:
     """
 
     def __init__(
-        self, chain: Chain, edges: Edges, job: Job, settings: Settings, rounds: int, weight: Any
+        self,
+        chain: Chain,
+        edges: Edges,
+        job: Job,
+        settings: Settings,
+        weight: Any,
+        rounds: int,
+        loss_curve: NDArray[np.float64],
     ) -> None:
         self._chain, self._edges, self._job, self._settings = chain, edges, job, settings
-        self.parameters = parameters(job.options)
-        self.n_shards, self.n_rounds, self.weight = job.n_shards, rounds, weight
-        self.loss_curve = loss_curve(chain)
+        self.parameters, self.weight = parameters(job.options), weight
+        self.n_shards, self.n_rounds, self.loss_curve = job.n_shards, rounds, loss_curve
 
     def __repr__(self) -> str:
         used = ", ".join(f"{name}={value!r}" for name, value in self.parameters.items())
@@ -61,14 +65,15 @@ class ShardedFit:
     def to_dask(self) -> Any:
         """A Dask DataFrame with a partition for each shard.
 
-        Its columns are "node", then "side" if the graph is bipartite, then the embedding's, from
-        "line0". If one side's ids are integers and the other's strings, all are given as strings.
+        Its columns are "node", then "side" if the graph has types, then the embedding's, from
+        "line0". If some types have integer ids and others strings, all are given as strings.
         """
-        kinds, dim = self._edges.kinds, self._job.options.dim
+        job, text = self._job, "strings" in self._edges.kinds.values()
         pairs = zip(self._edges.members, self._chain.shards(), strict=True)
-        parts = [_Partition.of(pair, kinds) for pair in pairs]
-        nobody = Members(chained([]), np.empty(0, np.int64))
-        meta = _frame(nobody, np.empty((0, dim), np.float32), kinds)
+        parts = [delayed(_shard_frame, pure=False)(job, text, *pair) for pair in pairs]
+        nobody = Members(pa.chunked_array([], pa.int64()), np.empty(0, np.int64))
+        vectors = np.empty((0, job.options.dim), np.float32)
+        meta = _frame(job, text, dict.fromkeys(job.types, nobody), vectors)
         return dd.from_delayed(parts, meta=meta, verify_meta=False)
 
     def gather(self) -> LINE:
@@ -76,92 +81,69 @@ class ShardedFit:
 
         Its vertices are in order of first appearance, as from `Graph.from_edges`.
         """
-        from .._sklearn.estimator import LINE
-
-        edges, job = self._edges, self._job
-        shapes = layout(job.options, job.n_shards * job.size)
-        needed = 4.0 * sum(np.prod(shape, dtype=float) for shape in shapes.values())
+        edges, job, settings = self._edges, self._job, self._settings
+        shapes = layout(job.options, job.n_shards * job.rows)
+        needed = 4 * sum(map(math.prod, shapes.values())) + 40 * edges.entries
         try:
-            _native.check_memory("the gathered model", needed + 40 * edges.sums[1])
+            _native.check_memory("the gathered model", needed)
         except MemoryError as error:
             raise MemoryError(f"{error}. Write it out with to_dask().to_parquet") from None
 
-        members = edges.cluster.client.gather(edges.members)
-        places = np.concatenate([part.places for part in members])
-        order, left = places.argsort(), int(np.sum(places < TARGET_SIDE))
-        values = chained([part.ids for part in members]).take(order)
-        sides = zip((values[:left], values[left:]), edges.kinds, strict=False)
-        typed = [side.cast(pa.int64()) if kind == "integers" else side for side, kind in sides]
-        ids = Ids.adopt(
-            np.concatenate([side.to_numpy() for side in typed]), left * (len(typed) > 1)
-        )
-        rank = np.empty(len(order), np.int32)
-        rank[order] = np.arange(len(order))
-        rows = np.split(rank, np.cumsum([len(part.ids) for part in members])[:-1])
-        graph = self._graph(ids, rows)
+        ids, rows = _number(job, self._chain.cluster.loosely().gather(edges.members))
+        source, target, weights = _columns(edges.grids[False], rows, job.directed)
+        weighed = None if (weights == 1).all() else weights.astype(np.float64)
+        graph = graph_of(build(source, target, weighed, ids, job.directed, settings.n_jobs))
+        del source, target, weights, weighed
 
-        arrays = {name: _allocate(shape) for name, shape in layout(job.options, len(ids)).items()}
+        model = allocate(portable(settings, job.options), job.options, graph)
+        model.loss_curve = self.loss_curve
         for index, own in enumerate(rows):
             shard = self._chain.fetch(index)
-            for name, array in arrays.items():
+            for name in shapes:
                 if name == "whitening":
-                    array[...] = shard.whitening
+                    getattr(model, name)[...] = shard[name]
                 else:
-                    array[own] = getattr(shard, name)[: len(own)]
-        fields: dict[str, Any] = {"vertex": arrays["embedding"], "context": None, "whitening": None}
-        settings = portable(self._settings, job.options)
-        model = Model(settings, job.options, graph, loss_curve=self.loss_curve, **fields | arrays)
-        return LINE(**vars(self._settings))._adopt(model)
-
-    def _graph(self, ids: Ids, rows: list[NDArray[np.int32]]) -> Graph:
-        directed, pieces = self._edges.directed, []
-        for bundle in (bundle for tables in self._edges.grids[1] for bundle in tables):
-            for (a, b), block in bundle.result().items():
-                source = np.repeat(rows[a], np.diff(block.offsets)[: len(rows[a])])
-                target = rows[b][block.targets]
-                weight = (
-                    np.ones(len(target), np.float32) if block.weights is None else block.weights
-                )
-                once = slice(None) if directed else source <= target
-                pieces.append((source[once], target[once], weight[once]))
-        columns: Columns = join(pieces)
-        del pieces
-        weights = None if (columns[2] == 1).all() else columns[2].astype(np.float64)
-        return graph_of(
-            build(columns[0], columns[1], weights, ids, directed, self._settings.n_jobs)
-        )
+                    getattr(model, name)[own[own >= 0]] = shard[name][own >= 0]
+        return with_model(LINE(**vars(settings)), model)
 
 
-class _Partition(Delayed):
-    """One shard's frame. It holds the futures, and its task only their keys: a local scheduler
-    logs tasks, and would keep the shard on its worker long after the frame was dropped.
-    """
+def _number(job: Job, members: list[dict[str, Members]]) -> tuple[Ids, NDArray[np.int32]]:
+    """All the ids, and for each row of each shard its row among them, or -1 for a spare one."""
+    lists: list[IdList] = []
+    rows = np.full((job.n_shards, job.rows), -1, np.int32)
+    for side, size in job.types.items():
+        parts = [shard[side] for shard in members]
+        order = np.concatenate([part.places for part in parts]).argsort()
+        used = np.arange(size) < np.array([len(part.ids) for part in parts])[:, None]
+        rows[:, job.first_row(side) :][:, :size][used] = order.argsort() + sum(map(len, lists))
+        lists.append(IdList(chained([part.ids for part in parts]).take(order).to_numpy()))
+    return Ids.joined(lists, job.types if job.bipartite else ()), rows
 
-    __slots__ = ("futures",)
 
-    @classmethod
-    def of(cls, futures: tuple[Any, ...], kinds: tuple[str, ...]) -> _Partition:
-        key = f"shard-frame-{uuid.uuid4().hex}"
-        task = Task(key, _shard_frame, *(TaskRef(future.key) for future in futures), kinds)
-        partition = cls(key, {key: task})
-        partition.futures = futures
-        return partition
+def _columns(grid: Grid, rows: NDArray[np.int32], directed: bool) -> Columns:
+    """The sources, targets and weights of the edges in some blocks."""
+    pieces = []
+    for bundle in (bundle for tables in grid for bundle in tables):
+        for (a, b), block in bundle.result().items():
+            source, target = rows[a].repeat(np.diff(block.offsets)), rows[b][block.targets]
+            weight = np.ones(len(target), np.float32) if block.weights is None else block.weights
+            once = slice(None) if directed else source <= target
+            pieces.append((source[once], target[once], weight[once]))
+    return join(pieces)
 
 
 @allocates(1)
-def _shard_frame(members: Members, shard: Shard, kinds: tuple[str, ...]) -> Any:
-    assert shard.embedding is not None
-    return _frame(members, shard.embedding[: len(members.ids)], kinds)
+def _shard_frame(job: Job, text: bool, members: dict[str, Members], shard: Shard) -> Any:
+    return _frame(job, text, members, shard["embedding"])
 
 
-def _frame(members: Members, vectors: NDArray[np.float32], kinds: tuple[str, ...]) -> Any:
-    if "strings" in kinds:
-        nodes = pd.array(members.ids.cast(pa.large_string()), "string[pyarrow]")
-    else:
-        nodes = members.ids.to_numpy()
-    frame = pd.DataFrame(vectors, columns=[f"line{k}" for k in range(vectors.shape[1])], copy=True)
-    if len(kinds) > 1:
-        sides = np.where(members.places < TARGET_SIDE, "source", "target")
-        frame.insert(0, "side", pd.array(sides, "string"))
-    frame.insert(0, "node", nodes)
+def _frame(job: Job, text: bool, members: dict[str, Members], vectors: NDArray[Any]) -> Any:
+    ids = {side: members[side].ids for side in job.types}
+    rows = np.concatenate([job.first_row(side) + np.arange(len(ids[side])) for side in ids])
+    columns = [f"line{k}" for k in range(vectors.shape[1])]
+    frame = pd.DataFrame(vectors[rows], columns=columns, copy=False)
+    if job.bipartite:
+        frame.insert(0, "side", pd.array(np.repeat([*ids], [*map(len, ids.values())]), "string"))
+    nodes = chained([part.cast(pa.large_string()) if text else part for part in ids.values()])
+    frame.insert(0, "node", pd.array(nodes, "string[pyarrow]") if text else nodes.to_numpy())
     return frame

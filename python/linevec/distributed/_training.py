@@ -1,154 +1,88 @@
 """Training: in each step, every table trains the blocks between its two shards."""
 
-# mypy: allow-untyped-calls
-
-import math
+import itertools
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._model.fit import _allocate
-from .._model.model import Vectors
-from .._model.settings import layout
-from .._native import progress_bar
-from . import _walks
-from ._blocks import Blocks, Job, Shard, Stage, fresh
+from .._native import abi, progress_bar
+from . import _stages, _walks
 from ._chain import Chain
-from ._cluster import Futures, Grid, gather
-from ._edges import Degrees, Edges
-from ._memory import allocates, room_for
+from ._cluster import Futures, Grid
+from ._dask import room_for
+from ._shards import Blocks, Job, Shard, only
 
-# Longer bursts on a pair of shards cost quality, and shorter ones cost traffic.
-_BURST = 24  # samples a vertex in a step
-_SHORTEST = 200_000  # samples in a step that repay scheduling it
-_FEWEST_ROUNDS = 4
-_MOST_STEPS = 96  # unless the fewest rounds take more
-_MOST_STAGES = 8
-_REUSE = 2  # the samples drawn from each step of a walk, unless that would hold too many steps
-_START, _TRAIN, _WALK = range(3)  # keys of seeds
+_CURVE_POINTS = len(abi.Model().loss)
 
 
-class Pace(NamedTuple):
-    """How many samples a step draws for each unit of a block's weight."""
+def train(
+    chain: Chain,
+    job: Job,
+    grids: dict[bool, Grid],
+    stage: _stages.Stage,
+    weighed: Futures,
+    verbose: bool | str,
+) -> tuple[int, NDArray[np.float64]]:
+    """Start the chain from shards that have no vectors, and train them.
 
-    density: float
-    damped: bool  # blocks of walks are damped already
+    Returns the number of rounds and the loss curve.
+    """
+    cluster, loose = chain.cluster, chain.cluster.loosely()
+    totals = loose.gather(loose.each(partial(only, names=("census", "mass")), weighed[:1]))[0]
+    plan = job.ask(abi.PLAN_TRAINING, totals)[1]
+    legs, orders = plan["Schedule"]["Legs"], plan["Orders"]
+    start = [stage._replace(frees=[])]
+    walkers = {
+        order["Index"]: _walks.prepare(loose, job, order, grids[order["Undirected"]], weighed)
+        for order in orders
+        if order["Depth"] > 1 and order["WalksOf"] == order["Index"] and job.options.samples
+    }
 
+    def leg(number: int, shards: Futures) -> Futures:
+        shards = shards or _stages.run(cluster, job, grids, start, weighed)
+        walked = {index: walk(cluster, number) for index, walk in walkers.items()}
+        blocks = [walked.get(order["WalksOf"]) or grids[order["Undirected"]] for order in orders]
+        indexes = [order["Index"] for order in orders]
+        for step in range(legs[number], legs[number + 1]) if job.options.samples else ():
+            copies = stage.writes if number and step == legs[number] else []
+            visit = partial(_visit, job, stage, copies, indexes, step, legs[-1])
+            shards = cluster.meet(step, visit, shards, *blocks)
+        return shards
 
-def count_rounds(job: Job, vertices: float, steps_in_round: int) -> int:
-    steps = min(job.options.samples / max(vertices * _BURST, _SHORTEST), _MOST_STEPS)
-    return max(_FEWEST_ROUNDS, math.ceil(steps / steps_in_round))
-
-
-def train(chain: Chain, edges: Edges, job: Job, rounds: int, verbose: bool | str) -> None:
-    """Start the chain, and train its shards."""
-    cluster, options = chain.cluster, job.options
-    vertices, _, weight, _ = edges.sums
-    mean, steps = 2 * weight / vertices, rounds * len(cluster.steps)
-    shards = range(job.n_shards)
-    chain.advance(
-        lambda _: cluster.spread(_start, edges.degrees, shards, shared=(job, mean, steps))
-    )
-    if not options.samples:
-        return
-
-    masses = np.sum(
-        gather(cluster.client, cluster.each(_mass, edges.degrees, job=job, mean=mean)), 0
-    )
-    # The orders of an undirected graph have the same edges, and at one depth the same walks.
-    kinds = {index: (index * edges.directed, options.depth[index]) for index in job.orders()}
-    walked = {side for side, depth in kinds.values() if depth > 1}
-    rows = {side: _walks.rows_of(cluster, edges.grids[side]) for side in walked}
-
-    def stage(first: int, last: int, states: Futures) -> Futures:
-        blocks: dict[tuple[int, int], tuple[Grid, Pace]] = {}
-        for side, depth in sorted(set(kinds.values())):
-            if depth == 1:
-                blocks[side, 1] = (
-                    edges.grids[side],
-                    Pace(options.samples / rounds / masses[side], True),
-                )
-                continue
-            samples = options.samples * (last - first) / rounds
-            entries = max(samples / _REUSE, min(samples, 32 * vertices))
-            entries = min(entries, _walks.WALKED * vertices)
-            scale = entries / depth / masses[side]
-            starts = cluster.each(_starts, edges.degrees, job=job, mean=mean, side=side, by=scale)
-            key = _WALK, first, side, depth
-            grid = _walks.walk(cluster, job, rows[side], starts, depth, side == 1, key)
-            blocks[side, depth] = grid, Pace(options.samples / rounds / entries, False)
-        paces = {index: blocks[kind][1] for index, kind in kinds.items()}
-        grids = [blocks[kinds[index]][0] if index in kinds else None for index in (0, 1)]
-        for step in range(first * len(cluster.steps), last * len(cluster.steps)):
-            states = cluster.meet(step, partial(_visit, job, paces, step), states, *grids)
-        return states
-
-    stages, total = min(rounds, _MOST_STAGES, max(2, steps // 12)), options.samples * len(kinds)
+    total, curve = job.options.samples * len(orders), np.empty(0)
     with progress_bar(verbose, "training", "samples") as show:
-        for k in range(stages):
-            first, last = k * rounds // stages, (k + 1) * rounds // stages
-            chain.advance(partial(stage, first, last))
-            show(total * last // rounds, total, float(loss_curve(chain)[-1:].sum()))
+        for number, (_, last) in enumerate(itertools.pairwise(legs)):
+            chain.advance(partial(leg, number))
+            if total:
+                curve = _loss_curve(np.sum(chain.ask("losses"), axis=0))
+                show(total * last // legs[-1], total, float(curve[-1:].sum()))
+    return plan["Schedule"]["Rounds"], curve
 
 
-def loss_curve(chain: Chain) -> NDArray[np.float64]:
-    """A sample's mean loss, at up to 100 even steps through the training so far."""
-    losses = np.sum(chain.ask(_losses), axis=0)
-    _, samples, loss = np.array([part.sum(axis=0) for part in np.array_split(losses, 100)]).T
+def _loss_curve(losses: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A sample's mean loss, at even steps through the training so far."""
+    parts = np.array_split(losses, _CURVE_POINTS)
+    _, samples, loss = np.array([part.sum(axis=0) for part in parts]).T
     return np.asarray(loss[samples > 0] / samples[samples > 0])
 
 
-def _losses(shard: Shard) -> NDArray[np.float64]:
-    return shard.losses
-
-
-def _degree(degrees: Degrees, mean: float) -> Vectors:
-    return np.asarray(np.maximum(degrees.total / mean, 1e-37 * (degrees.total > 0)), np.float32)
-
-
-def _starts(degrees: Degrees, job: Job, mean: float, side: int, by: float) -> NDArray[np.float64]:
-    """How often each vertex starts a sample, in proportion."""
-    return np.asarray(degrees.starts[side] * job.damped(_degree(degrees, mean), True) * by)
-
-
-def _mass(degrees: Degrees, job: Job, mean: float) -> list[float]:
-    return [float(_starts(degrees, job, mean, side, 1).sum()) for side in (0, 1)]
-
-
-def _start(degrees: Degrees, index: int, job: Job, mean: float, steps: int) -> Shard:
-    with room_for(8 * job.size * job.options.dim):
-        return untrained(job, index, _degree(degrees, mean))._replace(losses=np.zeros((steps, 3)))
-
-
-def untrained(job: Job, index: int, degree: Vectors) -> Shard:
-    width = layout(job.options, 1).get("context", (1, 0))[1]
-    context = _allocate((job.size, width)) if width else None
-    shard = Shard(_allocate((job.size, job.options.dim)), context, degree, np.empty((0, 3)))
-    job.call("stage", Stage.START, job.model(shard, job.seed(_START, index)))
-    return shard
-
-
-@allocates(1.2)
 def _visit(
-    job: Job, paces: dict[int, Pace], step: int, given: dict[int, Shard], *blocks: Blocks
+    job: Job,
+    stage: _stages.Stage,
+    copies: list[str],
+    orders: list[int],
+    step: int,
+    steps: int,
+    given: dict[int, Shard],
+    *grids: Blocks,
 ) -> dict[int, Shard]:
-    shards = {
-        index: shard._replace(
-            vertex=fresh(shard.vertex),
-            context=None if shard.context is None else fresh(shard.context),
-            losses=shard.losses.copy(),
-        )
-        for index, shard in given.items()
-    }
-    damped = {index: job.damped(shard.degree, True) for index, shard in shards.items()}
-    for index, pace in paces.items():
-        for (a, b), block in blocks[index].items():
-            losses, report = shards[a].losses, np.zeros(2)
-            density = pace.density * (damped[a] if pace.damped else np.ones(job.size))
-            ends = job.model(shards[a], job.seed(_TRAIN, step, index, a, b)), job.model(shards[b])
-            span = step / len(losses), 1 - (step + 1) / len(losses)
-            job.call("train", block.c(), index + 1, *ends, density, *span, report)
-            losses[step] += report[0] * np.array([1, report[1] > 0, report[1]])
+    with room_for(1.2 * len(given) * job.size_of(stage.uses)):
+        shards = {k: job.prepared(shard, stage.uses, copies) for k, shard in given.items()}
+        for shard in shards.values():
+            shard["losses"] = np.array(shard.get("losses", np.zeros((steps, 3))))
+        for order, blocks in zip(orders, grids, strict=True):
+            for (a, b), block in blocks.items():
+                ends, losses = (job.c(a, shards[a]), job.c(b, shards[b])), shards[a]["losses"]
+                job.call("train", ends[0], order, step, ends[1], block.c(), losses[step])
     return shards
