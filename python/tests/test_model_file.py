@@ -126,6 +126,7 @@ def test_a_flipped_bit_is_refused_by_default_and_never_crashes_a_mapped_model(tm
         LINE.save_vectors,
         lambda model, path: model._model.graph.save(path),
         lambda model, path: pickle.dumps(model),
+        lambda model, path: model.set_params(warm_start=True).fit(Graph.from_edges(["a"], ["c"])),
     ],
 )
 def test_a_mapped_model_does_not_pass_damage_on(tmp_path, pass_on):

@@ -173,8 +173,9 @@ def test_a_faulty_parquet_file_is_explained(tmp_path, columns, cause):
         read_vectors(tmp_path / "v")
 
 
-def test_a_changed_value_in_npz_is_caught(tmp_path):
-    path, vectors = tmp_path / "v.npz", vectors_for(range(9000))
+@pytest.mark.parametrize("name", ["v.parquet", "v.npz"])
+def test_a_changed_value_is_caught(tmp_path, name):
+    path, vectors = tmp_path / name, vectors_for(range(9000))
     write_vectors(path, Ids(range(9000)), vectors)
     path.write_bytes(path.read_bytes().replace(vectors[5000].tobytes(), bytes(12)))
     with pytest.raises(ValueError, match="damaged"):

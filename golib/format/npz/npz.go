@@ -30,16 +30,13 @@ func Write(ctx context.Context, path string, arrays ...container.Array) error {
 
 // add gives the size and the checksum before the data, for readers that do not look at the end.
 func add(ctx context.Context, archive *zip.Writer, a container.Array) error {
-	const dosEpoch = 1<<5 | 1 // 1 January 1980, as NumPy dates its members
 	head := header(a)
 	sum, err := Checksum(ctx, crc32.ChecksumIEEE(head), a.Data)
 	if err != nil {
 		return err
 	}
 	size := uint64(len(head) + len(a.Data))
-	member, err := archive.CreateRaw(&zip.FileHeader{
-		Name: a.Name + ".npy", CRC32: sum, CompressedSize64: size, UncompressedSize64: size, ModifiedDate: dosEpoch,
-	})
+	member, err := archive.CreateRaw(&zip.FileHeader{Name: a.Name + ".npy", CRC32: sum, CompressedSize64: size, UncompressedSize64: size})
 	for _, part := range [][]byte{head, a.Data} {
 		if err == nil {
 			_, err = member.Write(part)

@@ -70,7 +70,7 @@ def unpack_by_type(arrays: Mapping[str, NDArray[Any]], sizes: Sequence[int]) -> 
 def check_distinct(ids: IdList) -> None:
     """`IdList.check_distinct`, without building an index where a quicker test can pass them."""
     if ids.values.dtype != object:
-        distinct = np.diff(np.sort(ids.values)).all()
+        distinct = bool(np.diff(np.sort(ids.values)).all())
     else:
         distinct = ids.classes == {str} and len(set(ids.values)) == len(ids)
     if not distinct:

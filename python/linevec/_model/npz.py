@@ -1,5 +1,6 @@
 """Vectors in NumPy's .npz format, which holds any id of any type of vertex."""
 
+import errno
 import io
 import math
 import struct
@@ -7,7 +8,7 @@ import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.lib import format as npy
@@ -58,24 +59,26 @@ def read(source: str | bytes) -> tuple[Ids, NDArray[np.float32]]:
         with _open(source) as file, NpzFile(file) as arrays, ThreadPoolExecutor(1) as helper:
             if "vectors" not in arrays or not any(name.startswith("id") for name in arrays):
                 raise ValueError(f"it needs the arrays ids and vectors, but has {arrays.files}")
-            member = arrays.zip.getinfo("vectors.npy")
-            shape, plain = _layout(arrays.zip, member)
+            member, shape, plain = _layout(cast(zipfile.ZipFile, arrays.zip))
             ids = helper.submit(_read_ids, arrays, shape[0])
             if plain:
                 vectors = _read_stored(source, member, shape)
             else:
                 vectors = np.ascontiguousarray(arrays["vectors"], np.float32)
             return ids.result(), vectors
-    except _DAMAGE as error:
+    except (OSError, *_DAMAGE) as error:
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise  # the system's own failure, and not a seek to nowhere or a bad stream
         raise ValueError(f"the .npz file is truncated or damaged: {error}") from None
 
 
-def _open(source: str | bytes) -> io.BufferedIOBase:
+def _open(source: str | bytes) -> io.BufferedReader | io.BytesIO:
     return open(source, "rb") if isinstance(source, str) else io.BytesIO(source)
 
 
-def _layout(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> tuple[tuple[int, ...], bool]:
-    """The vectors' shape, and whether they lie in the file just as they will in memory."""
+def _layout(archive: zipfile.ZipFile) -> tuple[zipfile.ZipInfo, tuple[int, ...], bool]:
+    """Where the vectors are, their shape, and whether they lie just as they will in memory."""
+    member = archive.getinfo("vectors.npy")
     with archive.open(member) as file:
         short = npy.read_magic(file) == (1, 0)
         read_header = npy.read_array_header_1_0 if short else npy.read_array_header_2_0
@@ -86,7 +89,7 @@ def _layout(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> tuple[tuple[in
             raise zipfile.BadZipFile(f"the vectors do not have the size of their shape, {shape}")
     _native.check_memory("the vectors", member.file_size)
     stored = member.compress_type == zipfile.ZIP_STORED
-    return shape, stored and dtype == np.float32 and not by_column
+    return member, shape, stored and dtype == np.float32 and not by_column
 
 
 def _packed(lists: Sequence[IdList], suffix: str) -> _Arrays:

@@ -121,7 +121,7 @@ def _column(values: Any) -> pa.Array:
 def _write_parquet(file: BinaryIO, schema: pa.Schema, batches: Iterator[pa.RecordBatch]) -> None:
     # Trained floats neither repeat nor compress, so the search for either is wasted on them.
     flat = [field.name for field in schema if not pa.types.is_fixed_size_list(field.type)]
-    how = {"use_dictionary": flat, "write_statistics": flat}
+    how = {"use_dictionary": flat, "write_statistics": flat, "write_page_checksum": True}
     with pq.ParquetWriter(file, schema, compression=dict.fromkeys(flat, "snappy"), **how) as writer:
         for batch in batches:
             writer.write_batch(batch)

@@ -86,16 +86,12 @@ def read_parquet(source: str | bytes, n_jobs: int | None) -> tuple[Ids, Vectors]
             sizes = [file.metadata.row_group(i).num_rows for i in range(file.num_row_groups)]
             vectors = _gather(batches, sizes, n_jobs)
             table = file.read(keys)
+            table.validate(full=True)
         except (OSError, pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
             raise ValueError(f"the Parquet file is truncated or damaged: {error}") from None
     notes = json.loads((schema.metadata or {}).get(b"linevec", "{}"))
     columns = [table[key].combine_chunks() for key in keys]
-    return _by_type(
-        vectors,
-        *columns,
-        numbered=notes.get("integer_types", ()),
-        attributes=notes.get("attributes"),
-    )
+    return _by_type(vectors, columns, notes.get("integer_types", ()), notes.get("attributes"))
 
 
 def looks_like_text_table(path: str) -> bool:
@@ -121,19 +117,25 @@ def read_text(source: str | bytes, n_jobs: int | None) -> tuple[Ids, Vectors]:
         decimal_point="," if delimiter == ";" and re.search(rb";-?\d+,\d", first_row) else ".",
     )
 
-    def parse(threads: bool, **how: Any) -> pa.Table:
-        reading = arrow_csv.ReadOptions(use_threads=threads, block_size=_LONGEST_ROW)
-        parsing = arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=True, **how)
+    def parse(threads: bool, encoding: str, skip: Any) -> pa.Table:
+        reading = arrow_csv.ReadOptions(
+            use_threads=threads, block_size=_LONGEST_ROW, encoding=encoding
+        )
+        parsing = arrow_csv.ParseOptions(
+            delimiter=delimiter, newlines_in_values=True, invalid_row_handler=skip
+        )
         with _decompressed(source) as text:
             return arrow_csv.read_csv(text, reading, parsing, convert)
 
     try:
         try:
-            table = parse(n_jobs != 1)
-        except pa.ArrowInvalid:  # one thread can skip a blank row, or name a bad one
-            table = parse(
-                False, invalid_row_handler=lambda r: "error" if r.text.strip() else "skip"
-            )
+            table = parse(n_jobs != 1, "utf8", None)
+        except pa.ArrowInvalid:  # slower, but it skips a row of spaces, and names a bad row or byte
+            table = parse(False, "utf-8-sig", lambda row: "error" if row.text.strip() else "skip")
+    except UnicodeDecodeError as error:
+        raise ValueError(
+            f"a table must be UTF-8 text, but has {error.object[error.start :][:30]!r}"
+        ) from None
     except (OSError, pa.ArrowInvalid) as error:
         raise ValueError(str(error)) from None
     if table[values[0]].null_count:  # a spreadsheet may end with rows of empty cells
@@ -143,7 +145,7 @@ def read_text(source: str | bytes, n_jobs: int | None) -> tuple[Ids, Vectors]:
     columns = [table[key].combine_chunks() for key in keys]
     if any(name.startswith(" ") for name in names):  # then each delimiter has a space after it
         columns = [pc.utf8_trim(column, " ") for column in columns]
-    return _by_type(vectors, *map(unescape, columns))
+    return _by_type(vectors, list(map(unescape, columns)))
 
 
 def _open(source: str | bytes) -> pa.NativeFile:
@@ -183,7 +185,7 @@ def _numbered(names: list[str]) -> list[str]:
     for name in names:
         if found := re.fullmatch(r"([A-Za-z_ .]*)(\d{1,5})\s*", name):
             runs[found[1].strip().lower()].append((int(found[2]), name))
-    run = sorted(max(runs.values(), key=len, default=[]))
+    run = max(map(sorted, runs.values()), key=len, default=[])
     if [number for number, _ in run] not in (list(range(len(run))), list(range(1, len(run) + 1))):
         return []
     return [name for _, name in run]
@@ -210,9 +212,10 @@ def _gather(
 ) -> Vectors:
     """One matrix from groups of rows of those sizes, each of which comes in batches."""
     groups, starts = np.flatnonzero(sizes).tolist(), [0, *itertools.accumulate(sizes)]
-    if not groups:
+    first = next((batch for group in groups for batch in batches(group)), None)
+    if first is None:
         raise ValueError("the table has no rows")
-    width = _block(next(iter(batches(groups[0])))[:1], 0).shape[1]
+    width = _block(first[:1], 0).shape[1]
     _native.check_memory("the vectors", 4 * starts[-1] * width)
     vectors = np.empty((starts[-1], width), np.float32)
 
@@ -252,12 +255,16 @@ def _block(batch: pa.RecordBatch, start: int, width: int = 0) -> NDArray[Any]:
 
 def _by_type(
     vectors: Vectors,
-    cells: pa.Array,
-    types: pa.Array | None = None,
+    keys: list[pa.Array],
     numbered: Iterable[str] | None = None,
     attributes: Mapping[str, int] | None = None,
 ) -> tuple[Ids, Vectors]:
     """Bring each type's rows together. Text becomes integers in the `numbered` types, or in any."""
+    cells, types = keys[0], keys[1] if keys[1:] else None
+    if len(cells) != len(vectors):
+        raise ValueError(
+            f"the table is damaged: it has {len(cells):,} ids for {len(vectors):,} rows"
+        )
     if types is None or types.null_count == len(types):
         return Ids.joined([_id_list(cells, numbered is None)]), vectors
     coded = types.cast(pa.large_string()).fill_null("").dictionary_encode()
