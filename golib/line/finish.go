@@ -167,8 +167,16 @@ func sumMoment(ctx context.Context, s *Shard) error {
 	return smooth.AddMoment(ctx, s.kernel, s.matrix(s.moment), s.matrix(s.Embedding), s.survey())
 }
 
+// shrinkage sets how far whitening goes. Vectors that were trained with an offset gain from more.
+func (o Options) shrinkage() float32 {
+	if o.Offset > 0 {
+		return 0.2
+	}
+	return 0.1
+}
+
 func whiten(ctx context.Context, s *Shard) error {
-	if err := smooth.FindWhitening(ctx, s.kernel, s.matrix(s.moment), s.whitening()); err != nil {
+	if err := smooth.FindWhitening(ctx, s.kernel, s.matrix(s.moment), s.whitening(), s.shrinkage()); err != nil {
 		return err
 	}
 	return s.applyWhitening(ctx)

@@ -9,10 +9,6 @@ import (
 	"linevec/golib/train"
 )
 
-// Shrinkage sets how far whitening goes. It multiplies the rows by the upper triangular W for which
-// W·Wᵀ = (I + Shrinkage·S)⁻¹, where S is their second moment scaled to a mean variance of 1.
-const Shrinkage = 0.1
-
 // AddMoment adds to moment the sum of xᵀx over the given rows x of m.
 func AddMoment(ctx context.Context, k *kernel.Kernel, moment, m train.Matrix, rows []int) error {
 	return par.Ranges(ctx, m.Dim, 16, func(_, lo, hi int) error {
@@ -33,9 +29,10 @@ func AddMoment(ctx context.Context, k *kernel.Kernel, moment, m train.Matrix, ro
 	})
 }
 
-// FindWhitening sets w to R⁻¹, where RᵀR = I + Shrinkage·S is a Cholesky factoring. It overwrites
-// the moment r with R. The matrix is well conditioned, so float32 will do.
-func FindWhitening(ctx context.Context, k *kernel.Kernel, r, w train.Matrix) error {
+// FindWhitening sets w to the upper triangular W for which W·Wᵀ = (I + shrinkage·S)⁻¹, where S is
+// the moment r scaled to a mean variance of 1. W is the inverse of a Cholesky factor, which overwrites
+// r. The matrix is well conditioned, so float32 will do.
+func FindWhitening(ctx context.Context, k *kernel.Kernel, r, w train.Matrix, shrinkage float32) error {
 	d, trace := r.Dim, float32(1e-30)
 	for i := range d {
 		trace += r.Row(i)[i]
@@ -43,7 +40,7 @@ func FindWhitening(ctx context.Context, k *kernel.Kernel, r, w train.Matrix) err
 	summer, rows, weights := k.NewSummer(d), make([]*float32, d), make([]float32, d)
 	for i := 0; i < d && ctx.Err() == nil; i++ {
 		row := r.Row(i)
-		scale(row, row, min(Shrinkage*float32(d)/trace, 1e30))
+		scale(row, row, min(shrinkage*float32(d)/trace, 1e30))
 		row[i]++
 		for j := range i {
 			weights[j] = -r.Row(j)[i]
