@@ -26,6 +26,7 @@ TARGETS = {
     "read, integer ids": 0.5,
     "read, string ids": 0.5,
     "linevec line": 0.2,
+    "from_relations, beside from_edges": 1.3,
     "NodeEncoder.transform": 1.5,
 }
 

@@ -19,6 +19,10 @@ def read(path: Path) -> Any:
     return from_edges(table["s"].combine_chunks(), table["t"].combine_chunks())
 
 
+def read_parquet(path: Path) -> Any:
+    return from_edges(*(column.combine_chunks() for column in parquet.read_table(path).columns))
+
+
 def from_edges(source: Any, target: Any) -> Any:
     coded = pa.concat_arrays([pa.array(source), pa.array(target)]).dictionary_encode()
     ends = np.split(coded.indices.to_numpy(), 2)

@@ -11,6 +11,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pyarrow import parquet
 from scipy import sparse
 
 from linevec import LINE, Graph, NodeEncoder, evaluate, read_vectors
@@ -89,6 +90,14 @@ class Workload:
                 cli=self.cli("info", path),
                 obvious=partial(obvious.read, path),
             )
+        table = self.folder / "names.parquet"
+        parquet.write_table(pa.table(self.names, names=["source", "target"]), table)
+        yield Case(
+            "read, Parquet",
+            python=partial(Graph.read, table, **self.jobs),
+            cli=self.cli("info", table),
+            obvious=partial(obvious.read_parquet, table),
+        )
         yield Case(
             "from_text",
             python=partial(Graph.from_text, self.corpus, **self.jobs),
@@ -107,6 +116,13 @@ class Workload:
             "from_edges, string ids",
             python=partial(Graph.from_edges, *self.names, **self.jobs),
             obvious=partial(obvious.from_edges, *self.names),
+        )
+        first, second = map(tuple, np.array_split(self.ends, 2, axis=1))
+        tables = {("a", "likes", "b"): first, ("b", "has", "c"): second}
+        yield Case(
+            "from_relations, beside from_edges",
+            python=partial(Graph.from_relations, tables, **self.jobs),
+            obvious=partial(Graph.from_edges, source, target, **self.jobs),
         )
         yield Case(
             "from_adjacency",
@@ -180,6 +196,7 @@ class Workload:
         yield Case(
             "recommend",
             python=partial(model.recommend, asked, 10),
+            cli=self.cli("recommend", saved, *asked),
             obvious=lambda: obvious.recommend(vectors, self.matrix, find(asked)),
         )
         new = np.repeat(np.arange(n // 100, dtype=np.int32), 10)
