@@ -20,6 +20,7 @@ PARTS = {
     "text": "word vectors beside skip-gram",
     "paper": "the paper's comparison of methods",
     "features": "every feature through each interface, beside the obvious way",
+    "serving": "single queries beside NumPy, and recommending for new users",
     "scale": "the paper's largest run, on a generated graph",
 }
 

@@ -40,7 +40,7 @@ def score_edges(
     call("linevec_score_edges", *arguments, n_jobs=n_jobs)
     scores = np.full(known.shape, np.nan, np.float32)
     scores[known] = found
-    return scores[()]  # type: ignore[return-value]
+    return scores[()]
 
 
 def _check_ends(ids: Ids, relation: Relation, a: NDArray[np.int32], b: NDArray[np.int32]) -> None:
@@ -118,7 +118,7 @@ def recommend_new(
 
 
 def _of_type(new: Arrivals, side: str | None) -> Arrivals:
-    chosen = np.equal(new.sides, side)
+    chosen = np.asarray(new.sides) == np.array(side, object)
     if chosen.all():
         return new
     kept = chosen[new.added]
@@ -167,7 +167,7 @@ def _renumbered(
     if relation.source != relation.target and ids.shared and not edges.ids.types:
         raise ValueError("exclude must be bipartite, as the model's graph is: pass bipartite=True")
     ends = []
-    given = zip(edges.edges(own), own.key[::2], relation.key[::2], strict=False)
+    given = zip(edges.edges(own)[:2], own.key[::2], relation.key[::2], strict=True)
     for rows, theirs, ours in given:
         values, side = edges.ids.of(theirs).values, ours if edges.ids.types or ids.shared else None
         listed(ids, values[:1], side, "exclude")

@@ -2,12 +2,11 @@
 
 import functools
 import json
-import math
 import numbers
 import os
 import reprlib
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -99,7 +98,7 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value]
     if value is None or isinstance(value, (bool, np.bool_)):
         return None if value is None else bool(value)
-    if isinstance(value, numbers.Real) and abs(value) < 1e300 and math.isfinite(value):
+    if isinstance(value, numbers.Real) and -(10**300) < cast(Any, value) < 10**300:
         return float(value)
     return ascii(str(value))[1:-1] if isinstance(value, str) else reprlib.repr(value)
 

@@ -110,7 +110,7 @@ class NodeEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise TypeError(f"embedder must be a LINE, frozen or not, got {embedder!r:.200}")
         if frozen:
             check_is_fitted(embedder)
-            graph = embedder._model.graph
+            graph = embedder.graph_
         elif self.graph is None:
             raise ValueError(
                 "NodeEncoder needs a graph to embed, got graph=None. To use a LINE that is "

@@ -558,7 +558,7 @@ def model_of(line: LINE) -> Model:
 def with_model(line: LINE, model: Model) -> LINE:
     """Make the estimator fitted, and return it."""
     line._model = model
-    vars(line).pop("feature_names_in_", None)
+    line.__dict__.pop("feature_names_in_", None)
     line.n_features_in_, line._n_features_out = model.embedding.shape
     for name, value in parameters(model.options).items():
         if defaults().get(name) in ("auto", None):  # the fit chose it

@@ -40,11 +40,11 @@ class Parser(argparse.ArgumentParser):
         """The flags that set an option."""
         return [action for action in self._actions if action.option_strings and action.dest == dest]
 
-    def format_help(self) -> str:
+    def format_help(self, *args: Any, **kwargs: Any) -> str:
         for name, value in self.defaults().items():
             for action in self.flags(name):
                 action.help = f"{action.help} (default: {value})"
-        return super().format_help()
+        return super().format_help(*args, **kwargs)
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see {self.prog} --help)")
