@@ -121,7 +121,7 @@ def produce(name: str, *args: object, relations: int = 0, **how: Any) -> dict[An
     try:
         call(name, *args, handle, **how)
         jobs = how.get("n_jobs")
-        return {key: take_part(handle[0], *part, jobs) for key, part in wanted.items()}
+        return {key: take_part(int(handle[0]), *part, jobs) for key, part in wanted.items()}
     finally:
         if handle[0]:
             call_quick("linevec_result_free", handle[0])
