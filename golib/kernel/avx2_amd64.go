@@ -6,7 +6,8 @@ func avx2() *Kernel {
 	k := &Kernel{name: "avx2", lanes: 8}
 	k.shared = [block]func(*frame){avx2Shared1, avx2Shared2, avx2Shared3, avx2Shared4, avx2Shared5}
 	k.fresh = [block]func(*frame){avx2Fresh1, avx2Fresh2, avx2Fresh3, avx2Fresh4, avx2Fresh5}
-	k.sum = avx2Sum
+	k.sum, k.gather = avx2Sum, avx2Gather
+	k.mix, k.tile = avx2Mix, avx2Tile
 	k.pairs, k.cross = avx2Pairs, avx2Cross
 	return k
 }
@@ -43,6 +44,15 @@ func avx2Fresh5(f *frame)
 
 //go:noescape
 func avx2Sum(f *frame)
+
+//go:noescape
+func avx2Gather(f *frame)
+
+//go:noescape
+func avx2Mix(f *frame)
+
+//go:noescape
+func avx2Tile(f *frame)
 
 //go:noescape
 func avx2Pairs(f *frame)

@@ -6,7 +6,8 @@ func avx512() *Kernel {
 	k := &Kernel{name: "avx512", lanes: 16}
 	k.shared = [block]func(*frame){avx512Shared1, avx512Shared2, avx512Shared3, avx512Shared4, avx512Shared5}
 	k.fresh = [block]func(*frame){avx512Fresh1, avx512Fresh2, avx512Fresh3, avx512Fresh4, avx512Fresh5}
-	k.sum = avx512Sum
+	k.sum, k.gather = avx512Sum, avx512Gather
+	k.mix, k.tile = avx512Mix, avx512Tile
 	k.pairs, k.cross = avx512Pairs, avx512Cross
 	return k
 }
@@ -43,6 +44,15 @@ func avx512Fresh5(f *frame)
 
 //go:noescape
 func avx512Sum(f *frame)
+
+//go:noescape
+func avx512Gather(f *frame)
+
+//go:noescape
+func avx512Mix(f *frame)
+
+//go:noescape
+func avx512Tile(f *frame)
 
 //go:noescape
 func avx512Pairs(f *frame)

@@ -19,7 +19,8 @@ type Kernel struct {
 	name          string
 	lanes         int
 	shared, fresh [block]func(*frame) // by the number of negatives, less one
-	sum           func(*frame)
+	sum, gather   func(*frame)
+	mix, tile     func(*frame)
 	pairs, cross  func(*frame)
 }
 

@@ -6,7 +6,8 @@ func neon() *Kernel {
 	k := &Kernel{name: "neon", lanes: 4}
 	k.shared = [block]func(*frame){neonShared1, neonShared2, neonShared3, neonShared4, neonShared5}
 	k.fresh = [block]func(*frame){neonFresh1, neonFresh2, neonFresh3, neonFresh4, neonFresh5}
-	k.sum = neonSum
+	k.sum, k.gather = neonSum, neonGather
+	k.mix, k.tile = neonMix, neonTile
 	k.pairs, k.cross = neonPairs, neonCross
 	return k
 }
@@ -43,6 +44,15 @@ func neonFresh5(f *frame)
 
 //go:noescape
 func neonSum(f *frame)
+
+//go:noescape
+func neonGather(f *frame)
+
+//go:noescape
+func neonMix(f *frame)
+
+//go:noescape
+func neonTile(f *frame)
 
 //go:noescape
 func neonPairs(f *frame)

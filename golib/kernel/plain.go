@@ -4,7 +4,7 @@ import "unsafe"
 
 // plain is the kernel in Go: the specification of the others.
 func plain() *Kernel {
-	k := &Kernel{name: "go", lanes: 1, sum: sumGo, pairs: pairsGo, cross: crossGo}
+	k := &Kernel{name: "go", lanes: 1, sum: sumGo, gather: gatherGo, mix: mixGo, tile: tileGo, pairs: pairsGo, cross: crossGo}
 	for i := range block {
 		k.shared[i] = func(f *frame) { stepGo(f, i+1, f.end/8) }
 		k.fresh[i] = func(f *frame) { stepGo(f, i+1, 1) }

@@ -167,18 +167,21 @@ type extender struct {
 	solvers      []*solver // for each half
 	all, outward neighbours
 
+	whole    *smooth.Rows
+	turners  [2]*smooth.Rows  // for each order
 	finished *smooth.Averager // of the embedding
 	whitener *smooth.Whitener
 	around   []float32
 }
 
 func (m *Model) newExtender(k *kernel.Kernel, g *graph.Graph, negatives []int32) *extender {
-	e := &extender{Model: m, graph: g, around: make([]float32, m.Dim)}
+	e := &extender{Model: m, graph: g, whole: smooth.NewRows(k, m.Dim), around: make([]float32, m.Dim)}
 	for _, h := range m.halves() {
 		e.solvers = append(e.solvers, m.newSolver(k, g, h, negatives))
+		e.turners[h.index] = smooth.NewRows(k, h.u.Dim)
 	}
 	if m.smooths() {
-		e.finished, e.whitener = smooth.NewAverager(k, m.matrix(m.Embedding), nil), smooth.NewWhitener(k, m.whitening())
+		e.finished, e.whitener = smooth.NewAverager(k, m.matrix(m.Embedding), nil), smooth.NewWhitener(k, m.whitening(), 1)
 	}
 	return e
 }
@@ -231,7 +234,7 @@ func (e *extender) finish(out []float32) {
 	if !e.smooths() {
 		for _, s := range e.solvers {
 			if own := s.columns(out); e.Normalize {
-				smooth.Resize(own, own, float32(math.Sqrt(1/float64(len(e.solvers)))))
+				e.turners[s.index].Resize(own, own, float32(math.Sqrt(1/float64(len(e.solvers)))))
 			}
 		}
 		return
@@ -243,10 +246,10 @@ func (e *extender) finish(out []float32) {
 	e.whitener.Undo(e.around)
 	for _, s := range e.solvers {
 		own, mean := s.columns(out), s.columns(e.around)
-		smooth.Centre(own, own, e.centre(s.half))
+		e.turners[s.index].Centre(own, own, e.centre(s.half))
 		if e.Smoothing[s.index] > 0 {
-			smooth.Resize(own, own, min(2, 5/float32(e.Depth[s.index])))
-			smooth.TurnTowards(own, mean)
+			e.turners[s.index].Resize(own, own, min(2, 5/float32(e.Depth[s.index])))
+			e.turners[s.index].TurnTowards(own, mean)
 		}
 	}
 	e.whitener.Apply(out, e.Normalize)

@@ -55,14 +55,29 @@ func joinOrders(ctx context.Context, s *Shard) error {
 	mem.Huge(s.Embedding)
 	halves := s.halves()
 	length := float32(math.Sqrt(1 / float64(len(halves))))
-	return s.eachRow(ctx, rowsPerTask, func(v int) {
-		for _, h := range halves {
+	for _, h := range halves {
+		err := s.turnEach(ctx, h, func(rows *smooth.Rows, v int) {
 			if s.Normalize {
-				smooth.Resize(h.embedding.Row(v), h.u.Row(v), length)
+				rows.Resize(h.embedding.Row(v), h.u.Row(v), length)
 			} else {
 				copy(h.embedding.Row(v), h.u.Row(v))
 			}
+		})
+		if err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// turnEach is eachRow for work on one order's columns.
+func (s *Shard) turnEach(ctx context.Context, h half, do func(rows *smooth.Rows, v int)) error {
+	return par.Ranges(ctx, s.Rows, 4*rowsPerTask, func(_, lo, hi int) error {
+		rows := smooth.NewRows(s.kernel, h.u.Dim)
+		for v := lo; v < hi; v++ {
+			do(rows, v)
+		}
+		return nil
 	})
 }
 
@@ -87,17 +102,15 @@ func (s *Shard) survey() (rows []int) {
 
 // sumDirections adds up the surveyed rows, with each order at unit length, and last their number.
 func sumDirections(_ context.Context, s *Shard) error {
-	rows, unit := s.survey(), make([]float32, s.Dim)
+	rows := s.survey()
 	for _, h := range s.halves() {
-		sum := make([]float32, h.u.Dim)
+		resizer, unit := smooth.NewRows(s.kernel, h.u.Dim), make([]float32, h.u.Dim)
+		sum := s.centreSum[h.index*s.Widths()[0]:][:len(unit)]
 		for _, v := range rows {
-			smooth.Resize(unit[:h.u.Dim], h.u.Row(v), 1/float32(len(rows)+1))
-			for i := range sum {
-				sum[i] += unit[i]
+			resizer.Resize(unit, h.u.Row(v), 1)
+			for i, x := range unit {
+				sum[i] += float64(x)
 			}
-		}
-		for i, x := range sum {
-			s.centreSum[h.index*s.Widths()[0]+i] = float64(x) * float64(len(rows)+1)
 		}
 	}
 	s.centreSum[s.Dim] = float64(len(rows))
@@ -123,7 +136,7 @@ func (m *Model) neighbourFactor(v int32, mixed bool) float32 {
 	if mixed {
 		return 1
 	}
-	return float32(Damp(float64(m.Degree[v]), m.Damping))
+	return float32(damp(float64(m.Degree[v]), m.Damping))
 }
 
 func centreRows(index int) func(context.Context, *Shard) error {
@@ -131,7 +144,7 @@ func centreRows(index int) func(context.Context, *Shard) error {
 		mem.Huge(s.Embedding)
 		h := s.half(index)
 		centre := s.centre(h)
-		return s.eachRow(ctx, rowsPerTask, func(v int) { smooth.Centre(h.embedding.Row(v), h.u.Row(v), centre) })
+		return s.turnEach(ctx, h, func(rows *smooth.Rows, v int) { rows.Centre(h.embedding.Row(v), h.u.Row(v), centre) })
 	}
 }
 
@@ -142,17 +155,17 @@ func (s *Shard) meansOf(index int) train.Matrix {
 
 func average(index int) func(ctx context.Context, from, to *Shard, block *graph.Graph) error {
 	return func(ctx context.Context, from, to *Shard, block *graph.Graph) error {
-		return smooth.AverageReweighed(ctx, from.kernel, block, from.reweigh(0, to, block), to.half(index).embedding, to.factor, from.meansOf(index), from.totals)
+		return smooth.Average(ctx, from.kernel, block, from.reweigh(0, to, block), to.half(index).embedding, to.factor, from.meansOf(index), from.totals)
 	}
 }
 
 // turnRows ends a pass of smoothing, which brings those of both orders to the given number.
 func turnRows(index, passes int) func(context.Context, *Shard) error {
 	return func(ctx context.Context, s *Shard) error {
-		rows, means := s.half(index).embedding, s.meansOf(index)
-		err := s.eachRow(ctx, rowsPerTask, func(v int) {
+		h, means := s.half(index), s.meansOf(index)
+		err := s.turnEach(ctx, h, func(rows *smooth.Rows, v int) {
 			if s.totals[v] > 0 {
-				smooth.TurnTowards(rows.Row(v), means.Row(v))
+				rows.TurnTowards(h.embedding.Row(v), means.Row(v))
 				s.totals[v] = 0
 			}
 		})
@@ -179,16 +192,13 @@ func whiten(ctx context.Context, s *Shard) error {
 	if err := smooth.FindWhitening(ctx, s.kernel, s.matrix(s.moment), s.whitening(), s.shrinkage()); err != nil {
 		return err
 	}
-	return s.applyWhitening(ctx)
-}
-
-func (s *Shard) applyWhitening(ctx context.Context) error {
-	rows := s.matrix(s.Embedding)
-	return par.Ranges(ctx, s.Rows, 1+1<<22/(s.Dim*s.Dim), func(_, lo, hi int) error {
-		w := smooth.NewWhitener(s.kernel, s.whitening())
-		for v := lo; v < hi; v++ {
-			w.Apply(rows.Row(v), s.Normalize)
+	// A task has enough rows to repay reading W, and few enough to stop soon.
+	perTask, whiteners := min(max(1<<24/(s.Dim*s.Dim), 96), rowsPerTask, s.Rows), make([]*smooth.Whitener, par.Threads(ctx))
+	return par.Ranges(ctx, s.Rows, perTask, func(worker, lo, hi int) error {
+		if whiteners[worker] == nil {
+			whiteners[worker] = smooth.NewWhitener(s.kernel, s.whitening(), perTask)
 		}
+		whiteners[worker].Apply(s.Embedding[lo*s.Dim:hi*s.Dim], s.Normalize)
 		return nil
 	})
 }

@@ -39,10 +39,8 @@ func (m *Model) Train(ctx context.Context, g *graph.Graph) error {
 func (o Options) training(cut Cut) []Stage {
 	check := local("check for divergence", "vertex context", "", checkBounded).savedWith(1)
 	run := local("train", "degree source1 source2 noise"+o.balanced(cut), "vertex context", trainWhole)
-	if run.Kind = Training; cut.Shards == 1 {
-		return []Stage{run, check}
-	}
-	return []Stage{local("start", "degree", "vertex context", start), run, check}
+	run.Kind = Training
+	return []Stage{run, check}
 }
 
 // Plan is what the orders have in common, for the whole of training.

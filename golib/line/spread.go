@@ -13,7 +13,6 @@ import (
 
 // SpreadStages is Stages for shards that are not given the whole graph.
 func (o Options) SpreadStages(cut Cut) []Stage {
-	cut.Shards = 1
 	stages := o.Stages(cut)
 	at := slices.IndexFunc(stages, func(s Stage) bool { return s.Kind == Training })
 	stages = slices.Replace(stages, at, at+1, o.spreadTraining(stages[at])...)

@@ -9,7 +9,6 @@ import (
 	"linevec/golib/graph"
 	"linevec/golib/mem"
 	"linevec/golib/par"
-	"linevec/golib/smooth"
 )
 
 // Update returns a model of merged, which is the Union of more edges with the graph g that m was
@@ -153,6 +152,6 @@ func (e *extender) refinish(out []float32, c change, balances bool) {
 		out[i] = taken*out[i] + (1-taken)*was
 	}
 	if e.Normalize {
-		smooth.Resize(out, out, 1)
+		e.whole.Resize(out, out, 1)
 	}
 }

@@ -123,7 +123,7 @@ func weigh(ctx context.Context, s *Shard) error {
 		}
 		degree := whole / unit
 		s.Degree[v], s.noise[v] = float32(max(degree, leastDegree)), sample.Noise(degree)
-		starts := degree * DampStarts(degree, s.Damping)
+		starts := degree * dampStarts(degree, s.Damping)
 		s.source[0][v], s.source[1][v] = starts, starts
 		if s.Directed {
 			for _, view := range s.views(s.Cut) {
@@ -133,21 +133,21 @@ func weigh(ctx context.Context, s *Shard) error {
 	})
 }
 
-// Damp is the factor by which a vertex counts for less than its edges say. Its degree is a
+// damp is the factor by which a vertex counts for less than its edges say. Its degree is a
 // multiple of the mean.
-func Damp(degree, damping float64) float64 {
+func damp(degree, damping float64) float64 {
 	if damping == 0 || degree == 0 {
 		return 1
 	}
 	return math.Exp(-damping * math.Log(degree))
 }
 
-// DampStarts is Damp for how often a vertex starts a sample. It does so as if it had at least a
+// dampStarts is damp for how often a vertex starts a sample. It does so as if it had at least a
 // hundredth of the mean degree, since otherwise a region of light edges would go untrained.
-func DampStarts(degree, damping float64) float64 {
+func dampStarts(degree, damping float64) float64 {
 	const lightest = 0.01
 	if damping > 0 && degree > 0 && degree < lightest {
-		return Damp(lightest, damping) * lightest / degree
+		return damp(lightest, damping) * lightest / degree
 	}
-	return Damp(degree, damping)
+	return damp(degree, damping)
 }

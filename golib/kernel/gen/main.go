@@ -46,7 +46,8 @@ func main() {
 			}
 			fmt.Fprintf(&table, "\tk.%s = [block]func(*frame){%s}\n", strings.ToLower(family.name), strings.Join(names, ", "))
 		}
-		fmt.Fprintf(&table, "\tk.sum = %s\n", routine("Sum", m.sum))
+		fmt.Fprintf(&table, "\tk.sum, k.gather = %s, %s\n", routine("Sum", m.sum), routine("Gather", m.gather))
+		fmt.Fprintf(&table, "\tk.mix, k.tile = %s, %s\n", routine("Mix", m.mix), routine("Tile", m.tile))
 		fmt.Fprintf(&table, "\tk.pairs, k.cross = %s, %s\n", routine("Pairs", m.pairDots), routine("Cross", m.crossDots))
 
 		stem := target.name + "_" + target.arch
