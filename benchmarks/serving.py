@@ -21,7 +21,7 @@ from .report import Report, spread
 
 Rows = Iterator[dict[str, Any]]
 SIZES = {"small": (2_000, 20_000), "large": (1_000_000, 3_000_000)}
-BATCH, CANDIDATES, EDGES = 200, 500, 20
+BATCH, CANDIDATES, EDGES = 50, 500, 20
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -4,7 +4,7 @@
 lazy from . import distributed, evaluate, plot  # noqa: F401
 lazy from ._graph.graph import Graph
 lazy from ._model.vectors import read_vectors
-lazy from ._native.config import show_config
+lazy from ._native import show_config
 lazy from ._sklearn.encoder import NodeEncoder
 lazy from ._sklearn.estimator import LINE
 

@@ -11,7 +11,7 @@ lazy from matplotlib.axes import Axes
 lazy from matplotlib.lines import Line2D
 lazy from sklearn.manifold import TSNE
 
-from ._native.checks import check_count
+from ._native import check_count
 from .evaluate._inputs import as_embedding, generator, labelled_rows
 
 __all__ = ["loss", "tsne"]

@@ -143,3 +143,12 @@ func TestADescriptorIsAppendedTo(t *testing.T) {
 	must(t, err, put(t.Context(), fmt.Sprint("/dev/fd/", file.Fd()), "new"), file.Close())
 	expect(t, "out", "oldnew", 1)
 }
+
+func TestWhatADescriptorWritesNextComesAfterTheOutput(t *testing.T) {
+	inFolder(t)
+	file, err := os.Create("out")
+	must(t, err, put(t.Context(), fmt.Sprint("/dev/fd/", file.Fd()), "first "))
+	_, err = file.WriteString("next")
+	must(t, err, file.Close())
+	expect(t, "out", "first next", 1)
+}

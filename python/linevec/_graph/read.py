@@ -8,7 +8,7 @@ from typing import IO, Any
 from numpy.typing import NDArray
 
 from .. import _native
-from .._native.checks import check_count, is_integer
+from .._native import check_count, is_integer
 from .data import GraphData
 from .header import c_strings, read_options
 from .paths import Paths, expand, is_parquet

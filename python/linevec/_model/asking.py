@@ -90,7 +90,7 @@ def listed(ids: Ids, given: Any, side: str | None, name: str) -> NDArray[np.int3
     if isinstance(given, set) or (isinstance(given, frozenset) and not ids.is_single(given)):
         given = list(given)
     values = id_column([given] if ids.is_single(given) else given, name).expand()
-    rows = ids.find(values, side)
+    rows = ids.look_up(values, side)
     for unknown in values[rows < 0][:1].tolist():
         twin = other_spelling(unknown)
         misspelt = twin is not None and ids.find(twin, side) >= 0
@@ -102,5 +102,7 @@ def listed(ids: Ids, given: Any, side: str | None, name: str) -> NDArray[np.int3
 
 def ascending(rows: NDArray[np.int64]) -> NDArray[np.int32]:
     """The known rows in order, each once. np.unique hashes, which takes several times as long."""
-    ordered = np.sort(rows[rows >= 0].astype(np.int32))
-    return ordered[np.diff(ordered, prepend=-1) > 0]
+    ordered = np.empty(len(rows) + 1, np.int32)
+    ordered[0], ordered[1:] = -1, rows
+    ordered.sort()
+    return ordered[1:][ordered[1:] > ordered[:-1]]

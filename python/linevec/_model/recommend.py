@@ -66,7 +66,8 @@ def scoring_vectors(
     shape = len(model.ids), int(width[0])
     _native.check_memory(f"{shape[0]:,} queries and items", 8.0 * shape[0] * shape[1])
     queries, items = np.empty(shape, np.float32), np.empty(shape, np.float32)
-    _native.call("linevec_scoring_vectors", *fitted, width, queries, items, n_jobs=n_jobs)
+    call = _native.caller(16 * items.size)
+    call("linevec_scoring_vectors", *fitted, width, queries, items, n_jobs=n_jobs)
     return queries, items
 
 

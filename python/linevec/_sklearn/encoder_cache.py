@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_memory
 from .. import __version__
 from .._graph.graph import Graph, data_of
 from .._model.model import Model
-from .._native.config import kernel
+from .._native import kernel
 from .estimator import LINE, model_of, settings_of, with_model
 
 _MAX_MODELS = 32

@@ -8,8 +8,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from .._model.similar import nearest
-from .._native import StrPath
-from .._native.checks import check_count
+from .._native import StrPath, check_count
 from ._inputs import as_embedding
 from ._rank import best_allowed
 
