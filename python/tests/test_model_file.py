@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from linevec import LINE, Graph
+from linevec import LINE, Graph, _native
 from linevec._graph.graph import data_of
 
 IDS = [7, "b", (1, "c"), b"d", 2.5]
@@ -101,6 +101,23 @@ def test_types_relations_and_attributes_survive(tmp_path, mmap):
             loaded.recommend(1, **how), model.recommend(1, **how), strict=True
         ):
             assert_array_equal(got, expected)
+
+
+@pytest.mark.parametrize("kind", ["graph", "model"])
+def test_what_c_loads_it_saves_again_byte_for_byte(tmp_path, kind):
+    tables = {
+        ("user", "views", "item"): ([1, 1, 2], ["a", "é", "c"]),
+        ("user", "buys", "item"): ([1, 2], ["a", "é"], [2, 3]),
+        ("user", "visits", "cell"): ([1], [(0, 1)]),
+    }
+    graph = Graph.from_relations(tables, shares={"buys": 3}, directed=["visits"])
+    first, second = tmp_path / "first", tmp_path / "second"
+    (graph if kind == "graph" else LINE(6, n_edge_samples=500).fit(graph)).save(first)
+    saved, handle = _native.abi.Saved(), np.zeros(1, np.int64)
+    _native.call("linevec_load", bytes(first), kind.encode(), saved, handle)
+    _native.call("linevec_save", bytes(second), saved)
+    _native.call("linevec_result_free", handle[0])
+    assert second.read_bytes() == first.read_bytes()
 
 
 def flipped(path, at):
