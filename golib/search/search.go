@@ -16,6 +16,7 @@ const (
 	groupValues = 1 << 15 // of a group of queries, which stays in the second
 	groupHits   = 1 << 20 // that a worker keeps for a group, unless one query needs more
 	taskWork    = 1 << 20 // multiplications, below which a span is not worth a task
+	sharedWork  = 1 << 22 // and below which a search could end before another thread woke
 )
 
 // Results has K places for each query, best first. Among equal scores the lowest row is first.
@@ -98,6 +99,9 @@ func (s Search) Run(ctx context.Context, wanted func(i int) bool, out Results) e
 	if s.Among != nil { // from here on, From and To are places in the list
 		s.From, _ = slices.BinarySearch(s.Among, int32(s.From))
 		s.To, _ = slices.BinarySearch(s.Among, int32(s.To))
+	}
+	if float64(len(places))*float64(s.To-s.From)*float64(s.Rows.dim()) < sharedWork {
+		ctx = par.WithThreads(ctx, 1)
 	}
 	// Threads take a group of queries each. Where groups are too few, they share a group's rows.
 	size, threads := max(1, min(groupValues/s.Rows.dim(), groupHits/out.K, 256)), par.Threads(ctx)

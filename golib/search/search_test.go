@@ -22,7 +22,7 @@ func results(queries, k int) Results {
 func TestRunAgreesWithAFullSort(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, c := range []struct{ n, dim, queries, k int }{
-		{1, 1, 1, 1}, {7, 3, 7, 10}, {500, 300, 301, 5}, {40000, 64, 1, 100}, {9000, 5, 3, 9000},
+		{1, 1, 1, 1}, {7, 3, 7, 10}, {500, 300, 301, 5}, {40000, 64, 1, 100}, {70000, 64, 1, 7}, {9000, 5, 3, 9000},
 	} {
 		data, queries := make([]float32, c.n*c.dim), make([]int32, c.queries)
 		for i := range data {
