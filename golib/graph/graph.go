@@ -6,6 +6,7 @@ import (
 	"math"
 	"sort"
 
+	"linevec/golib/mem"
 	"linevec/golib/par"
 )
 
@@ -37,6 +38,16 @@ func (g *Graph) Row(v int) ([]int32, []float32) {
 		return g.Targets[lo:hi], nil
 	}
 	return g.Targets[lo:hi], g.Weights[lo:hi]
+}
+
+// Ahead is for a pass over the rows of g that reads table at every target. Called at row v, it
+// prefetches for as many entries as that row has, a little further on.
+func Ahead[T any](g *Graph, v int, table []T) {
+	const cached, lead, most = 1 << 18, 64, 1024
+	if end := int64(len(g.Targets)); len(table) > cached {
+		lo := min(g.Offsets[v]+lead, end)
+		mem.Prefetch(table, g.Targets[lo:min(g.Offsets[v+1]+lead, lo+most, end)])
+	}
 }
 
 // Spans is par.Ranges over the vertices, cut so that each span has about that many vertices and

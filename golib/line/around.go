@@ -45,6 +45,7 @@ func takeLogs(ctx context.Context, s *Shard) error {
 func sumAround(ctx context.Context, from, to *Shard, block *graph.Graph) error {
 	err := eachRowOf(ctx, block, nil, func(v int, targets []int32, _ []float32) {
 		sum, around := 0.0, to.around
+		graph.Ahead(block, v, around)
 		for _, t := range targets {
 			sum += float64(around[t])
 		}
@@ -55,6 +56,7 @@ func sumAround(ctx context.Context, from, to *Shard, block *graph.Graph) error {
 	}
 	return eachRowOf(par.WithThreads(ctx, 1), block, nil, func(v int, targets []int32, _ []float32) {
 		own, totals := float64(from.around[v]), to.totals
+		graph.Ahead(block, v, totals)
 		for _, t := range targets {
 			totals[t] += own
 		}

@@ -190,6 +190,7 @@ func (s *Shard) reweigh(index int, to *Shard, block *graph.Graph) sample.Reweigh
 	return func(v int, weights, out []float32) []float32 {
 		targets, _ := block.Row(v)
 		ceiling, scale := ceilings[v], scales[v]
+		graph.Ahead(block, v, to.Discount)
 		for i, w := range weights {
 			out[i] = capped(w, ceiling) * to.Discount[targets[i]] * scale
 		}
@@ -228,6 +229,8 @@ func sumArriving(ctx context.Context, from, to *Shard, block *graph.Graph) error
 		return block.Spans(ctx, 1<<16, func(_, lo, hi int) error {
 			for v := lo; v < hi; v++ {
 				sources, weights := block.Row(v)
+				graph.Ahead(block, v, to.ceiling[1])
+				graph.Ahead(block, v, to.scale[1])
 				sum := 0.0
 				for i, t := range sources {
 					sum += float64(capped(weights[i], to.ceiling[1][t]) * to.scale[1][t])
@@ -238,7 +241,8 @@ func sumArriving(ctx context.Context, from, to *Shard, block *graph.Graph) error
 		})
 	}
 	// One thread adds them, so that their order is fixed.
-	return eachRowOf(par.WithThreads(ctx, 1), block, from.reweigh(1, to, block), func(_ int, targets []int32, weights []float32) {
+	return eachRowOf(par.WithThreads(ctx, 1), block, from.reweigh(1, to, block), func(v int, targets []int32, weights []float32) {
+		graph.Ahead(block, v, to.arriving)
 		for i, t := range targets {
 			if weights == nil {
 				to.arriving[t]++

@@ -10,8 +10,10 @@ import (
 	"linevec/golib/option"
 )
 
-// The part of a table that an error shows. With the calls it must fit the C interface's message.
-const shownRows, shownColumns, shownWidth = 4, 10, 16
+const (
+	shownRows, shownColumns, shownWidth = 4, 10, 16 // the part of a table that an error shows
+	longest                             = 2000      // bytes of an error, so that the C interface cuts no call short
+)
 
 // A doubt is the error for a file that can be read in several ways.
 type doubt struct {
@@ -43,7 +45,7 @@ func explain(err error, rows [][]string, path string, o Options) error {
 		return err
 	}
 	format, args := "%w. The first rows, under their columns' positions:\n%s", []any{err, showRows(rows)}
-	for _, w := range d.ways {
+	for i, w := range d.ways {
 		settings := slices.Concat(w.settings, slices.DeleteFunc(o.settings(), func(given option.Setting) bool {
 			return slices.ContainsFunc(w.settings, func(s option.Setting) bool { return s.Name == given.Name })
 		}))
@@ -51,7 +53,10 @@ func explain(err error, rows [][]string, path string, o Options) error {
 		if path == "" {
 			call = settings
 		}
-		format, args = format+"\nIf %s, use\n    %v", append(args, w.when, call)
+		longer, more := format+"\nIf %s, use\n    %v", append(args, w.when, call)
+		if i == 0 || len(path)+len(fmt.Errorf(longer, more...).Error()) < longest {
+			format, args = longer, more
+		}
 	}
 	if d.ends && d.ways == nil {
 		format, args = format+"\nChoose the ends with %v and %v", append(args, set("source", option.Any), set("target", option.Any))

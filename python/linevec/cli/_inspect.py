@@ -66,6 +66,8 @@ def _describe(path: str, args: Args) -> dict[str, object]:
     try:
         return _graph_facts(_options.read_graph(path, args))
     except ValueError as error:
+        if isinstance(error, _native.OptionError):  # it has advice for reading edges
+            raise
         raise ValueError(f"{error}{complaint}") from None
 
 
