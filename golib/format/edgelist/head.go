@@ -43,24 +43,29 @@ func readHead(blocks *stream.Blocks, literal bool) (*head, error) {
 		if err := checkText(text); err != nil {
 			return nil, err
 		}
-		h := &head{text: text, literal: literal}
-		joinedLines := 0
-		for h.body < len(text) {
-			next := nextLine(text, h.body)
-			if start := lineStart(text[h.body:], literal); start != unmarked {
-				h.comments = append(h.comments, h.body)
-				if start == joined {
-					joinedLines++
-				}
-			} else if len(bytes.TrimSpace(text[h.body:next])) > 0 {
-				break
-			}
-			h.body = next
-		}
+		h, joinedLines := newHead(text, literal)
 		if all || size >= stream.MaxRecord/4 || joinedLines >= delimiterRows || stream.CountLines(text[h.body:]) >= headRows {
 			return h, nil
 		}
 	}
+}
+
+// newHead finds the opening comments, and counts those that may be rows.
+func newHead(text []byte, literal bool) (h *head, joinedLines int) {
+	h = &head{text: text, literal: literal}
+	for h.body < len(text) {
+		next := nextLine(text, h.body)
+		if start := lineStart(text[h.body:], literal); start != unmarked {
+			h.comments = append(h.comments, h.body)
+			if start == joined {
+				joinedLines++
+			}
+		} else if len(bytes.TrimSpace(text[h.body:next])) > 0 {
+			break
+		}
+		h.body = next
+	}
+	return h, joinedLines
 }
 
 // checkText is stream.CheckText, with the option that reads other encodings.

@@ -42,6 +42,10 @@ type layout struct {
 	attribute      string // the key of the weight in it, or "" for none
 }
 
+func newLayout(o Options) *layout {
+	return &layout{format: o.Format, reference: o.Format == Reference, chosen: o.Format != AnyFormat, target: 1, weight: -1, kind: -1}
+}
+
 // detect settles the layout of a file, and consumes what stands above its rows. Advice names the
 // file as shown, or gives only the options if that is empty.
 func detect(blocks *stream.Blocks, path, shown string, o Options) (*layout, error) {
@@ -49,7 +53,7 @@ func detect(blocks *stream.Blocks, path, shown string, o Options) (*layout, erro
 	if err != nil {
 		return nil, err
 	}
-	l := &layout{format: o.Format, reference: h.literal, chosen: o.Format != AnyFormat, target: 1, weight: -1, kind: -1}
+	l := newLayout(o)
 	start, err := l.detect(h, path, o)
 	for _, err := range []*error{&err, &l.island, &l.counted} {
 		*err = explain(*err, fieldsOf(h.rows), shown, o)

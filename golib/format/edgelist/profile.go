@@ -9,6 +9,8 @@ import (
 const (
 	// fewRows is the least number of rows from which an order among values is taken as a sign.
 	fewRows = 5
+	// manyRows is the least from which the number of distinct values is.
+	manyRows = 50
 	// related is the overlap from which two columns are taken to name the same things.
 	related = 0.2
 )
@@ -141,8 +143,13 @@ func leads(a, b, c *profile) bool {
 	case a.times():
 		return !b.times() && (alike || a.sorted())
 	case a.serial():
-		up, _ := b.steps()
-		isPath := 4*up >= 3*len(b.values) && overlap(a, b) >= related
+		inStep := 0
+		for i := 1; i < min(len(a.numbers), len(b.numbers)); i++ {
+			if b.numbers[i]-b.numbers[i-1] == a.numbers[i]-a.numbers[i-1] {
+				inStep++
+			}
+		}
+		isPath := 2*inStep >= len(a.numbers) // "1 2", "2 3", "3 4"
 		return !isPath && (alike || len(c.distinct) > 20)
 	}
 	return a.sorted() && alike && 2*a.shared(b, c) < len(a.distinct)
@@ -160,7 +167,13 @@ func joins(a, b, c *profile) bool {
 	case b.text() && slices.ContainsFunc(c.values, func(v string) bool { return len(v) > 1 && v[0] == '0' }):
 		return true // no weight is padded with zeros
 	}
-	return few && len(c.values) >= fewRows && overlap(a, c) >= 2*related && overlap(a, c) > overlap(a, b) ||
-		len(c.values) >= 50 && 2*len(b.distinct) <= len(c.distinct) && len(b.distinct) < len(a.distinct) &&
-			4*len(c.distinct) > len(c.values) && a.shared(c) > 0
+	if len(c.values) < manyRows {
+		return few && len(c.values) >= fewRows && overlap(a, c) >= 2*related && overlap(a, c) > overlap(a, b)
+	}
+	// The first rows of a large graph share few ids, but its tails vary more than weights do, and
+	// span the range of its heads. Relations are few, and if numbers, are counted from 0.
+	heads, tails := slices.Max(a.numbers), slices.Max(c.numbers)
+	return overlap(a, b) < related && 2*len(b.distinct) <= len(c.distinct) && len(b.distinct) < len(a.distinct) &&
+		(4*len(c.distinct) > len(c.values) || overlap(a, c) >= 2*related) &&
+		(b.distinct["0"] || overlap(a, c) >= 2*related || a.shared(c) > 0 && heads < 2*tails && tails < 2*heads || b.text() && 50*a.shared(c) > len(c.distinct))
 }

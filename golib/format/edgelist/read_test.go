@@ -213,7 +213,7 @@ var refused = []example{
 	{"# nothing\n\n", "no edges", none},
 	{"source,target\n", "no edges below its header", none},
 	{"5 4\n1 2\n2 3\n3 4\n4 5\n", "count of the vertices and edges", none},
-	{"9 9 5\n1 2 1\n2 3 1\n3 4 1\n", "declares 5 entries but holds 3", none},
+	{"9 9 5\n1 2 1\n2 3 1\n3 4 1\n", "declares 5 entries but holds 3", Options{Format: MatrixMarket}},
 	{"% sym dynamic\n1 2 +1 5\n1 2 -1 6\n", "removal", unweighed},
 	{"source,target,weight,sign\na,b,2,-1\n", `"sign"`, none},
 	{"1,2,-4,1300000000\n", "cannot be negative", none},

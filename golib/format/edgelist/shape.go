@@ -38,7 +38,7 @@ func startsWithSize(rows []row) bool {
 	m := matrix{rows: size[0], columns: size[1]}
 	return all(rest, func(r row) bool {
 		return len(r.fields) >= 2 && len(r.fields) <= 3 && m.holds([]byte(r.fields[0]), []byte(r.fields[1]))
-	}) && (m.rows == m.columns || len(rest) >= 20 || size[2] == int64(len(rest)) && len(rest) >= fewRows-1)
+	}) && (len(rest) >= headRows || len(rest[0].fields) == 2 || size[2] == int64(len(rest)) && (m.rows == m.columns || len(rest) >= fewRows))
 }
 
 // startsWithCount says whether the first row is made of counts, and is not as wide as the others.
@@ -161,6 +161,6 @@ func (h *head) hasRowNames(rows []row, asked bool) bool {
 	}
 	names := column(below, 0)
 	quoted := h.text[rows[0].start] == '"' && h.text[below[0].start] == '"'
-	numbered := names != nil && names[0] == "1" && names[len(names)-1] == strconv.Itoa(len(names)) && !isNumber(strings.Join(column(below[:1], 2), ""))
+	numbered := len(names) == len(below) && names[0] == "1" && names[len(names)-1] == strconv.Itoa(len(names)) && !isNumber(strings.Join(column(below[:1], 2), ""))
 	return newProfile(names).unique() && (quoted || (numbered || asked) && usualNames(header) == 2)
 }
