@@ -414,8 +414,8 @@ linevec_status linevec_fit(linevec_call *call, LINEVEC_CONST linevec_graph *grap
                            linevec_model *model);
 
 /* Fills `updated` with a model of `merged`, the result of linevec_graph_union on the `graph` that
- * `model` was fitted to. Only the vertices that gained an edge are trained, and `model` does not
- * change. `updated` needs the same options, and matrices of its own for the vertices of `merged`.
+ * `model` was fitted to. Only the vertices at or beside a new edge are trained, and `model` does
+ * not change. `updated` needs the same options, and matrices of its own for the vertices of `merged`.
  * After a failure they hold nothing of use. */
 linevec_status linevec_update(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
                               LINEVEC_CONST linevec_model *model,
@@ -452,7 +452,7 @@ linevec_status linevec_nearest(linevec_call *call, LINEVEC_CONST float *vectors,
                                LINEVEC_CONST int32_t *own, int64_t k, int32_t *rows, float *scores);
 
 /* Scores `count` edges by the mean over the orders of context[target] . vertex[source], times 1.5
- * at a depth above 1, plus 0.75 ln(degree[target]). This estimates ln p(target | source), up to a
+ * at a depth above 1, plus 0.75 ln(popularity[target]). This estimates ln p(target | source), up to a
  * constant. */
 linevec_status linevec_score_edges(linevec_call *call, LINEVEC_CONST linevec_graph *graph,
                                    LINEVEC_CONST linevec_model *model, int64_t count,

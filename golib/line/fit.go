@@ -116,11 +116,12 @@ func (s *Shard) startVertex(h half, v int, u, c []float32) {
 }
 
 // startRow fills row with the first of the values that vertex v starts from. They are uniform in
-// ±0.5/d, as in the reference. With an offset they are in ±0.75/√d, from where they grow sooner.
+// ±0.5/d, as in the reference. With an offset they grow sooner from ±min(4·rate, 0.75)/√d, which
+// is still small enough for that rate to overwrite.
 func (s *Shard) startRow(h half, v int, row []float32) {
 	r, scale := sample.NewRand(s.Seed, -1-h.index, v), 1/float32(h.u.Dim)/(1<<32)
 	if s.Offset > 0 {
-		scale *= float32(1.5 * math.Sqrt(float64(h.u.Dim)))
+		scale *= float32(2 * min(4*s.Rate[h.index], 0.75) * math.Sqrt(float64(h.u.Dim)))
 	}
 	var x uint64
 	for ; len(row) > 1; row = row[2:] {
