@@ -44,14 +44,7 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, report: Report) -> None:
     report.say("A tuned peer has the best of its settings on the test set. linevec has defaults.")
     als = methods.available(args, report, ["als"]).get("als")
-    for path in sorted(args.tables.glob("*/about.json")):
-        folder, about = path.parent, json.loads(path.read_text("utf-8"))
-        if args.only and folder.name not in args.only:
-            continue
-        tables = {
-            tuple(file.name.split(".")[:3]): pd.read_csv(file, sep="\t", names=["source", "target"])
-            for file in sorted(folder.glob("*.*.*.tsv.gz"))
-        }
+    for folder, about, tables in data_sets(args):
         if "recommend" in about:
             rows = recommend(args, tables, tuple(about["recommend"].split(".")), als)
             report.table(f"{folder.name}: with a fifth of each user's choices held out, %", rows)
@@ -59,6 +52,17 @@ def run(args: Namespace, report: Report) -> None:
             labelled = Dataset(folder.name, folder, folder / "labels.tsv.gz")
             rows = classify(args, tables, about["classify"], labelled)
             report.table(f"{folder.name}: with a tenth labelled, %", rows)
+
+
+def data_sets(args: Namespace) -> Iterator[tuple[Path, dict[str, Any], Tables]]:
+    for path in sorted(args.tables.glob("*/about.json")):
+        if args.only and path.parent.name not in args.only:
+            continue
+        tables = {
+            tuple(file.name.split(".")[:3]): pd.read_csv(file, sep="\t", names=["source", "target"])
+            for file in sorted(path.parent.glob("*.*.*.tsv.gz"))
+        }
+        yield path.parent, json.loads(path.read_text("utf-8")), tables
 
 
 def fits(args: Namespace, graph: Graph) -> tuple[list[LINE], list[float]]:

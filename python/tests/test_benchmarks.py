@@ -109,6 +109,13 @@ def test_tables(bench, data):
     assert min(ndcg["linevec"], ndcg["linevec, all relations"]) > 2 * ndcg["popularity"]
 
 
+def test_relations(bench, data):
+    noise, words, offers = bench("relations", "--tables", data, "--measure", "gain")
+    assert (noise["Micro-F1"].astype(float) > 85).all()
+    assert (words.linevec.astype(float) > 85).all()
+    assert list(offers.index) == ["the one relation", "all"]
+
+
 def test_awkward(bench, data):
     flags = "--graph=planted", "--size=0.05", "--directed", data / "planted/edges.tsv.gz"
     beside, narrow, direction = bench("awkward", *flags)

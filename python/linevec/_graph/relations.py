@@ -196,7 +196,9 @@ def _renumber(name: str, uses: list[tuple[Table, int]], first: int, n_jobs: int 
         places = dict(list(zip(distinct, codes, strict=True))[1:])  # the first keeps its numbers
     for table, end in uses:
         if (place := places.get(id(table.ids[end]))) is not None:
-            table.ends[end] = (place + np.int32(first)).take(table.ends[end])
+            rows, column = place + np.int32(first), table.ends[end]
+            for piece in np.split(column, range(2**16, len(column), 2**16)):  # no second column
+                piece[:] = rows.take(piece)
         elif first:
             table.ends[end] += first
     return _spelt_once(found, name)
