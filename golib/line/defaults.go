@@ -44,9 +44,10 @@ var (
 	forWalks = recipe{250, 5, 1, [2]float64{0.2, 0.28}, 0.4, 4.5, 0.035}
 	// In a graph that two steps cover, as one of words, only the edges themselves say anything.
 	forDense = recipe{350, 12, 1, [2]float64{0.05, 0.03}, 0.15, 2.5, 0.01}
-	// A graph that is bipartite or has several relations is mostly used to recommend, which gains
-	// from strong decay.
+	// A bipartite graph is mostly used to recommend, which gains from strong decay.
 	forChoices = recipe{700, 15, 2, [2]float64{0.1, 0.2}, 0.4, 2.25, 0.1}
+	// So is one of several relations, where fewer of all pairs can be edges.
+	forRelations = recipe{700, 15, 4, [2]float64{0.1, 0.2}, 0.4, 3.25, 0.1}
 	// With no offset, as in the paper, vectors first have to learn that most pairs are no edge.
 	forNoOffset         = recipe{700, 15, 2, [2]float64{0.05, 0.1}, 0.25, 0, 0}
 	forDenseAndNoOffset = recipe{700, 25, 2, [2]float64{0.05, 0.025}, 0.25, 0, 0}
@@ -77,7 +78,7 @@ func (o Options) Resolve(s Shape) (Options, error) {
 	case o.Offset == 0:
 		r = forNoOffset
 	case s.Mixed:
-		r, depth, passes = forChoices, 1, [2]int{mixedPasses, mixedPasses}
+		r, depth, passes = forRelations, 1, [2]int{mixedPasses, mixedPasses}
 	case s.Bipartite:
 		r, depth = forChoices, 1
 	case reach == 1:

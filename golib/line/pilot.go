@@ -131,16 +131,21 @@ func without(g *graph.Graph, pairs []pair) (*graph.Graph, error) {
 // credit rates a relation by the AUC of its held-out edges. Where the pilot has too few of their
 // ends to judge, the relation has the benefit of the doubt.
 func (m *Model) credit(g *graph.Graph, r graph.Relation, held []pair) float64 {
-	held = slices.DeleteFunc(held, func(p pair) bool { return m.Degree[p[0]] == 0 || m.Degree[p[1]] == 0 })
+	count := len(held)
+	held = slices.DeleteFunc(held, func(p pair) bool { return m.Degree[p[1]] == 0 })
+	if g.Types[r.Target].Kind != graph.Entities && len(held) < count/10 {
+		return leastCredit // hardly any value is shared, as in a column of names
+	}
+	held = slices.DeleteFunc(held, func(p pair) bool { return m.Degree[p[0]] == 0 })
 	cosine := func(a, b int32) (sum float32) {
 		for i, x := range m.Embedding[int(a)*m.Dim:][:m.Dim] {
 			sum += float32(x * m.Embedding[int(b)*m.Dim+i])
 		}
 		return sum
 	}
-	var real, random []float32
+	var actual, random []float32
 	for i, p := range held {
-		real = append(real, cosine(p[0], p[1]))
+		actual = append(actual, cosine(p[0], p[1]))
 		linked, _ := g.Between(r, int(p[0]))
 		for step := 1; step <= pairings; step++ {
 			other := held[(i+step)%len(held)][1]
@@ -149,16 +154,16 @@ func (m *Model) credit(g *graph.Graph, r graph.Relation, held []pair) float64 {
 			}
 		}
 	}
-	if min(len(real), len(random)) < fewestHeld/2 {
+	if min(len(actual), len(random)) < fewestHeld/2 {
 		return 1
 	}
 	slices.Sort(random)
 	wins := 0
-	for _, x := range real {
+	for _, x := range actual {
 		below, _ := slices.BinarySearch(random, x)
 		wins += below
 	}
-	n, k := float64(len(real)), float64(len(random))
+	n, k := float64(len(actual)), float64(len(random))
 	auc, deviation := float64(wins)/(n*k), math.Sqrt((n+k)/(12*n*k)) // of the AUC of noise
 	return min(max(math.Round(100*(auc-0.5-2*deviation)/clearAUC)/100, leastCredit), 1)
 }

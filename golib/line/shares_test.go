@@ -45,15 +45,20 @@ func TestEachRelationWeighsItsShare(t *testing.T) {
 }
 
 func TestOnlyNoiseLosesItsShare(t *testing.T) {
-	relations := []graph.Relation{{Target: 1}, {}, {}, {Share: 0.5}}
-	tables := []graph.Columns{
-		planted(1, 300, 300, 6, 4000), planted(2, 300, 0, 6, 1000), planted(3, 300, 0, 1, 3000), planted(4, 300, 0, 1, 1000),
+	types := append(slices.Clone(usersAndItems), graph.Type{Name: "name", Lo: 600, Hi: 900, Kind: graph.Categories})
+	var names graph.Columns
+	for v := range int32(300) {
+		names.Source, names.Target = append(names.Source, v), append(names.Target, 600+v)
 	}
-	g, err := graph.FromRelations(t.Context(), usersAndItems, relations, tables)
+	relations := []graph.Relation{{Target: 1}, {}, {}, {Share: 0.5}, {Target: 2}}
+	tables := []graph.Columns{
+		planted(1, 300, 300, 6, 4000), planted(2, 300, 0, 6, 1000), planted(3, 300, 0, 1, 3000), planted(4, 300, 0, 1, 1000), names,
+	}
+	g, err := graph.FromRelations(t.Context(), types, relations, tables)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if shares, err := Defaults().Shares(t.Context(), g); !slices.Equal(shares, []float64{1, 1, leastCredit, 0.5}) {
+	if shares, err := Defaults().Shares(t.Context(), g); !slices.Equal(shares, []float64{1, 1, leastCredit, 0.5, leastCredit}) {
 		t.Error("got the shares", shares, err)
 	}
 }

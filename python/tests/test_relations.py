@@ -38,6 +38,7 @@ TABLES = {
     "pandas": lambda _: pd.DataFrame(COLUMNS),
     "polars": lambda _: pl.DataFrame(COLUMNS),
     "arrow": lambda _: pa.table(COLUMNS),
+    "unnamed": lambda _: pd.DataFrame([[0, 0, 1], [0, 2, 2], [1, 2, 3]]),
     "tuple": lambda _: ([0, 0, 1], np.array([0, 2, 2]), [1, 2, 3]),
     "matrix": lambda _: sp.csr_array([[1, 0, 2], [0, 0, 3]]),
     "path": lambda folder: written(folder / "plays.txt", "0 0 1\n0 2 2\n1 2 3\n"),
@@ -112,6 +113,11 @@ def test_fingerprints_tell_relations_and_shares_apart():
         ({PLAYS: pd.DataFrame({"u": [], "a": []})}, {}, "'plays'.* has no edges"),
         ({PLAYS: ([1], [2], [0]), KNOWS: ([1], [2])}, {}, "'plays'.* has no edges"),
         ({PLAYS: np.ones((2, 2))}, {}, "'plays'.* a table must be"),
+        (
+            {PLAYS: pd.DataFrame([[1, 2, 3, 4]])},
+            {},
+            r"columns \[2, 3\] holds weights: pass a tuple",
+        ),
         ({PLAYS: ([1, None], [2, 3])}, {}, r"'plays'.* source\[1\] is a missing id"),
         ({PLAYS: ([1], [2], [-1])}, {}, r"edge \(1, 2\) of the types user and artist.*negative"),
         ({PLAYS: ([7], [1]), KNOWS: (["7"], ["8"])}, {}, "'user'.* integer 7 and the string '7'"),
@@ -175,7 +181,9 @@ def test_attributes_of_every_kind(make):
 def test_numbers_are_binned_by_quantile_and_categories_are_not():
     numbers = np.arange(100)
     frame = pd.DataFrame({"size": numbers**3 / 2, "code": pd.Categorical(numbers % 20)})
+    frame["half"] = pd.cut(numbers, [-1, 49, 99])
     graph = Graph.from_edges(numbers[:-1], numbers[1:]).with_attributes(frame)
+    assert members(graph, "half") == ["(-1, 49]", "(49, 99]"]
     assert set(edges(graph, "size")) == {(k, (k // 10 * 10) ** 3 / 2) for k in range(100)}
     assert members(graph, "code") == list(range(20))
 

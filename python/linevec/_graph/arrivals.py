@@ -135,16 +135,10 @@ def _attributes(
     if owners is None and with_edges:
         raise ValueError("pass ids=, so that the attributes can be matched with the edges")
     names = Column(np.arange(table.shape[0])) if owners is None else owners.decoded()
-    own = (
-        np.full(names.size, -1) if owners is None else names.spread(ids.look_up(names.values, side))
-    )
+    nowhere = np.full(names.size, -1)
+    own = nowhere if owners is None else names.spread(ids.look_up(names.values, side))
     # Every row names its vertex, even one with no value.
-    yield _Edges(
-        next(iter(known.values())),
-        [names, names],
-        np.column_stack([own, np.full_like(own, -1)]),
-        None,
-    )
+    yield _Edges(next(iter(known.values())), [names, names], np.column_stack([own, nowhere]), None)
     for attribute in attributes:
         name = which if attribute.name == MATRIX and which in known else attribute.name
         if name not in known:
@@ -179,11 +173,11 @@ def _number(
     codes, found = unite(values, 1)
     for out, (edge, end), numbers in zip(added, places, codes, strict=True):
         if numbers.min(initial=0) < 0:
-            k = numbers.argmin()
+            k = int(numbers.argmin())
             raise ValueError(f"{SIDES[end[k]]}[{edge[k]}] is a missing id: an edge needs both ends")
         out[edge, end] = numbers + first
-    new = id_column(found.values, "ids").values
-    if len(new) and len({*IdList(new).classes, *ids.lists[at].classes}) > 1:
+    new: NDArray[Any] = id_column(found.values, "ids").values
+    if len({*IdList(new).classes, *ids.lists[at].classes}) > 1:
         twins = ids.lists[at].find(plain_ids(list(map(other_spelling, new.tolist()))))
         if twins.max() >= 0:
             raise ValueError(

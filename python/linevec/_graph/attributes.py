@@ -121,11 +121,8 @@ def bins(
 ) -> tuple[NDArray[np.int32], NDArray[Any]]:
     """The bin of each number, or -1, and each bin's least value. Those of `known` are kept."""
     values = weight_column(given, f"the attribute {name!r}")
-    count, lows, codes = (
-        np.zeros(1, np.int64),
-        np.zeros(abi.MAX_BINS),
-        np.empty(len(values), np.int32),
-    )
+    count, lows = np.zeros(1, np.int64), np.zeros(abi.MAX_BINS)
+    codes = np.empty(len(values), np.int32)
     if known is not None:
         count[0], lows[: len(known)] = len(known), known.values
     _native.call("linevec_bin", len(values), values, count, lows, codes)
@@ -154,6 +151,8 @@ def _attribute(name: str, given: Any) -> Attribute:
             return Attribute(name, rows, pd.to_timedelta(series).dt.total_seconds(), numeric=True)
         case "integer" | "floating" | "mixed-integer-float" | "decimal":
             return Attribute(name, rows, given, numeric=True)
+        case "categorical" if isinstance(series.cat.categories, pd.IntervalIndex):
+            return Attribute(name, rows, series.cat.rename_categories(str))  # which a file can hold
         case "mixed" | "mixed-integer":
             series = series.explode()
             return Attribute(name, series.index.to_numpy(), series)
@@ -165,7 +164,7 @@ def _categories(attribute: Attribute, n_jobs: int | None) -> tuple[NDArray[Any],
     column = id_column(attribute.values, f"the attribute {attribute.name!r}")
     values = column.values
     if values.dtype == object:
-        values = np.where(pd.Series(values).isin([""]), None, values)  # type: ignore[call-overload]
+        values = np.where(pd.Series(values).isin([""]), None, values)
     (codes,), found = unite([values], n_jobs)
     return column.spread(codes), found
 

@@ -133,7 +133,7 @@ class Ids:
 
     def type_of(self, rows: Any) -> NDArray[np.intp]:
         """The place in `lists` of each row's type."""
-        return np.searchsorted(self.bounds[1:-1], rows, "right")
+        return np.asarray(np.searchsorted(self.bounds[1:-1], rows, "right"))
 
     def to_text(self) -> Text:
         """`str` of each id."""

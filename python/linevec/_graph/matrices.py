@@ -28,7 +28,7 @@ def from_adjacency(matrix: Any, nodes: Any, bipartite: bool, n_jobs: int | None)
         )
     sizes = shape if bipartite else shape[:1]
     if not bipartite:
-        labels[0], order = _match(*labels, shape[0])
+        labels[0], order = _match(labels[0], labels[1], shape[0])
         columns = columns if order is None else order[columns]
     if nodes is None:
         sides = [

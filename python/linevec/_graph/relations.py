@@ -20,7 +20,7 @@ from .tables import Table, read_table
 
 
 def from_relations(given: Any, shares: Any, directed: Any, n_jobs: int | None) -> GraphData:
-    relations = _relations(given, shares, directed)
+    relations = checked_relations(given, shares, directed)
     tables = [read_table(given[r.key], r, n_jobs) for r in relations]
     for relation, table in zip(relations, tables, strict=True):
         if not len(table.ends[0]) or (table.weights is not None and not table.weights.any()):
@@ -139,7 +139,7 @@ def _describe(data: GraphData) -> str:
     return "a bipartite graph" if data.bipartite else "a plain graph"
 
 
-def _relations(given: Any, shares: Any, directed: Any) -> list[Relation]:
+def checked_relations(given: Any, shares: Any, directed: Any) -> list[Relation]:
     """Check the keys, and the options that name them."""
     if not isinstance(given, Mapping) or not given:
         raise TypeError(
@@ -169,14 +169,12 @@ def _relations(given: Any, shares: Any, directed: Any) -> list[Relation]:
     for which, share in shares.items():
         if not (isinstance(share, numbers.Real) and 0 < float(share) < math.inf):
             raise ValueError(f"the share of {which!r} must be a positive number, got {share!r}")
-    return [
-        Relation(
-            *map(str, key),
-            directed=key in directed or key[1] in directed,
-            share=float(shares.get(key, shares.get(key[1], 0))),
-        )
-        for key in given
-    ]
+    relations = []
+    for key in given:
+        source, name, target = map(str, key)
+        share = float(shares.get(key, shares.get(name, 0)))
+        relations.append(Relation(source, name, target, key in directed or name in directed, share))
+    return relations
 
 
 def is_name(name: object) -> bool:

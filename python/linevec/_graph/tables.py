@@ -53,9 +53,9 @@ def _read(value: Any, relation: Relation, n_jobs: int | None) -> Table:
     if sp.issparse(value):
         if not apart:  # a symmetric matrix has each edge twice
             return _of_graph(from_adjacency(value, None, False, n_jobs), relation)
-        rows, columns, weights, shape = entries(value, "the matrix")
+        rows, columns, values, shape = entries(value, "the matrix")
         ends = [rows.astype(np.int32), columns.astype(np.int32)]
-        return Table(ends, weights, [IdList(np.arange(n, dtype=np.int64)) for n in shape])
+        return Table(ends, values, [IdList(np.arange(n, dtype=np.int64)) for n in shape])
 
     given, weights = edge_columns(*_columns(value), text=True)
     if not given["source"].size:
@@ -78,7 +78,15 @@ def _columns(value: Any) -> tuple[Any, Any, Any]:
         )
     names, columns = zip(*labelled, strict=True)
     kinds = [[1] if is_numeric(column) else ["a"] for column in columns]
-    weight = choose_columns(names, kinds, source=0, target=1, bipartite=True).weight
+    if names == (0, 1, 2) and is_numeric(columns[2]):  # as in a file with no header
+        return columns
+    try:
+        weight = choose_columns(names, kinds, source=0, target=1, bipartite=True).weight
+    except ValueError:
+        raise ValueError(
+            f"it is unclear whether one of the columns {list(names[2:])} holds weights: pass a tuple "
+            "(sources, targets, weights), or only the first two columns"
+        ) from None
     return columns[0], columns[1], None if weight is None else columns[weight]
 
 
