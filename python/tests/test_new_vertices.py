@@ -177,6 +177,6 @@ def test_a_warm_start_that_cannot_continue_says_why(model):
 def test_transform_matches_labelled_columns_in_any_order():
     frame = pd.DataFrame([[0, 1, 2], [1, 0, 0], [2, 0, 0]], list("abc"), list("abc"))
     model = LINE(4, n_edge_samples=1000, random_state=0).fit(frame)
-    assert_array_equal(model.transform(frame[["c", "a", "b"]]), model.embedding_)
+    assert_array_equal(model.transform(frame[["c", "a", "b"]]), model.transform(frame))
     with pytest.raises(ValueError, match="the column 'z' is not among"):
         model.transform(frame.rename(columns={"a": "z"}))

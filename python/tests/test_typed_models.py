@@ -54,6 +54,7 @@ def test_recommend_leaves_out_only_the_relations_own_edges(model, key, end):
     side, table = key[2 * end], TABLES[key].to_numpy()
     offered, scores = model.recommend(4, N, side=side, relation=key[1])
     known = set(table[table[:, end] == 4, 1 - end]) | ({4} if key == KNOWS else set())
+    assert offered.dtype == np.int64  # although the genres are strings
     assert sorted(offered) == sorted(set(range(N)) - known)
     assert (offered[:5] % GROUPS == 1).all()
     assert_allclose(model.score_edges(4, offered, side, relation=key), scores, atol=1e-5)

@@ -1,5 +1,6 @@
 """The ids of a graph's vertices, type by type, and the way from an id to its row."""
 
+import bisect
 import itertools
 import reprlib
 from collections.abc import Iterable, Mapping
@@ -134,6 +135,14 @@ class Ids:
     def type_of(self, rows: Any) -> NDArray[np.intp]:
         """The place in `lists` of each row's type."""
         return np.asarray(np.searchsorted(self.bounds[1:-1], rows, "right"))
+
+    def at(self, rows: NDArray[Any]) -> NDArray[Any]:
+        """The ids of rows. Those of one type keep its dtype, whatever the other types have."""
+        if len(self.lists) > 1 and rows.size:
+            at = bisect.bisect(self.bounds, rows.flat[0]) - 1
+            if self.bounds[at] <= rows.min() and rows.max() < self.bounds[at + 1]:
+                return self.lists[at].values.take(rows - self.bounds[at])
+        return self.values.take(rows)
 
     def to_text(self) -> Text:
         """`str` of each id."""

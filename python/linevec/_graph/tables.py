@@ -84,8 +84,8 @@ def _columns(value: Any) -> tuple[Any, Any, Any]:
         weight = choose_columns(names, kinds, source=0, target=1, bipartite=True).weight
     except ValueError:
         raise ValueError(
-            f"it is unclear whether one of the columns {list(names[2:])} holds weights: pass a tuple "
-            "(sources, targets, weights), or only the first two columns"
+            f"it is unclear whether one of the columns {list(names[2:])} holds weights: pass a "
+            "tuple (sources, targets, weights), or only the first two columns"
         ) from None
     return columns[0], columns[1], None if weight is None else columns[weight]
 

@@ -31,7 +31,7 @@ class Hits(NamedTuple):
                 rows, scores = rows[rows >= 0], scores[rows >= 0]
         elif rows.min(initial=0) < 0:
             return np.where(rows < 0, np.array(None), ids.values[rows]), scores
-        return ids.values.take(rows), scores
+        return ids.at(rows), scores
 
 
 def search(
