@@ -87,7 +87,6 @@ func (o Options) Resolve(s Shape) (Options, error) {
 	fill(&o.Sharing, defaultSharing)
 	fill(&o.Damping, r.damping)
 	fill(&o.Offset, r.offset)
-	fill(&o.Decay, r.decay)
 	fill(&o.Depth[0], depth)
 	fill(&o.Depth[1], depth)
 	fill(&o.Smoothing[0], passes[0])
@@ -104,8 +103,12 @@ func (o Options) Resolve(s Shape) (Options, error) {
 	}
 	fill(&o.Samples, ample)
 
+	// A long fit has time to learn the known edges by heart, so a weak decay rises with the samples.
+	longer := float64(o.Samples) / float64(enough)
+	fill(&o.Decay, max(r.decay, min(r.decay*longer, forWalks.decay)))
+
 	// With 8 times as many samples as are enough, say, the rates are half as high.
-	pace *= min(max(math.Cbrt(float64(enough)/float64(o.Samples)), slowest), fastest)
+	pace *= min(max(1/math.Cbrt(longer), slowest), fastest)
 	fill(&o.Rate[0], pace*r.rate[0])
 	fill(&o.Rate[1], pace*r.rate[1])
 	return o, nil
