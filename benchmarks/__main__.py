@@ -11,6 +11,8 @@ PARTS = {
     "speed": "training time beside the reference, on generated graphs",
     "fit": "the time of a default fit, beside an earlier release and ProNE",
     "files": "the time from an edge list to a file of vectors, beside pycleora",
+    "reading": "reading Parquet and several files, beside pandas and SciPy",
+    "building": "how building and set-up grow from 10M to 100M edges",
     "parity": "the quality of LINE.paper() beside the reference at the same settings",
     "quality": "the quality of the defaults on single graphs, beside the peers",
     "tables": "recommending beside ALS, and attributes beside SGC",

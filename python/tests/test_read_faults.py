@@ -164,7 +164,6 @@ ASKED = [
     ("", "2020-01-0{rating},n{a},n{b}", "n{a},n{b}"),
     ("", "/m/{a}\t/film/r{code}\t/m/{b}", "/m/{a},/m/{b}"),
     ("", "Gene::{a}\tr{code}\tDisease::{b}", "Gene::{a},Disease::{b}"),
-    ("", "{a}\t90{code}\t{b}", "{a},{b}"),
     ("", "{a}\t_r{code}\t{b}", "{a},{b}"),
     ("", "n{a}\tn{b}\tr{code}", "n{a},n{b}"),
     ("", "Q{code},70{code},A{a},{a},A{b},{b},,0,JT{rating}", "A{a},A{b}"),

@@ -168,7 +168,7 @@ func joins(a, b, c *profile) bool {
 		return true // no weight is padded with zeros
 	}
 	if len(c.values) < manyRows {
-		return few && len(c.values) >= fewRows && overlap(a, c) >= 2*related && overlap(a, c) > overlap(a, b)
+		return few && len(c.values) >= fewRows && !(a.sorted() && c.rates()) && overlap(a, c) >= 2*related && overlap(a, c) > overlap(a, b)
 	}
 	// The first rows of a large graph share few ids, but its tails vary more than weights do, and
 	// span the range of its heads. Relations are few, and if numbers, are counted from 0.

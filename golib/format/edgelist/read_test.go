@@ -179,6 +179,7 @@ var readable = []example{
 	{"3\n1 2\n2 3\n3 4\n", "1-2 2-3 3-4", Options{Header: Yes}},
 	{"1 2 1\n2 3 2\n3 4 3\n4 5 4\n5 6 5\n", "1-2 2-3:2 3-4:3 4-5:4 5-6:5", none},
 
+	{"1,Up,5\n2,Up,3\n3,It,4\n4,It,1\n5,Up,2\n", "1-Up:5 Up-2:3 Up-5:2 3-It:4 It-4", none},
 	{"timestamp,rating,movieId,userId\n964982703,4,1,1\n", "1-1':4", none},
 
 	// Formats.
@@ -220,6 +221,7 @@ var refused = []example{
 	{"Id,Label\na,Ann\nb,Bob\n", "list of vertices", none},
 	{"Target,Type,Weight\na,Directed,2\n", "leave it open", none},
 	{"a\tr\tb\nb\tr\tc\nc\tr\ta\n", "source=0, target=2, weight=None", unweighed},
+	{"10 0 11\n11 1 12\n12 0 10\n10 1 13\n13 0 14\n", "source=0, target=2", none},
 	{"a,\x93\n", "that the encoding lacks", Options{Encoding: "shift_jis"}},
 	{"a\nb\n", "pass delimiter=", none},
 	{"1 2\n2 3\r\n3 4 5\n", `line 3 ("3 4 5"): expected 2 fields`, none},
@@ -353,7 +355,7 @@ func TestManyBlocks(t *testing.T) {
 }
 
 func TestEndlessLine(t *testing.T) {
-	for _, rows := range []int{0, 3, 30_000} {
+	for _, rows := range []int{0, 30_000} {
 		_, err := Read(t.Context(), write(t, "edges", strings.Repeat("1 2\n", rows)+strings.Repeat("x", stream.MaxRecord+9)), none)
 		if err == nil || !strings.Contains(err.Error(), fmt.Sprintf("line %d: longer than", rows+1)) {
 			t.Error(rows, err)

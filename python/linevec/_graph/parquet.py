@@ -59,9 +59,9 @@ def read_parquet(
         if bipartite and fields[0].type != fields[1].type:
             data = _with_integers(data, fields)
     else:  # dates, UUIDs and the like are numbered as from_edges does it
-        ends = pa.Table.from_batches([batch for _, batch in batches]).columns
-        weight = ends[2] if len(ends) > 2 else None
-        data = convert.from_edges(*ends[:2], weight, bool(directed), bipartite, None, n_jobs)
+        source, target, *rest = pa.Table.from_batches([batch for _, batch in batches]).columns
+        weight = rest[0] if rest else None
+        data = convert.from_edges(source, target, weight, bool(directed), bipartite, None, n_jobs)
     return dataclasses.replace(data, layout="; ".join(filter(None, [*layout, data.layout])))
 
 

@@ -26,7 +26,7 @@ def read_graph(
     if is_parquet(names[0]):
         return read_parquet(names, n_jobs=n_jobs, verbose=verbose, **options)
     arguments = len(names), c_strings(map(os.fsencode, names)), checked
-    how = {"n_jobs": n_jobs, "verbose": verbose, "label": "reading", "unit": "B"}
+    how: dict[str, Any] = {"n_jobs": n_jobs, "verbose": verbose, "label": "reading", "unit": "B"}
     return GraphData.from_parts(_native.produce("linevec_read_edge_files", *arguments, **how))
 
 
