@@ -17,7 +17,7 @@ import psutil
 from distributed import Client, LocalCluster
 
 import linevec
-from linevec.distributed import _training, fit
+from linevec.distributed import _edges, fit
 
 COMMUNITIES = 16
 
@@ -103,41 +103,47 @@ def quality(args: argparse.Namespace, scratch: Path) -> None:
 
 
 def rate(args: argparse.Namespace, scratch: Path) -> None:
-    """Times training alone: walks, traffic and kept copies, but not reading or smoothing."""
+    """Times a fit without smoothing from the built graph on: walks, traffic and kept copies too."""
     vertices, rows, samples = (int(count * args.size) for count in (1e6, 50.1e6, 5e8))
     path = write_graph(scratch / "rate", vertices, rows, 2_500_000)
-    model = linevec.LINE(
-        n_edge_samples=samples, depth=args.depth, smoothing=0, random_state=0, verbose=False
-    )
+    settings = {"n_edge_samples": samples, "depth": args.depth, "smoothing": 0, "random_state": 0}
     edges = pd.read_parquet(path)
     graph = linevec.Graph.from_edges(edges.source, edges.target)
-    entries = len(graph._targets)
-    began = time.perf_counter()
-    depth = model.set_params(n_jobs=2).fit(graph).depth_
-    alone = time.perf_counter() - began
-    model = linevec.LINE(**model.set_params(n_jobs=None).get_params())
+    began = clocks([])
+    depth = linevec.LINE(n_jobs=2, verbose=False, **settings).fit(graph).depth_
+    alone, count = clocks([]) - began, graph.n_edges
     del edges, graph
 
-    train, spent = _training.train, []
+    shard, marks = _edges.shard, []
 
-    def timed(*arguments: Any) -> None:
-        began = time.perf_counter()
-        train(*arguments)
-        spent.append(time.perf_counter() - began)
+    def shard_and_mark(*arguments: Any) -> Any:
+        sharded = shard(*arguments)
+        marks.append(clocks(workers))
+        return sharded
 
-    with two_workers() as client, mock.patch.object(_training, "train", timed):
-        began = time.perf_counter()
-        result = fit(model, client, path, n_shards=4)
-        whole, found = time.perf_counter() - began, recovered(result)
-    title = f"{entries:,} entries, {samples:,} samples for each order, depth {depth}"
-    heading(title, "fit", "seconds training", "million samples a second", "half of one machine's")
-    row("one process, 2 threads", f"{alone:.1f}", f"{2e-6 * samples / alone:.1f}", "")
-    ratio = f"{alone / spent[0]:.2f}: {verdict(alone / spent[0] >= 0.5)}"
-    row("2 workers, 1 thread each", f"{spent[0]:.1f}", f"{2e-6 * samples / spent[0]:.1f}", ratio)
+    with two_workers() as client, mock.patch.object(_edges, "shard", shard_and_mark):
+        workers = [*map(psutil.Process, client.run(os.getpid).values())]
+        began = clocks(workers)
+        result = fit(linevec.LINE(verbose=False, **settings), client, path, n_shards=4)
+        ended, found = clocks(workers), recovered(result)
+    title = f"{count:,} edges, {samples:,} samples for each order, depth {depth}"
+    heading(title, "fit", "seconds", "CPU seconds", "million samples a second")
+    spent = ended - marks[0]
+    for name, (wall, cpu) in ("one process, 2 threads", alone), ("2 workers, 1 thread each", spent):
+        row(name, f"{wall:.1f}", f"{cpu:.1f}", f"{2e-6 * samples / wall:.1f}")
+    ratio, by_cpu = alone / spent
     print(
-        f"\nFrom Parquet to finished vectors took {whole:.1f} s, in {result.n_rounds} rounds. "
-        f"{found:.1f}% of vertices are nearest to their own community."
+        f"\nThe workers ran at {ratio:.2f} of one process's rate ({by_cpu:.2f} by CPU time), "
+        f"against a target of 0.75: {verdict(ratio >= 0.75)}. From Parquet to vectors took "
+        f"{(ended - began)[0]:.1f} s, in {result.n_rounds} rounds. {found:.1f}% of vertices are "
+        "nearest to their own community."
     )
+
+
+def clocks(others: list[psutil.Process]) -> np.ndarray:
+    """The time, and the CPU time of this process and of the others."""
+    used = sum(sum(process.cpu_times()[:2]) for process in [psutil.Process(), *others])
+    return np.array([time.perf_counter(), used])
 
 
 def memory(args: argparse.Namespace, scratch: Path) -> None:
@@ -164,7 +170,7 @@ def memory(args: argparse.Namespace, scratch: Path) -> None:
         spent = time.perf_counter() - began
         stop.set()
         found, restarted = recovered(result), len(set(workers) - set(client.nthreads()))
-        n, entries = result._edges.sums[:2]
+        n, entries = sum(result._edges.sizes.values()), result._edges.parts[0].entries
     held = 8 * entries + 4 * n * (128 + 64)  # the edges, and the vertex and context vectors
     facts = {
         "vertices": f"{n:,.0f}",
@@ -186,7 +192,7 @@ def main(argv: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks distributed", description=__doc__)
     add = parser.add_argument
     add("part", choices=parts)
-    add("--size", type=float, default=1, help="rate: scales the 100M entries and the samples")
+    add("--size", type=float, default=0.5, help="rate: millions of vertices (default: 0.5)")
     add("--depth", type=int, help="rate, memory: LINE's depth (default: auto)")
     add("--smoothing", type=int, help="memory: LINE's smoothing (default: auto)")
     add("--runs", type=int, default=3, help="quality: seeds (default: %(default)s)")

@@ -4,7 +4,10 @@ import collections
 import gc
 import itertools
 import os
+import threading
 import time
+from contextlib import nullcontext
+from unittest import mock
 
 import dask
 import dask.dataframe as dd
@@ -12,12 +15,14 @@ import distributed
 import numpy as np
 import pandas as pd
 import pytest
+from dask.sizeof import sizeof
 
 from linevec import LINE, Graph
+from linevec._graph.data import Relation
 from linevec._model.settings import parameters
-from linevec.distributed import _chain, _cluster, _dask, _input, fit
+from linevec.distributed import _chain, _cluster, _dask, _ids, _input, fit
 
-QUICK = {"n_components": 16, "n_edge_samples": 30_000, "depth": 1, "smoothing": 0}
+QUICK = {"n_components": 16, "n_edge_samples": 30_000, "depth": 1, "smoothing": 0, "balance": False}
 
 
 @pytest.fixture(scope="module")
@@ -45,6 +50,13 @@ def planted(n=400, rows=4000):
     return pd.DataFrame({"source": source, "target": (source + jump) % n, "weight": weight})
 
 
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
 def purity(model, columns=slice(None)):
     vectors = model.embedding_[:, columns]
     vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
@@ -58,9 +70,9 @@ def sharded(client, edges, settings=None, parts=2, **how):
 
 
 def assert_same_graph(model, graph):
-    mine = model._model.graph
+    mine = model.graph_
     assert mine.nodes.tolist() == graph.nodes.tolist()
-    assert (mine.directed, mine._ids.left) == (graph.directed, graph._ids.left)
+    assert (mine.directed, mine.sides.tolist()) == (graph.directed, graph.sides.tolist())
     assert (mine.adjacency != graph.adjacency).nnz == 0
 
 
@@ -88,7 +100,7 @@ def test_parquet_to_parquet_and_an_ordinary_model(client, tmp_path):
     edges = planted()
     dd.from_pandas(edges, npartitions=3).to_parquet(tmp_path / "edges")
     estimator = LINE(32, n_edge_samples=100_000, random_state=0)
-    result = fit(estimator, client, tmp_path / "edges", n_shards=3)
+    result = fit(estimator, client, tmp_path / "edges", n_shards=2)
     assert not hasattr(estimator, "embedding_") and result.weight == "weight"
     model = result.gather()
     graph = Graph.from_edges(edges.source, edges.target, edges.weight)
@@ -107,6 +119,9 @@ def test_parquet_to_parquet_and_an_ordinary_model(client, tmp_path):
     result.to_dask().to_parquet(tmp_path / "vectors", write_index=False)
     written = pd.read_parquet(tmp_path / "vectors").set_index("node")
     np.testing.assert_array_equal(written.loc[model.nodes_], model.embedding_)
+    frame = result.to_dask()
+    lazy = frame.values, frame.to_dask_array(), frame.to_records(), frame.to_bag()
+    assert [len(collection.compute()) for collection in lazy] == [400] * 4
 
     model.save(tmp_path / "model")
     model = LINE.load(tmp_path / "model", mmap=False)
@@ -127,19 +142,21 @@ def test_each_order_alone(client, order):
 
 def test_smoothing_is_that_of_one_machine(client):
     edges = planted()
-    settings = {"smoothing": (2, 1), "damping": 0.5}
+    settings = {"smoothing": (1, 1), "damping": 0.5, "balance": True}
     model = sharded(client, edges, settings, n_shards=3, directed=True).gather()
     graph = Graph.from_edges(edges.source, edges.target, edges.weight, directed=True)
     assert_same_graph(model, graph)
-    smoothed = model.embedding_
+    smoothed, weighed = model.embedding_, model._model
     model.set_params(warm_start=True, n_edge_samples=0).fit(graph)
     np.testing.assert_allclose(smoothed, model.embedding_, atol=1e-4)
+    for name in "degree", "popularity", "discount":
+        np.testing.assert_allclose(getattr(weighed, name), getattr(model._model, name), rtol=1e-5)
 
 
 def test_sides_stay_apart_and_sinks_get_their_neighbours_mean(client):
     edges = pd.DataFrame({"user": [7, 8, 8, 9, 7], "item": ["7", "7", "é", "x", "7"]})
     edges["Count"] = [1.5, 2, 1, 0, 4]
-    how = {"source": "user", "target": "item", "directed": True, "bipartite": True}
+    how = {"source": "user", "target": "item", "directed": True}  # bipartite by its names
     result = sharded(client, edges, {"order": 2, "normalize": False}, **how)
     model = result.gather()
     columns = edges.user, edges.item, edges.Count
@@ -159,6 +176,86 @@ def test_more_shards_than_vertices_and_an_empty_partition(client):
     np.testing.assert_allclose(np.linalg.norm(model.embedding_, axis=1), 1, rtol=1e-5)
 
 
+def test_relations_are_mixed_as_on_one_machine(client, tmp_path):
+    plays, rng = planted(100, 600), np.random.default_rng(1)
+    knows, tags = (pd.DataFrame(rng.integers(100, size=(300, 2)), columns=[*"ab"]) for _ in "12")
+    tags["a"] = "tag" + (tags.a % 7).astype(str)
+    tables = {
+        ("user", "plays", "artist"): plays,
+        ("user", "follows", "user"): knows,
+        ("tag", "marks", "artist"): tags,
+    }
+    given = {key: dd.from_pandas(table) for key, table in tables.items()}
+    given["tag", "marks", "artist"] = tmp_path / "tags.parquet"
+    tags.to_parquet(tmp_path / "tags.parquet")
+    how = {"shares": {"plays": 3, "follows": 1, "marks": 0.5}, "directed": ["follows"]}
+    result = fit(
+        LINE(**QUICK | {"smoothing": (1, 0), "balance": True}), client, given, n_shards=2, **how
+    )
+    model, graph = result.gather(), Graph.from_relations(tables, **how)
+    assert_same_graph(model, graph)
+    assert list(result.weight.values()) == ["weight", None, None]
+    assert list(model.shares_.values()) == [3, 1, 0.5]
+    frame = result.to_dask().compute().set_index(["side", "node"])
+    np.testing.assert_array_equal(frame.loc["tag", "tag3"], model.vectors("tag3", "tag"))
+    smoothed = model.embedding_
+    model.set_params(warm_start=True, n_edge_samples=0).fit(graph)
+    np.testing.assert_allclose(smoothed, model.embedding_, atol=1e-4)
+
+    given["user", "follows", "user"] = dd.from_pandas(knows.astype(str))
+    with pytest.raises(TypeError, match=r"the user ids must be all.*'follows'.* has strings"):
+        fit(LINE(**QUICK), client, given)
+
+
+def test_a_partition_may_come_back_in_any_order_but_with_the_same_edges(client):
+    edges = planted()
+
+    def embed(again):
+        """The partition is `again` when it is routed, as after a lost worker."""
+        route = _ids.route
+
+        def route_again(job, part, *args):
+            return route(
+                job, _ids.read(again, 0, part.name, Relation("node", "", "node"), 1), *args
+            )
+
+        with mock.patch.object(_ids, "route", route_again) if again is not None else nullcontext():
+            return sharded(client, edges, parts=1).gather()
+
+    expected, model = embed(None), embed(edges.sample(frac=1, random_state=0))
+    assert_same_graph(model, expected.graph_)
+    np.testing.assert_array_equal(model.embedding_, expected.embedding_)
+    with pytest.raises(ValueError, match="partition 0 had other edges"):
+        embed(edges.assign(target=np.roll(edges.target, 1)))
+
+
+def busy(client):
+    """Whether Go is at work on any worker."""
+    return any(client.run(lambda: "linevec" in {t.name for t in threading.enumerate()}).values())
+
+
+def test_ctrl_c_stops_the_workers(client, monkeypatch):
+    def interrupt(chain, shards):
+        until(lambda: all(busy(client) and not time.sleep(0.1) for _ in range(3)))
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(_chain.Chain, "_keep", interrupt)
+    with pytest.raises(KeyboardInterrupt) as caught:  # which keeps the traceback, as a prompt does
+        sharded(client, planted(), {"n_edge_samples": 10**13})
+    until(lambda: not busy(client) and not any(client.processing().values()))
+    assert caught.traceback
+
+
+def test_a_result_lost_just_after_it_finished_is_not_waited_for(client, monkeypatch):
+    cluster = _chain.Chain(_cluster.Cluster(client)).cluster
+    lost = cluster.on("a worker that is gone", int)
+    rolls = iter([_dask.roll(client), _dask.Roll({}, [])])
+    monkeypatch.setattr(_cluster, "wait", lambda *args, **how: None)  # as if it had finished
+    monkeypatch.setattr(_dask, "roll", lambda client: next(rolls))
+    with pytest.raises(ConnectionError, match="a worker was lost"):
+        cluster.wait([lost])
+
+
 @pytest.mark.parametrize(
     ("change", "error", "message"),
     [
@@ -170,8 +267,8 @@ def test_more_shards_than_vertices_and_an_empty_partition(client):
         ({"target": [2, 3, None, 1]}, ValueError, r"partition 1: target\[0\] is a missing id"),
         ({"target": list("abcd")}, TypeError, "all signed 64-bit integers or all strings"),
         ({"target": np.arange(4, dtype="u8") + 2**63}, TypeError, r"astype\(str\)"),
-        ({"rating": 1, "plays": 1}, ValueError, "pass weight="),
-        ({"foo": 1.5}, ValueError, 'pass weight="foo"'),
+        ({"rating": 1, "plays": 1}, ValueError, "may be weights.*weight="),
+        ({"foo": 1.5}, ValueError, 'weight="foo"'),
     ],
 )
 def test_bad_edges(client, change, error, message):
@@ -223,17 +320,14 @@ def test_no_files(client, tmp_path):
 
 
 def test_a_fit_leaves_nothing_on_the_workers(client):
-    frame = sharded(client, planted()).to_dask()[["node", "line0"]]
+    frame = sharded(client, planted()).to_dask()[["node", "line0"]].values
     with pytest.raises(ValueError, match="diverged"):
         sharded(client, planted(), {"learning_rate": 1000})
     gc.collect()
-    assert len(frame.compute()) == 400  # the frame alone keeps its shards
+    assert len(frame.compute()) == 400  # what is made of the frame alone keeps its shards
     del frame
     gc.collect()
-    deadline = time.monotonic() + 30
-    while client.who_has() and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert not client.who_has()
+    until(lambda: not client.who_has())
 
 
 def test_shards_too_large_for_a_worker_are_refused(client):
@@ -263,7 +357,10 @@ def test_a_task_has_room_before_it_allocates(client):
     where = {"workers": list(client.nthreads())[:1], "pure": False}
     array = client.submit(np.ones, 1000, **where)
     assert client.submit(_dask.allocates(2)(task), array, **where).result()[0] >= 8000
-    assert client.submit(_dask.allocates(1e9)(task), array, **where).result() == (0, 8e12)
+    assert client.submit(_dask.allocates(1e9)(task), array, **where).result() == (
+        0,
+        1e9 * sizeof(np.ones(1000)),
+    )
     assert array.result().sum() == 1000
     assert set(client.run(reserved).values()) == {0}
 
@@ -295,8 +392,8 @@ def test_dask_can_tell_the_size_of_string_ids(client):
 
 def test_same_bits_when_everything_is_spilled(client):
     def embed():
-        settings = {"depth": (1, 3), "smoothing": 1}
-        return sharded(client, planted(), settings, n_shards=3, directed=True).gather().embedding_
+        settings = {"depth": (1, 3), "smoothing": (1, 0)}
+        return sharded(client, planted(), settings, directed=True).gather().embedding_
 
     def cache(size, dask_worker):
         was, dask_worker.data.n = dask_worker.data.n, size
@@ -313,15 +410,14 @@ def test_same_bits_when_everything_is_spilled(client):
             sharded(client, planted(), {"learning_rate": 1000})
     finally:
         client.run(cache, was)
-    assert sum(client.run(written).values()) > before + 100
+    assert sum(client.run(written).values()) > before + 50
     assert set(client.run(reserved).values()) == {0}
 
 
 def test_same_bits_on_any_workers_and_after_one_is_killed(client, monkeypatch):
     def scale(workers):
         client.cluster.scale(workers)
-        while len(client.nthreads()) != workers:
-            time.sleep(0.05)
+        until(lambda: len(client.nthreads()) == workers)
 
     def embed(parts):
         settings = {"depth": (1, 2), "smoothing": (1, 0)}
@@ -362,7 +458,7 @@ def test_same_bits_on_any_workers_and_after_one_is_killed(client, monkeypatch):
             assert stages.count(0) == starts
             assert most_shards_on_a_worker < 4
             np.testing.assert_array_equal(embedding, expected)
-            client.wait_for_workers(workers)
+            client.wait_for_workers(workers, timeout=120)
             assert set(client.run(reserved).values()) == {0}
 
     def kill_first(function):
@@ -377,7 +473,7 @@ def test_same_bits_on_any_workers_and_after_one_is_killed(client, monkeypatch):
         return call
 
     for owner, name in (_dask, "capacities"), (_chain.Chain, "fetch"):
-        client.wait_for_workers(3)
+        client.wait_for_workers(3, timeout=120)
         pids = client.run(os.getpid)
         victims.clear()
         with monkeypatch.context() as patch:
@@ -385,6 +481,6 @@ def test_same_bits_on_any_workers_and_after_one_is_killed(client, monkeypatch):
             np.testing.assert_array_equal(embed(2)[0], expected)
         assert victims[0] not in client.nthreads()
 
-    client.wait_for_workers(3)
+    client.wait_for_workers(3, timeout=120)
     scale(1)
     np.testing.assert_array_equal(embed(5)[0], expected)

@@ -10,7 +10,7 @@ import contextlib
 import copy
 import time
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from operator import getitem
 from typing import Any
@@ -108,12 +108,11 @@ class Cluster:
         homes = [self.workers[s * len(self.workers) // self.n_shards] for s in range(self.n_shards)]
         return [self.on(home, function, *args) for home, *args in zip(homes, *columns, strict=True)]
 
-    def unpack(self, wholes: Futures, keys: int | Sequence[int]) -> Grid:
-        """A future for each item, so that items travel alone: `[k][i]` is item k of whole i."""
-        keys = range(keys) if isinstance(keys, int) else keys
-        repeated = [whole for whole in wholes for _ in keys]
-        items = self.each(getitem, repeated, [*keys] * len(wholes), **_dask.AT_ONCE)
-        return [items[k :: len(keys)] for k in range(len(keys))]
+    def unpack(self, lists: Futures, length: int) -> Grid:
+        """A future for each item, so that items travel alone: `[k][i]` is item k of list i."""
+        wholes = [whole for whole in lists for _ in range(length)]
+        items = self.each(getitem, wholes, [*range(length)] * len(lists), **_dask.AT_ONCE)
+        return [items[k::length] for k in range(length)]
 
     def _host(self, table: int) -> str:
         return self.workers[table * len(self.workers) // len(self.steps[0])]
@@ -142,13 +141,13 @@ class Cluster:
 
     def meet(self, step: int, visit: Callable[..., Any], states: Futures, *grids: Grid) -> Futures:
         """One step. At each table, `visit(states by shard, *Blocks)` returns their successors."""
-        step, states = step % len(self.steps), states.copy()
+        step %= len(self.steps)
+        visits = {}
         for table, shards in enumerate(self.steps[step]):
             given, blocks = {s: states[s] for s in shards}, [grid[step][table] for grid in grids]
-            visited = self.on(self._host(table), visit, given, *blocks)
-            for s, (state,) in zip(shards, self.unpack([visited], shards), strict=True):
-                states[s] = state
-        return states
+            visits |= dict.fromkeys(shards, self.on(self._host(table), visit, given, *blocks))
+        seats = range(self.n_shards)
+        return self.each(getitem, [visits[s] for s in seats], seats, **_dask.AT_ONCE)
 
     def wait(self, futures: Futures) -> None:
         """Wait, and raise the first failure.

@@ -17,8 +17,10 @@ from concurrent.futures import CancelledError
 from typing import Any, NamedTuple
 
 import pyarrow as pa
+from dask.delayed import Delayed
 from dask.sizeof import sizeof
-from distributed import Client, Variable, WorkerPlugin, get_client, get_worker
+from dask.task_spec import Task, TaskRef
+from distributed import Client, Future, Variable, WorkerPlugin, get_client, get_worker
 from distributed.spill import SpillBuffer
 
 INTERPRETER = 250_000_000  # bytes that a worker uses before it holds anything
@@ -80,6 +82,22 @@ def detach(value: Any, name: str) -> None:
     """In a task: store a value under a new key, without a copy, and publish that as a Variable."""
     client = get_client()
     Variable(name, client).set(client.scatter([value], hash=False)[0])
+
+
+class _Held(TaskRef):
+    """Keeps a future alive in the client's graphs, but reaches the scheduler as its key alone."""
+
+    def __init__(self, future: Future[Any]) -> None:
+        super().__init__(future.key)
+        self.future = future
+
+
+def delayed_on(function: Callable[..., Any], *futures: Future[Any]) -> Delayed:
+    """`delayed(function)(*futures)`, whose futures a scheduler in this process would keep in its
+    logs, and so on the workers, long after the result was dropped.
+    """
+    key = f"linevec-{uuid.uuid4().hex}"
+    return Delayed(key, {key: Task(key, function, *map(_Held, futures))})
 
 
 async def _reserve(worker: Any, n_bytes: int) -> None:

@@ -1,22 +1,17 @@
 """The way in: checking the arguments, and the steps of a sharded fit in order."""
 
-from functools import partial
+from collections.abc import Mapping
 from typing import Any
 
 from distributed import Client
 
 from .. import _native
-from .._graph.data import Relation
-from .._graph.ids import NODE, SIDES
 from .._model.settings import Settings
-from .._native import abi
-from . import _dask, _edges, _input, _stages, _training
+from . import _dask, _edges, _input, _mixing, _stages, _training
 from ._chain import Chain
 from ._cluster import Cluster
 from ._result import ShardedFit
-from ._shards import only
 from ._sizing import MAX_SHARDS
-
 lazy from .._sklearn.estimator import LINE, settings_of
 
 
@@ -28,8 +23,9 @@ def fit(
     source: Any = "source",
     target: Any = "target",
     weight: Any = "auto",
-    directed: bool = False,
+    directed: Any = False,
     bipartite: bool | None = None,
+    shares: Mapping[Any, float] | None = None,
     n_shards: int | str = "auto",
 ) -> ShardedFit:
     """Embed a graph on a cluster. No process holds all of its edges or all of its vectors.
@@ -42,15 +38,19 @@ def fit(
     client : distributed.Client
         The scheduler and every worker need linevec installed.
     edges : Dask DataFrame, or Parquet files as a path, a glob or a list
-        Repeated edges add their weights.
+        Repeated edges add their weights. For several relations, a dict of these, keyed as in
+        `Graph.from_relations`. The first two columns of each are then its ends.
     source, target : column names
         Ids are all signed 64-bit integers or all strings; on a bipartite graph, within each side.
     weight : column name, None or "auto", default "auto"
         "auto" chooses by the columns' names, as `Graph.read` does.
     directed : bool, default False
+        With several relations, the names of those whose direction counts.
     bipartite : bool or None, default None
         None makes the graph bipartite if the two columns' names are of two kinds of thing, such as
         "userId" and "movieId", as in `Graph.read`.
+    shares : dict from relations to numbers, optional
+        As in `Graph.from_relations`.
     n_shards : int or "auto", default "auto"
         "auto" is two for each worker, or more if their memory needs it. With the same shards and
         kernel, a seed gives the same bits on any number of workers.
@@ -65,27 +65,22 @@ def fit(
     count = None if n_shards == "auto" else _native.check_count("n_shards", n_shards)
     if count is not None and count > MAX_SHARDS:
         raise ValueError(f"n_shards must be at most {MAX_SHARDS}, got {n_shards}")
-    frame, bipartite = _input.columns(_input.as_frame(edges), source, target, weight, bipartite)
-    ends = SIDES if bipartite else (NODE, NODE)
-    relation = Relation(ends[0], "", ends[1], _native.check_flag("directed", directed))
+    frames = _input.frames(edges, source, target, weight, directed, bipartite, shares)
+    weights = {r.key: [*frame.columns, None][2] for r, frame in frames.items()}
     cluster, options = Cluster(client), settings.options()
     options.kernel = _common_kernel(client).encode()
 
     with client.as_current(), _dask.headroom(client), cluster.cancelling():
-        graph, job = _edges.shard(cluster, frame, relation, count, options, settings.n_jobs)
-        job, plan = job.ask(abi.PLAN_CENSUS, {})
-        shards = _stages.run(cluster, job, graph.grids, _stages.listed(plan), [{}] * job.n_shards)
-        census = cluster.gather(cluster.each(partial(only, names=["census"]), shards[:1]))[0]
-        job, plan = job.ask(abi.PLAN_FIT, census)
-        stages = _stages.listed(plan)
-        at = next(stage.place for stage in stages if stage.kind == "training")
-
-        # Until there are vectors the shards are small, and Dask can rebuild them by itself.
-        shards = _stages.run(cluster, job, graph.grids, stages[:at], shards)
+        graph, job = _edges.shard(cluster, frames, count, options, settings.n_jobs)
+        grids = graph.parts[0].grids
+        if len(frames) > 1:
+            graph, job, grids = _mixing.mix(cluster, graph, job)
+        job, (training, *finishing), shards = _stages.until_training(cluster, job, grids)
         chain = Chain(cluster)
-        trained = _training.train(chain, job, graph.grids, stages[at], shards, settings.verbose)
-        _stages.advance(chain, job, graph.grids, [stages[at].done, *stages[at + 1 :]])
-        return ShardedFit(chain, graph, job, settings, [*frame.columns, None][2], *trained)
+        trained = _training.train(chain, job, grids, training, shards, settings.verbose)
+        _stages.advance(chain, job, grids, [training.done, *finishing])
+    used = weights if isinstance(edges, Mapping) else weights.popitem()[1]
+    return ShardedFit(chain, graph, job, settings, used, *trained)
 
 
 def _settings_of(model: LINE) -> Settings:

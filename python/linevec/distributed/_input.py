@@ -1,15 +1,47 @@
-"""From the caller's edges to a frame of sources, targets and perhaps weights."""
+"""From the caller's edges to frames of sources, targets and perhaps weights."""
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 import dask.dataframe as dd
 import numpy as np
 
+from .. import _native
+from .._graph.data import Relation
 from .._graph.header import choose_columns
+from .._graph.ids import NODE, SIDES
+from .._graph.relations import checked_relations
 
 
-def as_frame(edges: Any) -> Any:
+def frames(
+    edges: Any, source: Any, target: Any, weight: Any, directed: Any, bipartite: Any, shares: Any
+) -> dict[Relation, Any]:
+    """The frame of each relation, from the arguments of `fit`."""
+    if not isinstance(edges, Mapping):
+        if shares is not None:
+            raise ValueError("shares is for several relations, but edges is not a dict of them")
+        frame, bipartite = columns(_as_frame(edges), source, target, weight, bipartite)
+        ends = SIDES if bipartite else (NODE, NODE)
+        return {Relation(ends[0], "", ends[1], _native.check_flag("directed", directed)): frame}
+    if (source, target, bipartite) != (*SIDES, None) or weight not in ("auto", None):
+        raise ValueError(
+            "with several relations the first two columns of each table are its ends: select the "
+            "columns, and leave out source, target, weight and bipartite"
+        )
+    found = {}
+    for r in checked_relations(edges, shares, () if directed is False else directed):
+        try:
+            frame = _as_frame(edges[r.key])
+            first, second, *_ = *frame.columns, None, None
+            found[r] = columns(frame, first, second, weight, r.source != r.target)[0]
+        except (TypeError, ValueError) as error:
+            kind = TypeError if isinstance(error, TypeError) else ValueError
+            raise kind(f"the relation {r.key}: {error}") from None
+    return found
+
+
+def _as_frame(edges: Any) -> Any:
     if isinstance(edges, dd.DataFrame):
         return edges
     paths = [edges] if isinstance(edges, (str, os.PathLike)) else edges

@@ -29,6 +29,15 @@ class Block(NamedTuple):
         arrays = [None if a is None else packed(a, a.dtype) for a in self]
         return abi.Graph(len(self.offsets) - 1, *arrays)
 
+    def columns(self) -> Columns:
+        """The sources, targets and weights."""
+        rows = np.arange(len(self.offsets) - 1, dtype=np.int32).repeat(np.diff(self.offsets))
+        weights = np.ones(len(rows), np.float32) if self.weights is None else self.weights
+        return rows, self.targets, weights
+
+    def weight(self) -> float:
+        return len(self.targets) if self.weights is None else float(self.weights.sum(dtype=float))
+
 
 type Blocks = dict[tuple[int, int], Block]  # by the shards that they join
 
@@ -115,3 +124,21 @@ def split(keys: NDArray[Any], size: int, groups: int, *columns: Any) -> list[Col
 
 def join(pieces: Sequence[Columns]) -> Columns:
     return tuple(np.concatenate(column) for column in zip(*pieces, strict=True))
+
+
+def without_loops(edges: Columns) -> Columns:
+    apart = edges[0] != edges[1]
+    return edges if apart.all() else tuple(column[apart] for column in edges)
+
+
+def block_of(job: Job, edges: Columns) -> Block:
+    weights = packed(edges[2], np.float64) if len(edges) > 2 else None
+    arguments = len(edges[0]), *edges[:2], weights, job.rows, True, 0, np.empty(2, np.int64)
+    try:
+        threads = _dask.threads(job.n_jobs)
+        parts = _native.produce("linevec_graph_from_edges", *arguments, n_jobs=threads)
+    except ValueError as error:
+        raise ValueError(f"the repeats of an edge: {error}") from None
+    return Block(
+        parts["offsets"], parts["targets"], parts["weights"] if parts["weights"].size else None
+    )

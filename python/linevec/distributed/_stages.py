@@ -1,12 +1,13 @@
 """Go's stages, run on the cluster. golib/line/stages.go says what each kind of stage means."""
 
 import itertools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._native import abi
 from ._chain import Chain
 from ._cluster import Cluster, Futures, Grid
 from ._dask import room_for
@@ -37,7 +38,7 @@ class Stage(NamedTuple):
         return self._replace(kind="done", writes=[])
 
 
-def listed(plan: dict[str, Any]) -> list[Stage]:
+def _listed(plan: dict[str, Any]) -> list[Stage]:
     keys = "Kind", "Reads", "Writes", "Frees", "Sums", "Undirected", "While"
     return [Stage(place, *map(stage.get, keys)) for place, stage in enumerate(plan["Stages"])]
 
@@ -66,14 +67,25 @@ def run(
             shards = cluster.each(task, range(job.n_shards), shards, found)
             found, waiting = [{}] * job.n_shards, []
 
+    def sweep(stage: Stage, states: Futures, keep: list[str]) -> Futures:
+        """The first step runs what is waiting. Unless `keep` is empty, the last drops the rest."""
+        for step in range(len(cluster.steps)):
+            first, last = waiting.copy(), step + 1 == len(cluster.steps)
+            waiting.clear()
+            visit = partial(_visit, job, first, stage, to_copy([*first, stage]), keep * last)
+            states = cluster.meet(step, visit, states, grids[stage.undirected])
+        return states
+
     for stage in stages:
         if stage.kind == "sweep":
-            catch_up()
-            found = cluster.each(partial(only, names=stage.uses), shards)
-            for step in range(len(cluster.steps)):
-                keep = stage.uses if step + 1 < len(cluster.steps) else stage.writes
-                visit = partial(_visit, job, stage, to_copy([stage]), keep)
-                found = cluster.meet(step, visit, found, grids[stage.undirected])
+            if cluster.firm or found[0]:
+                catch_up()
+            if cluster.firm:  # the shards have vectors, so only what the sweep uses travels
+                found = sweep(
+                    stage, cluster.each(partial(only, names=stage.uses), shards), stage.writes
+                )
+            else:
+                shards = sweep(stage, shards, [])
         waiting.append(stage.done if stage.kind == "sweep" else stage)
         if stage.kind == "reduction":
             catch_up()
@@ -83,6 +95,27 @@ def run(
             owned.discard(stage.sums)  # the shards share it
     catch_up()
     return shards
+
+
+def until_training(
+    cluster: Cluster, job: Job, grids: dict[bool, Grid]
+) -> tuple[Job, list[Stage], Futures]:
+    """The job with its options resolved, its stages from training on, and the shards by then.
+
+    With no vectors yet the shards are small, and Dask can rebuild them by itself.
+    """
+    job, plan = job.ask(abi.PLAN_CENSUS, {})
+    shards = run(cluster, job, grids, _listed(plan), [{}] * job.n_shards)
+    job, plan = job.ask(abi.PLAN_FIT, totals(cluster, shards))
+    stages = _listed(plan)
+    at = next(stage.place for stage in stages if stage.kind == "training")
+    return job, stages[at:], run(cluster, job, grids, stages[:at], shards)
+
+
+def totals(cluster: Cluster, shards: Futures) -> Shard:
+    """The results of reductions that Go's plans depend on."""
+    (found,) = cluster.gather(cluster.each(partial(only, names=("census", "mass")), shards[:1]))
+    return dict(found)
 
 
 def advance(chain: Chain, job: Job, grids: dict[bool, Grid], stages: Sequence[Stage]) -> None:
@@ -123,18 +156,20 @@ def _run_locally(
 
 def _visit(
     job: Job,
+    first: list[Stage],
     stage: Stage,
     copies: set[str],
-    keep: Collection[str],
+    keep: list[str],
     given: dict[int, Shard],
     blocks: Blocks,
 ) -> dict[int, Shard]:
+    given = {k: _run_locally(job, first, copies, k, shard, {}) for k, shard in given.items()}
     with room_for(len(given) * job.size_of(stage.uses)):
         shards = {k: job.prepared(shard, stage.uses, copies) for k, shard in given.items()}
         for (a, b), block in blocks.items():
             ends = job.c(a, shards[a]), job.c(b, shards[b])
             job.call("run", ends[0], job.plan, stage.place, ends[1], block.c())
-    return {index: only(shard, keep) for index, shard in shards.items()}
+    return {index: only(shard, keep or shard) for index, shard in shards.items()}
 
 
 def _total(parts: list[Shard]) -> Shard:

@@ -1,6 +1,5 @@
 """Training: in each step, every table trains the blocks between its two shards."""
 
-import itertools
 from functools import partial
 
 import numpy as np
@@ -11,7 +10,7 @@ from . import _stages, _walks
 from ._chain import Chain
 from ._cluster import Futures, Grid
 from ._dask import room_for
-from ._shards import Blocks, Job, Shard, only
+from ._shards import Blocks, Job, Shard
 
 _CURVE_POINTS = len(abi.Model().loss)
 
@@ -29,8 +28,7 @@ def train(
     Returns the number of rounds and the loss curve.
     """
     cluster, loose = chain.cluster, chain.cluster.loosely()
-    totals = loose.gather(loose.each(partial(only, names=("census", "mass")), weighed[:1]))[0]
-    plan = job.ask(abi.PLAN_TRAINING, totals)[1]
+    plan = job.ask(abi.PLAN_TRAINING, _stages.totals(loose, weighed))[1]
     legs, orders = plan["Schedule"]["Legs"], plan["Orders"]
     start = [stage._replace(frees=[])]
     walkers = {
@@ -52,7 +50,7 @@ def train(
 
     total, curve = job.options.samples * len(orders), np.empty(0)
     with progress_bar(verbose, "training", "samples") as show:
-        for number, (_, last) in enumerate(itertools.pairwise(legs)):
+        for number, last in enumerate(legs[1:]):
             chain.advance(partial(leg, number))
             if total:
                 curve = _loss_curve(np.sum(chain.ask("losses"), axis=0))

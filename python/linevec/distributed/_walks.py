@@ -18,15 +18,11 @@ def prepare(
     cluster: Cluster, job: Job, order: dict[str, Any], grid: Grid, shards: Futures
 ) -> Callable[[Cluster, int], Grid]:
     """A function that draws a leg's walks: blocks with an entry from each start to each step."""
-    n, index, bundles = job.n_shards, order["Index"], cluster.bundles(grid)
-
-    def leaving(a: int) -> Futures:
-        ends = [(a, b) for b in range(n)]
-        needed = [(shards[a], shards[b]) if job.weighted else () for _, b in ends]
-        held = [bundles[pair] for pair in ends]
-        return cluster.each(partial(_followed, job, index), held, ends, needed)
-
-    edges = cluster.spread(partial(_join, job), list(map(leaving, range(n))))
+    n, index = job.n_shards, order["Index"]
+    blocks = followed(cluster, job, index, grid, shards)
+    edges = cluster.spread(
+        partial(_join, job), [[blocks[a, b] for b in range(n)] for a in range(n)]
+    )
 
     def walk(cluster: Cluster, leg: int) -> Grid:
         arrivals: Grid = [[] for _ in range(n)]
@@ -35,21 +31,33 @@ def prepare(
             move = partial(_move, job, index, leg, hop)
             arrivals = cluster.unpack(cluster.spread(move, range(n), shards, edges, arrivals), n)
             visitors = [some + more for some, more in zip(visitors, arrivals, strict=True)]
-        blocks = cluster.unpack(cluster.spread(partial(_collect, job), range(n), visitors), n)
-        return cluster.seat(lambda a, b: blocks[a][b])
+        reaching = cluster.unpack(cluster.spread(partial(_collect, job), range(n), visitors), n)
+        return cluster.seat(lambda a, b: reaching[a][b])
 
     return walk
 
 
-def _followed(
+def followed(
+    cluster: Cluster, job: Job, order: int, grid: Grid, shards: Futures
+) -> dict[tuple[int, int], Any]:
+    """Each block by itself, with the weights that an order's samples follow."""
+    bundles = cluster.bundles(grid)
+    needed = [(shards[a], shards[b]) if job.weighted else () for a, b in bundles]
+    blocks = cluster.each(partial(_reweigh, job, order), [*bundles.values()], [*bundles], needed)
+    return dict(zip(bundles, blocks, strict=True))
+
+
+def _reweigh(
     job: Job, order: int, blocks: Blocks, ends: tuple[int, int], shards: tuple[Shard, ...]
 ) -> Block:
-    """A block with the weights that walks follow."""
     block = blocks[ends]
     if not shards:
         return block
     with room_for(2 * block.targets.nbytes):
-        weights, (a, b) = np.empty(len(block.targets), np.float32), map(job.c, ends, shards)
+        weights, (a, b) = (
+            np.empty(len(block.targets), np.float32),
+            map(job.c, ends, shards, strict=True),
+        )
         job.call("reweigh", a, order, b, block.c(), weights)
     return block._replace(weights=weights)
 
