@@ -7,10 +7,10 @@ import io
 import os
 import signal
 import sys
-import traceback
 import warnings
 from collections.abc import Sequence
 from typing import NoReturn
+lazy import traceback
 
 from .. import __version__
 from . import _embed, _evaluate, _inspect, _reference, _serve, _update
