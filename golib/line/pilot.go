@@ -18,13 +18,13 @@ import (
 const (
 	fewestToJudge        = 300      // edges. A smaller relation keeps its share
 	fewestHeld, mostHeld = 60, 2000 // of a relation's edges, and otherwise a tenth
-	pairings             = 4        // random pairs for each edge held out
-	clearAUC             = 0.03     // how far above chance and its error a relation's AUC earns full credit
+	pairings             = 4        // trials for each edge held out
+	clearLead            = 0.03     // the share of wins, beyond chance and its error, that earns full credit
 	leastCredit          = 0.03     // still places the vertices that have no other edges
 
-	pilotDim, pilotDepth, pilotPasses = 32, 2, 2
-	pilotSamplesPerVertex             = 60
-	pilotRate                         = 0.2
+	pilotDim              = 32
+	pilotSamplesPerVertex = 60
+	pilotRate             = 0.2
 )
 
 type pair [2]int32
@@ -54,7 +54,7 @@ func (o Options) pilot(ctx context.Context, g *graph.Graph, shares []float64) ([
 	}
 	p, n := Defaults(), int64(g.Len())
 	p.Dim, p.Order, p.Balance, p.Kernel, p.Rate[0] = pilotDim, First, false, o.Kernel, pilotRate
-	p.Depth[0], p.Smoothing[0] = pilotDepth, pilotPasses
+	p.Depth[0], p.Smoothing[0], p.Decay = 1, mixedPasses, forRelations.decay
 	p.Samples = max(pilotSamplesPerVertex*n+min(int64(len(g.Targets)), 4*pilotSamplesPerVertex*n), fewestSamples)
 	m, err := Fit(ctx, rest, p)
 	if err != nil {
@@ -128,7 +128,7 @@ func without(g *graph.Graph, pairs []pair) (*graph.Graph, error) {
 	return &graph.Graph{Offsets: offsets, Targets: kept[:count], Weights: g.Weights[:count], Directed: g.Directed}, nil
 }
 
-// credit rates a relation by the AUC of its held-out edges. Where the pilot has too few of their
+// credit rates a relation by its held-out edges. Where the pilot has too few of their
 // ends to judge, the relation has the benefit of the doubt.
 func (m *Model) credit(g *graph.Graph, r graph.Relation, held []pair) float64 {
 	count := len(held)
@@ -143,27 +143,27 @@ func (m *Model) credit(g *graph.Graph, r graph.Relation, held []pair) float64 {
 		}
 		return sum
 	}
-	var actual, random []float32
+	// Two edges win if they are closer than with their ends swapped. Both sides of that comparison
+	// have the same four vertices, so one that is close to everything, as a hub is, earns nothing.
+	unlinked := func(a, b int32) bool {
+		targets, _ := g.Between(r, int(a))
+		_, found := slices.BinarySearch(targets, b)
+		return !found && a != b
+	}
+	wins, trials := 0.0, 0.0
 	for i, p := range held {
-		actual = append(actual, cosine(p[0], p[1]))
-		linked, _ := g.Between(r, int(p[0]))
 		for step := 1; step <= pairings; step++ {
-			other := held[(i+step)%len(held)][1]
-			if _, found := slices.BinarySearch(linked, other); !found && other != p[0] {
-				random = append(random, cosine(p[0], other))
+			if q := held[(i+step)%len(held)]; unlinked(p[0], q[1]) && unlinked(q[0], p[1]) {
+				if trials++; cosine(p[0], p[1])+cosine(q[0], q[1]) > cosine(p[0], q[1])+cosine(q[0], p[1]) {
+					wins++
+				}
 			}
 		}
 	}
-	if min(len(actual), len(random)) < fewestHeld/2 {
+	if min(float64(len(held)), trials) < fewestHeld/2 {
 		return 1
 	}
-	slices.Sort(random)
-	wins := 0
-	for _, x := range actual {
-		below, _ := slices.BinarySearch(random, x)
-		wins += below
-	}
-	n, k := float64(len(actual)), float64(len(random))
-	auc, deviation := float64(wins)/(n*k), math.Sqrt((n+k)/(12*n*k)) // of the AUC of noise
-	return min(max(math.Round(100*(auc-0.5-2*deviation)/clearAUC)/100, leastCredit), 1)
+	// The second term is for the trials that have an edge in common.
+	deviation := math.Sqrt(0.25/trials + 0.16/float64(len(held)))
+	return min(max(math.Round(100*(wins/trials-0.5-2*deviation)/clearLead)/100, leastCredit), 1)
 }
