@@ -16,6 +16,7 @@ PARTS = {
     "parity": "the quality of LINE.paper() beside the reference at the same settings",
     "quality": "the quality of the defaults on single graphs, beside the peers",
     "tables": "recommending beside ALS, and attributes beside SGC",
+    "relations": "the cost of several relations, noise among them, and vertices with few edges",
     "awkward": "the defaults beside heavy and dense parts, in few columns, and on one-way edges",
     "updates": "quality and time across partial_fit and warm starts",
     "race": "quality against time beside the peers; with --graph, on a graph of your own",
