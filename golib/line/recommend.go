@@ -119,10 +119,22 @@ func (e *extender) ask(out []float32, links []link, backwards bool) error {
 	twin, err := e.place(out, links)
 	if twin >= 0 {
 		copy(out, e.Vertex[twin*e.Dim:])
+		return nil
 	}
-	if err != nil || !backwards || e.Order == First {
-		return err
+	if err == nil && backwards && e.Order != First {
+		err = e.placeContext(out, links)
 	}
+	// In a fit a vertex's neighbours also move towards it. Without that, decay leaves it shorter,
+	// and popularity would count for too much. The factor was measured at a Decay of 0.1.
+	stretch := float32(1 + 1.5*min(e.Decay, 0.1))
+	for i := range out {
+		out[i] *= stretch
+	}
+	return err
+}
+
+// placeContext replaces the second order's columns of out by the new vertex's context.
+func (e *extender) placeContext(out []float32, links []link) error {
 	// A context is trained against the vertices that link to it. No walk can be followed back.
 	s, direct := *e.solvers[len(e.solvers)-1], *e.Model
 	direct.Depth[1] = 1
