@@ -90,7 +90,7 @@ class Graph:
             "auto" goes by the first line and the suffix. "line" is the reference LINE's input.
         encoding : str, optional
             Of the text, such as "cp1252" or "shift_jis". By default UTF-8, or UTF-16 after a
-            byte-order mark.
+            byte-order mark. The names are the WHATWG's, in which "latin-1" means "cp1252".
         n_jobs : int, optional
             Threads; every usable core by default. The result does not depend on it.
         verbose : bool or "auto", default "auto"
@@ -133,7 +133,11 @@ class Graph:
         """Build the word co-occurrence graph of a text file, or of lists of tokens.
 
         Words that occur at least `min_count` times are joined when they stand within `window`
-        words of each other.
+        words of each other. `window` is at most 1,000.
+
+        A file is UTF-8, plain or compressed, with a document on each line. Token lists may come
+        from a generator, which is run once. Their words are kept as they are, but cannot hold the
+        characters 0x00, 0x1E or 0x1F, and empty ones are skipped. A word is at most 64 MiB.
         """
         parts = read_text(
             path_or_token_lists, window=window, min_count=min_count, n_jobs=n_jobs, verbose=verbose
@@ -191,7 +195,7 @@ class Graph:
             frame's weights are found as `read` finds a file's.
         shares : dict from a relation's name or key to a positive number, optional
             Each relation's share of training, whatever its size and weights. Those not listed
-            have 1.
+            have 1, or less if they are noise or have a type with few vertices.
         directed : names or keys of relations, optional
             Those whose direction counts.
         n_jobs : int, optional
@@ -219,8 +223,9 @@ class Graph:
         Parameters
         ----------
         matrix : array, SciPy sparse matrix or data frame of shape (n_nodes, n_nodes)
-            It is copied. The graph is directed unless the matrix is symmetric, to within rounding.
-            A frame's labels are the ids, so its rows and columns must have the same ones.
+            It is copied. The graph is directed unless the matrix is symmetric to 1 part in 100,000.
+            A frame's labels are the ids, so its rows and columns must have the same ones, in any
+            order. If only one axis is labelled, it names both.
         nodes : column, optional
             Each row's id, by default its label or number; with `bipartite`, a pair (row ids,
             column ids).
@@ -242,7 +247,8 @@ class Graph:
     ) -> Graph:
         """Convert any networkx graph, keeping its direction, its nodes and their order.
 
-        `weight` names an edge attribute. An edge without it weighs 1, as do all with None.
+        `weight` names an edge attribute. An edge without it weighs 1, as do all with None. A
+        multigraph's parallel edges add up.
         """
         return _built(cls, convert.from_networkx(g, weight, n_jobs))
 
@@ -277,6 +283,11 @@ class Graph:
     ) -> Graph:
         """A new graph in which each value of an attribute is a vertex, linked to those with it.
 
+        Numbers and times get up to 10 bins, each with its least value as its id; times count in
+        seconds since 1970. A column whose name is already a type gives the type "side.column", and
+        a second matrix "attributes2". A plain graph's vertices become the type "node", and its
+        edges the relation "links".
+
         Parameters
         ----------
         table : data frame or SciPy sparse matrix of shape (n_rows, n_attributes)
@@ -287,6 +298,7 @@ class Graph:
         ids : column of length n_rows, or the name of one of the frame's, optional
             Each row's id. One that the graph lacks becomes a new vertex. By default they are a
             pandas frame's index if it has been set, and otherwise the vertices of `side` in order.
+            That is an error where row k could as well mean the id k.
         side : str, optional
             The type that has the attributes. Needed if the graph has several.
         n_jobs : int, optional
@@ -308,8 +320,9 @@ class Graph:
 
         A vertex i with fewer than `min_neighbors` neighbours gains the j with the greatest
         `w_ij = Σ_k w_ik·w_kj / d_k` (eq. 9 of the paper), until it has that many or there are no
-        more. Old edges keep their weights. A directed graph is followed along its out-edges; an
-        undirected or bipartite graph stays so.
+        more. d_k is the total weight of the edges that leave k. Old edges keep their weights, no
+        self-loop is added, and ties fall the same way in every run. A directed graph is followed
+        along its out-edges; an undirected or bipartite graph stays so.
         """
         count = _native.check_count("min_neighbors", min_neighbors, 1)
         how = {"n_jobs": n_jobs, "verbose": verbose, "label": "Densifying"}

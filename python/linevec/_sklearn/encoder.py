@@ -52,12 +52,13 @@ class NodeEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         Cloned and fitted on `graph`; `LINE(random_state=0)` by default. A fitted LINE inside a
         `FrozenEstimator` is used as it is.
     graph : Graph, or anything that `LINE.fit` takes
-        Not needed with a frozen embedder.
+        Not needed with a frozen embedder. Anything but a Graph is converted on every fit.
     combine : {"concat", "hadamard", "mean", "l1", "l2"}, default "concat"
         "concat" puts the columns' vectors side by side. The others take two columns, and give
         u·v, (u + v) / 2, abs(u − v) or (u − v)², element by element.
     handle_unknown : {"error", "zeros"}, default "error"
-        What an id with no vector, or a missing one, gives.
+        What an id with no vector, or a missing one, gives. The error is both a KeyError and a
+        ValueError, and `fit` raises it before training.
     side : str, or a list with one for each column, optional
         The columns' types of vertex: "source" or "target" in a bipartite graph. Needed if two
         types share any id.
@@ -72,9 +73,20 @@ class NodeEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     feature_names_in_ : ndarray of shape (n_features,)
         Only if the columns have names.
 
+    Notes
+    -----
+    A process keeps the 32 models last used, up to 1 GiB in all, and the very last whatever its
+    size. `clear_cache` frees them. An embedder with no `random_state` is trained afresh each time.
+
+    Threads that want the same embedding wait for one of them to train it. Processes each train
+    their own, unless it is already in `memory`. That folder holds pickles and is never pruned, and
+    another version of linevec does not reuse it.
+
+    The embedder is cloned, so its `warm_start` has no earlier fit to continue from.
+
     Examples
     --------
-    >>> from linevec import LINE, model_of, Graph
+    >>> from linevec import LINE, Graph
     >>> graph = Graph.from_edges(["a", "b", "c"], ["b", "c", "a"])
     >>> NodeEncoder(LINE(8, random_state=0), graph).fit_transform([["a", "b"], ["c", "a"]]).shape
     (2, 16)
@@ -136,7 +148,7 @@ class NodeEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def transform(self, X: Any) -> Vectors:
-        """Look the ids up.
+        """Look the ids up. The output's columns are named `user_0`, `user_1` and so on.
 
         Returns float32 of shape (n_samples, n_columns · n_components) for "concat", and otherwise
         (n_samples, n_components).

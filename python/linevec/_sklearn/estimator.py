@@ -33,22 +33,22 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
     Parameters
     ----------
     n_components : int, default 128
-        The width of the embedding.
+        The width of the embedding, up to 4,096.
     order : 1, 2 or "both", default "both"
         1 puts linked vertices close together, and ignores direction. 2 does so for vertices with
         the same out-neighbours. "both" gives each half of the columns.
     n_edge_samples : int or "auto", default "auto"
-        Training samples for each order.
+        Training samples for each order, up to 2⁵⁰. Ten times the default gives the best vectors.
     negative : int, default 5
-        Negatives for each sample.
+        Negatives for each sample, from 1 to 256.
     learning_rate : float or "auto", default "auto"
         The starting rate, which falls linearly to zero.
     negative_sharing : int or "auto", default "auto"
-        The most samples that share one draw of negatives. 1 is the paper's method, and slower.
+        The most samples that share one draw of negatives, up to 64. 1 is the paper, and slower.
     depth : int or "auto", default "auto"
-        A sampled neighbour is up to this many steps away. 1 samples edges only.
+        A sampled neighbour is up to this many steps away, at most 100. 1 samples edges only.
     smoothing : int or "auto", default "auto"
-        Passes of neighbour averaging after training.
+        Passes of neighbour averaging after training, from 0 to 100.
     damping : float from 0 to 1 or "auto", default "auto"
         A vertex starts samples, and counts in smoothing, as if its degree were
         degree ** (1 - damping). 0 is the paper.
@@ -62,14 +62,17 @@ class LINE(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         Count a weight only against the others at its ends, and a degree against those around it,
         so that no heavy edge, vertex or region drowns the rest. False is the paper.
     normalize : bool, default True
-        Give rows unit length, shared equally between the orders.
+        Give rows unit length. Without smoothing, each order gets an equal part of it.
     warm_start : bool, default False
-        Continue from the last fit, matching vertices by id.
+        Continue from the last fit, or from a loaded model, matching vertices by id. Pass `fit` the
+        whole graph as it now is. Both models are in memory meanwhile. It is an error to change
+        `n_components`, `order` or whether the graph is bipartite, or to have no id in common.
     checkpoint : path, optional
         Keep a long fit's progress in this file, and resume from it.
     n_jobs : int, optional
-        Threads; every usable core by default. The result does not depend on it.
+        Threads; every usable core by default, and -2 is all but one. No result depends on it.
     random_state : int, RandomState or Generator, optional
+        By default a seed is drawn from NumPy's global generator.
     verbose : bool or "auto", default "auto"
         Whether to show a progress bar. "auto" shows one for long fits in a terminal or notebook.
 
@@ -197,7 +200,9 @@ weight_decay_, kernel_
         """Embed new vertices from the weights of their out-edges, as `embed_new` does.
 
         X is dense or sparse, of shape (n_new, n_nodes), with its columns in the order of `nodes_`
-        or labelled with those ids. For the vectors of fitted vertices, use `vectors`.
+        or labelled with those ids. An undirected graph's own adjacency gives `embedding_`, except
+        that vertices with the same edges get one vector. A directed graph's rows lack the
+        in-edges, so use `vectors` for fitted vertices.
         """
         model = model_of(self)
         if isinstance(X, (Graph, str, os.PathLike)) or is_networkx(X):
@@ -228,6 +233,10 @@ weight_decay_, kernel_
         The model does not change, and no vertex's result depends on the others'. So an edge
         between two fitted ids, or two new ones, has no effect. A vertex with no fitted neighbour
         gets zeros, and is named in a warning.
+
+        On an undirected graph, a vertex with the same neighbours as a fitted one, and weights in
+        the same ratios, gets that one's vector. On a directed graph, one with only in-edges gets
+        the mean of its neighbours in the second order, as a sink does in a fit.
 
         Parameters
         ----------
@@ -275,7 +284,7 @@ weight_decay_, kernel_
         candidates: Any = None,
         handle_unknown: str = "error",
     ) -> Ranked:
-        """The k other vertices of greatest cosine, by exact search.
+        """The k other vertices of greatest cosine, by exact search. An isolated vertex scores 0.
 
         Parameters
         ----------
@@ -369,7 +378,8 @@ weight_decay_, kernel_
     ) -> Ranked:
         """The k new neighbours of highest `score_edges`, by exact search.
 
-        A vertex is never offered itself, and only the type at the relation's other end.
+        It offers only the type at the relation's other end, and never the query itself or an
+        isolated vertex.
 
         Parameters
         ----------
@@ -382,7 +392,8 @@ weight_decay_, kernel_
             The type of `ids`. If types share ids, the relation's source type is assumed. Where
             directed edges join one type, "target" asks who will link to `ids`.
         relation : str or (source type, relation, target type), optional
-            The kind of edge to recommend. Needed if that type has several, attributes aside.
+            The kind of edge to recommend. Needed if that type has several, attributes aside. Where
+            two have one name, pass the whole key, or "user:plays:artist".
         candidates : ids, optional
             The only vertices to offer. The time follows their number. Unknown ids are passed over.
         handle_unknown : {"error", "ignore"}, default "error"
@@ -427,6 +438,7 @@ weight_decay_, kernel_
         """`recommend` for vertices outside the fit, from their edges. The model does not change.
 
         A vertex with no fitted neighbour is offered the most popular, and is named in a warning.
+        An id that the model has gets no row: use `recommend` for it.
 
         Parameters
         ----------
@@ -462,11 +474,14 @@ weight_decay_, kernel_
         return names, *hits.named(data.ids)
 
     def to_frame(self) -> pd.DataFrame:
-        """The embedding as a pandas frame, indexed by id."""
+        """The embedding as a frame indexed by `node`, or by `side` and `node` if it has types."""
         return exports.to_frame(model_of(self).ids, self.embedding_)
 
     def to_keyed_vectors(self) -> Any:
-        """The embedding as gensim's KeyedVectors."""
+        """The embedding as gensim's KeyedVectors.
+
+        The keys are always strings, because gensim takes an unknown integer for a row number.
+        """
         return exports.to_keyed_vectors(model_of(self).ids, self.embedding_)
 
     def save_vectors(self, path: StrPath, format: str = "auto") -> None:
@@ -482,7 +497,10 @@ weight_decay_, kernel_
         write_vectors(path, model_of(self).ids, self.embedding_, format, self.n_jobs)
 
     def save(self, path: StrPath) -> None:
-        """Write the parameters, the fitted arrays and the graph to one file, atomically."""
+        """Write the parameters, the fitted arrays and the graph to one file, atomically.
+
+        A generator in `random_state` is saved as the seed that it gave.
+        """
         model_file.save(path, model_of(self), settings_of(self))
 
     @classmethod

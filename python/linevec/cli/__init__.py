@@ -1,4 +1,4 @@
-"""The `linevec` command. docs/command-line.md is its manual.
+"""The `linevec` command. docs/reference/command-line.md is its manual.
 
 The commands import the library lazily, so that each loads only what it uses.
 """

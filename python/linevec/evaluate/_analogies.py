@@ -20,6 +20,7 @@ def word_analogies(
 
     The answer to `a b c ?` is the word, other than those three, nearest in angle to b − a + c.
     Case is ignored: of several spellings, the first in the embedding stands for the word.
+    These are the rules of gensim's `evaluate_word_analogies`, whose limit is `max_words=300_000`.
 
     Parameters
     ----------

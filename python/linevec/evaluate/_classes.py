@@ -34,6 +34,8 @@ def node_classification(
 
     One logistic regression a label is trained on the unit vectors of a random share of the
     labelled nodes. Each other node is given as many labels as it really has, the likeliest first.
+    This is the usual protocol, and scores higher than a classifier that must also guess how many.
+    The L2 penalty is 1, and includes the intercept. There may be up to 10,000 distinct labels.
 
     Parameters
     ----------
@@ -56,7 +58,9 @@ def node_classification(
     -------
     DataFrame
         A row for each `train_share`: the mean `micro_f1` and `macro_f1`, and their standard
-        deviations over the splits, `micro_f1_std` and `macro_f1_std`.
+        deviations over the splits, `micro_f1_std` and `macro_f1_std`. With one label a node,
+        Micro-F1 is the accuracy. Macro-F1 averages over the labels that are true or predicted for
+        some test node.
 
     Examples
     --------

@@ -42,7 +42,8 @@ def link_prediction(
     Parameters
     ----------
     embedding : fitted LINE or (ids, vectors)
-        Trained on `train` alone. A LINE that has seen test edges is refused.
+        Trained on `train` alone. A LINE that has seen test edges is refused; plain vectors cannot
+        be checked.
     train : Graph
     test : DataFrame with columns `source` and `target`
         As `split_edges`, `split_by_time` and `new_edges` return them.
@@ -63,7 +64,9 @@ def link_prediction(
         Rows "model" (a LINE's `score_edges` and `recommend`), "cosine" and "popularity" (numbers
         of neighbours). `auc` sets the test edges against uniformly random non-edges, and
         `auc_matched` against non-edges between the test edges' own ends, where degree is little
-        help. `precision@k`, `recall@k` and `ndcg@k` score each vertex's top k new neighbours.
+        help. `precision@k`, `recall@k` and `ndcg@k` score each vertex's top k new neighbours, as
+        `score_rankings` does. A vertex with two test edges cannot pass a precision of 0.2 at
+        k = 10, so read it beside the row "popularity".
 
     Examples
     --------

@@ -33,6 +33,9 @@ def score_rankings(
     -------
     DataFrame
         A row for each `k`, with the means over the sources of `precision`, `recall` and `ndcg`.
+        Precision is the share of the top k that are test edges, and recall the share of the test
+        edges that are in the top k. NDCG sums 1 / log₂(1 + place) over those, as a share of the
+        best possible sum.
 
     Examples
     --------

@@ -118,6 +118,8 @@ def split_by_time(
 ) -> tuple[Graph, pd.DataFrame]:
     """Train on the earlier rows of a log, and test on the edges that are new in the later ones.
 
+    The test has only vertices that the earlier rows have, so it says nothing about newcomers.
+
     Parameters
     ----------
     source, target, weight, directed, bipartite
