@@ -98,7 +98,7 @@ func findChanges(ctx context.Context, g, merged *graph.Graph, moves moves) (chan
 // back at the next update, so it follows them.
 const (
 	followerEdges = 3    // the most that a follower has
-	followedShare = 0.01 // the least share of a vertex that is followed, which bounds the search
+	followedShare = 0.02 // the least share of a vertex that is followed, which bounds the search
 	followerGain  = 0.25 // the least that a follower is trained for, in edges
 )
 

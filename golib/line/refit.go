@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"linevec/golib/graph"
-	"linevec/golib/mem"
 	"linevec/golib/par"
 	"linevec/golib/sample"
 	"linevec/golib/smooth"
@@ -51,7 +50,7 @@ type role struct {
 }
 
 // refit trains the changed vertices' rows of Vertex and Context.
-func (s *Shard) refit(ctx context.Context, changes []change) error {
+func (s *Shard) refit(ctx context.Context, changes []change, scratch []float32) error {
 	halves := s.halves()
 	for _, c := range changes {
 		for _, h := range halves {
@@ -78,7 +77,7 @@ func (s *Shard) refit(ctx context.Context, changes []change) error {
 	for round := range refitRounds {
 		for i, r := range roles {
 			refitters := make([]*refitter, par.Threads(ctx))
-			err := replaceRows(ctx, r.own, changes, func(worker int, some []change, rows []float32) {
+			err := replaceRows(ctx, r.own, changes, scratch, func(worker int, some []change, rows []float32) {
 				if refitters[worker] == nil {
 					refitters[worker] = &refitter{
 						Shard: s, role: r, round: round, perGain: perGain,
@@ -96,18 +95,13 @@ func (s *Shard) refit(ctx context.Context, changes []change) error {
 	if s.Order == First || !s.Directed {
 		return nil
 	}
-	return s.fillSinks(ctx, changes, roles[len(roles)-1].graph)
+	return s.fillSinks(ctx, changes, roles[len(roles)-1].graph, scratch)
 }
 
-// replaceRows has fill compute the changed rows of a matrix, some at a time, from the matrix as it
-// was. Only then does it replace them, so the result does not depend on the threads.
-func replaceRows(ctx context.Context, m train.Matrix, changes []change, fill func(worker int, some []change, rows []float32)) error {
-	rows, err := mem.Make[float32]("the update", len(changes)*m.Dim)
-	if err != nil {
-		return err
-	}
-	defer mem.Release(rows)
-	err = par.Ranges(ctx, len(changes), changesPerTask, func(worker, lo, hi int) error {
+// replaceRows has fill compute the changed rows of a matrix into rows, some at a time, from the
+// matrix as it was. Only then does it replace them, so the result does not depend on the threads.
+func replaceRows(ctx context.Context, m train.Matrix, changes []change, rows []float32, fill func(worker int, some []change, rows []float32)) error {
+	err := par.Ranges(ctx, len(changes), changesPerTask, func(worker, lo, hi int) error {
 		fill(worker, changes[lo:hi], rows[lo*m.Dim:hi*m.Dim])
 		return nil
 	})
@@ -124,10 +118,10 @@ func replaceRows(ctx context.Context, m train.Matrix, changes []change, fill fun
 
 // fillSinks gives each changed vertex that has no out-edge, and so no objective in the second
 // order, the mean of its neighbours' vectors, as a fit does.
-func (s *Shard) fillSinks(ctx context.Context, changes []change, arriving *graph.Graph) error {
+func (s *Shard) fillSinks(ctx context.Context, changes []change, arriving *graph.Graph, scratch []float32) error {
 	sinks := slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return s.leaving[1][c.v] > 0 })
 	u := s.half(1).u
-	return replaceRows(ctx, u, sinks, func(_ int, some []change, rows []float32) {
+	return replaceRows(ctx, u, sinks, scratch, func(_ int, some []change, rows []float32) {
 		a := smooth.NewAverager(s.kernel, u, nil)
 		a.Reweigh = s.reweighArriving(arriving)
 		for i, c := range some {

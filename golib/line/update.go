@@ -64,10 +64,15 @@ func (m *Model) UpdateInto(ctx context.Context, g, merged *graph.Graph, next *Mo
 			if err != nil {
 				return err
 			}
-			if err := s.refit(ctx, changed); err != nil {
+			scratch, err := mem.Make[float32]("the update", len(changed)*s.Dim)
+			if err != nil {
 				return err
 			}
-			return s.refinish(ctx, changed)
+			defer mem.Release(scratch)
+			if err := s.refit(ctx, changed, scratch); err != nil {
+				return err
+			}
+			return s.refinish(ctx, changed, scratch)
 		})
 	stages := m.weighing(s.Cut)
 	if !m.Balance {
@@ -104,7 +109,7 @@ func (m *Model) carryOver(ctx context.Context, before *Model, moves moves) error
 // refinish brings the changed rows of the embedding up to date, as Extend finishes a new vertex's.
 // That is not quite what smoothing the whole graph gives, so a row that changed little keeps most of
 // what it was.
-func (s *Shard) refinish(ctx context.Context, changes []change) error {
+func (s *Shard) refinish(ctx context.Context, changes []change, scratch []float32) error {
 	if &s.Embedding[0] == &s.Vertex[0] {
 		return nil
 	}
@@ -116,7 +121,7 @@ func (s *Shard) refinish(ctx context.Context, changes []change) error {
 	fresh := slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return c.share < 1 })
 	extenders := make([]*extender, par.Threads(ctx))
 	for _, some := range [][]change{fresh, changes} {
-		err := replaceRows(ctx, s.matrix(s.Embedding), some, func(worker int, some []change, rows []float32) {
+		err := replaceRows(ctx, s.matrix(s.Embedding), some, scratch, func(worker int, some []change, rows []float32) {
 			if extenders[worker] == nil {
 				extenders[worker] = s.newExtender(s.kernel, g, nil)
 			}
