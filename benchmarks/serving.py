@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import timeit
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -45,8 +44,10 @@ def run(args: Namespace, report: Report) -> None:
 
 def milliseconds(function: Callable[[], Any], runs: int) -> float:
     """The median of at least `runs` calls, and of more if they fit in a tenth of a second."""
-    calls = max(runs, int(0.1 / timeit.timeit(function, number=1)))
-    return 1000 * float(np.median(timeit.repeat(function, number=1, repeat=calls)))
+    seconds: list[float] = []
+    while len(seconds) < runs or sum(seconds) < 0.1:
+        seconds.append(timed(function)[1])
+    return 1000 * float(np.median(seconds))
 
 
 def queries(args: Namespace, model: LINE) -> Rows:
@@ -107,6 +108,7 @@ def queries(args: Namespace, model: LINE) -> Rows:
             None,
         ),
     }
+    model.recommend(one)  # builds the table of ids
     for name, methods in cases.items():
         ours, obvious = (milliseconds(method, args.runs) if method else "" for method in methods)
         yield {"call": name, "linevec": ours, "NumPy": obvious}

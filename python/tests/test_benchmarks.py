@@ -164,6 +164,12 @@ def test_features(bench):
     assert (table.Go != "").sum() == 14
 
 
+def test_serving(bench, data):
+    calls, users = bench("serving", "--size=0.1", "--graphs=small", "--tables", data)
+    assert (calls.linevec != "").all()
+    assert float(users.at["plays", "recommend_new, NDCG@10"]) > 0
+
+
 def test_scale(bench):
     _, recovery = bench(
         "scale", "--vertices=600", "--entries=24000", "--samples=1e6", "--communities=3"

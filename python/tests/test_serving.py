@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -104,6 +105,19 @@ def test_new_vertices_of_both_sides_and_with_no_known_neighbour(models):
         _, offered, _ = models["bipartite"].recommend_new([900], [901], k=1, side="source")
     counts = np.bincount(ITEMS)
     assert counts[offered[0, 0]] >= np.quantile(counts, 0.9)
+
+
+def test_a_new_vertex_is_answered_from_other_relations_or_attributes(models):
+    edges = {"follows": ([900] * 3, [1, 4, 7]), "has": ([901], [2])}
+    new, offered, _ = models["typed"].recommend_new(edges, k=5, relation="buys")
+    assert new.tolist() == [900, 901]
+    assert np.mean(offered % 3 == [[1], [2]]) >= 0.8
+
+    groups = pd.DataFrame({"group": list("abc") * 50})
+    model = fit(MAKERS["bipartite"]().with_attributes(groups, ids=range(150), side="source"))
+    new, offered, _ = model.recommend_new(attributes=groups[1:3], ids=[900, 901], k=5)
+    assert new.tolist() == [900, 901]
+    assert np.mean(offered % 3 == [[1], [2]]) >= 0.8
 
 
 def test_the_target_side_of_a_directed_graph_is_who_will_link(models):

@@ -1,5 +1,6 @@
 """Vectors for vertices that arrive after the fit."""
 
+import os
 import reprlib
 import warnings
 from pathlib import Path
@@ -55,5 +56,5 @@ def warn_of_stranded(model: Model, new: Arrivals, noun: str, outcome: str) -> No
         warnings.warn(
             f"{len(stranded):,} of the {len(new.ids):,} {noun} have no known neighbour, and "
             f"{outcome}: {reprlib.repr(stranded[:7].tolist())}",
-            skip_file_prefixes=(str(Path(__file__).parents[1]),),
+            skip_file_prefixes=(f"{Path(__file__).parents[1]}{os.sep}",),
         )
