@@ -70,6 +70,7 @@ func detect(blocks *stream.Blocks, path, shown string, o Options) (*layout, erro
 func (l *layout) detect(h *head, path string, o Options) (int, error) {
 	if l.reference {
 		l.format, o.Delimiter, o.Directed = EdgeList, cmp.Or(o.Delimiter, blanks), cmp.Or(o.Directed, Yes)
+		o.Bipartite = cmp.Or(o.Bipartite, No)
 	}
 	isMatrix, picks := h.bannerWords() != nil, o.Source.isSet() || o.Target.isSet() || o.Weight.isSet()
 	name := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(path), ".gz"), ".zst")
@@ -124,7 +125,7 @@ func (l *layout) detectList(h *head, o Options) (start int, err error) {
 	}
 	l.konect = declared == "sym" || declared == "asym" || declared == "bip"
 	l.bipartite, l.directed = o.Bipartite.or(declared == "bip"), o.Directed.or(declared == "asym" || declared == "directed")
-	l.unsided = o.Bipartite == Auto && !l.konect && l.format == EdgeList && !l.reference
+	l.unsided = o.Bipartite == Auto && !l.konect && l.format == EdgeList
 	dictDelimiter := h.dictDelimiter()
 	l.dicts = dictDelimiter != 0 && l.format == EdgeList && !l.reference
 	switch {

@@ -191,6 +191,7 @@ var readable = []example{
 	{"# Directed graph: x.txt\n# FromNodeId\tToNodeId\n1\t2\n", "1>2", none},
 	{"# Directed graph: x.txt\n1\t2\n", "1-2", Options{Directed: No}},
 	{"#from to 1700000000\na b 1800000000\n", "#from>to:1.7e+09 a>b:1.8e+09", Options{Format: Reference}},
+	{"user item\n1 1\n", "1>1", Options{Format: Reference}},
 	{"source target\na b\n", "a>b", Options{Format: Reference}},
 	{"# Undirected graph\n1\t2\n", "1-2", none},
 	{"% asym posweighted\n% 1 2 2\n1 2  0.5\n", "1>2:0.5", none},
