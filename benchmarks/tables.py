@@ -115,16 +115,18 @@ def recommend(args: Namespace, tables: Tables, key: Key, als: Any) -> Rows:
 
 
 def classify(args: Namespace, tables: Tables, side: str, labelled: Dataset) -> Rows:
-    """The attributes are the relation named `uses`."""
-    links = {key: table for key, table in tables.items() if key[1] != "uses"}
+    """The relations that lead to the labelled type are links, and the others attributes."""
+    links = {key: table for key, table in tables.items() if key[2] == side}
     for name, chosen in ("linevec, without attributes", links), ("linevec", tables):
+        if not chosen:
+            continue
         graph = Graph.from_relations(chosen)
         (models, seconds), ours = fits(args, graph), graph.sides == side
         scores = [labelled.micro_f1(graph.nodes[ours], m.embedding_[ours]) for m in models]
         yield {"method": name, "Micro-F1": spread(scores, np.mean), "seconds": spread(seconds)}
 
-    (words,) = (key[2] for key in tables if key not in links)
-    rest, matrix = graph.sides != words, graph.adjacency.astype(bool).astype(float)
+    attributes = [key[2] for key in tables if key not in links]
+    rest, matrix = ~np.isin(graph.sides, attributes), graph.adjacency.astype(bool).astype(float)
     counts, joined = matrix[rest][:, ~rest], matrix[rest][:, rest]
     if not counts[ours[rest]].nnz:  # the type takes the attributes of its neighbours
         counts += sparse.diags_array(1.0 * ours[rest]) @ joined @ counts
