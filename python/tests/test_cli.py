@@ -136,7 +136,7 @@ def test_text_and_analogies(run):
         ("embed edges.csv -o v --bipartite --samples 1e15", 1, "Save to a .npz"),
         ("similar edges.csv 1", 1, "a table of vectors needs a header"),
         ("similar pairs 1", 1, "may not be a file of vectors"),
-        ("info bad", 1, "As vectors"),
+        ("info bad", 1, "pass --unweighted"),
     ],
 )
 def test_a_failure_is_one_line_and_writes_nothing(run, line, status, cause):
@@ -165,7 +165,7 @@ def test_similar(run):
     assert "unknown id '05'" in run("similar m 05", 1)
     np.savez("v.npz", ids=["a", "b\tc", "a"], vectors=np.eye(3), n_sources=1)
     assert "--side" in run("similar v.npz a", 1)
-    assert table(run("similar v.npz a --side target")) == [["a", "b\\tc", "0.0000"]]
+    assert run("similar v.npz a --side target") == 'a\t"b\tc"\t0.0000\n'
 
 
 def test_info(run):
