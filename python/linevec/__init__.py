@@ -8,5 +8,5 @@ lazy from ._native import show_config
 lazy from ._sklearn.encoder import NodeEncoder
 lazy from ._sklearn.estimator import LINE
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["LINE", "Graph", "NodeEncoder", "read_vectors", "show_config"]
