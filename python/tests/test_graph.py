@@ -121,6 +121,7 @@ def test_users_by_items(make):
     ("matrix", "nodes", "message"),
     [
         (np.ones((3, 2)), None, r"square matrix, got shape \(3, 2\).*from_edges"),
+        (np.array([["ann", "bo"]] * 3), None, r"Graph\.from_edges.*Graph\.from_adjacency"),
         (np.zeros((2, 2)), None, "no edges"),
         (np.ones((2, 2)), ["a"], "each of the matrix's 2 rows"),
         ([[0, -1], [1, 0]], ["a", "b"], r"edge \('a', 'b'\).*negative"),

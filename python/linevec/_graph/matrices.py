@@ -20,12 +20,15 @@ from .numbering import MAX_VERTICES
 def from_adjacency(matrix: Any, nodes: Any, bipartite: bool, n_jobs: int | None) -> GraphData:
     bipartite = _native.check_flag("bipartite", bipartite)
     labels = _labels(matrix)
-    rows, columns, weights, shape = entries(matrix, "an adjacency")
-    if not bipartite and shape[0] != shape[1]:
+    # The shape comes before the values, so that a table of edges with text in it gets this advice.
+    shape = matrix.shape if hasattr(matrix, "shape") else np.asarray(matrix).shape
+    if not bipartite and len(shape) == 2 and shape[0] != shape[1]:
         raise ValueError(
-            f"an adjacency must be a square matrix, got shape {shape}. For users by items pass "
-            "bipartite=True, and for a list of edges pass its columns to Graph.from_edges"
+            f"an adjacency must be a square matrix, got shape {shape}. For a list of edges use "
+            "Graph.from_edges(source, target), and for users by items "
+            "Graph.from_adjacency(matrix, bipartite=True)"
         )
+    rows, columns, weights, shape = entries(matrix, "an adjacency")
     sizes = shape if bipartite else shape[:1]
     if not bipartite:
         labels[0], order = _match(labels[0], labels[1], shape[0])
