@@ -114,12 +114,17 @@ def one_choice(args: Namespace, tables: Tables, key: Key) -> Rows:
 def beside_noise(args: Namespace, tables: Tables, side: str, labelled: Dataset) -> Rows:
     base, rng = Graph.from_relations(tables), np.random.default_rng(0)
     ids, least = base.nodes[base.sides == side], min(map(len, tables.values()))
-    many = rng.integers(len(ids), size=100 * least)
-    unrelated = 20 * rng.integers(100, size=len(many)) + rng.integers(20, size=len(ids))[many]
+    many = rng.integers(len(ids), size=int(100 * args.size * least))
+    unrelated = (
+        20 * rng.integers(1 + len(ids) // 33, size=len(many))
+        + rng.integers(20, size=len(ids))[many]
+    )
     extras = {
         "none": {},
         "random links": {(side, "extra", side): tuple(rng.choice(ids, (2, least)))},
-        "100 times as many": {(side, "extra", side): tuple(rng.choice(ids, (2, len(many))))},
+        f"{100 * args.size:g} times as many": {
+            (side, "extra", side): tuple(rng.choice(ids, (2, len(many))))
+        },
         "as many, in unrelated groups": {(side, "extra", "other"): (ids[many], unrelated)},
     }
     for name, extra in extras.items():

@@ -94,6 +94,11 @@ def test_ids_in_text_files_take_the_kind_of_their_type(tmp_path):
     assert graph.nodes.tolist() == [1, 2, "7", "abba", 1]
 
 
+def test_ids_in_parquet_keep_their_type(tmp_path):
+    pd.DataFrame({"user": ["1"], "artist": [7]}).to_parquet(tmp_path / "p")
+    assert Graph.from_relations({PLAYS: tmp_path / "p"}).nodes.tolist() == ["1", 7]
+
+
 def test_fingerprints_tell_relations_and_shares_apart():
     one, other = ([1], [7]), ([1], [8])
     graphs = [

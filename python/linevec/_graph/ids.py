@@ -141,8 +141,8 @@ class Ids:
         if len(self.lists) > 1 and rows.size:
             at = bisect.bisect(self.bounds, rows.flat[0]) - 1
             if self.bounds[at] <= rows.min() and rows.max() < self.bounds[at + 1]:
-                return self.lists[at].values.take(rows - self.bounds[at])
-        return self.values.take(rows)
+                return np.asarray(self.lists[at].values.take(rows - self.bounds[at]))
+        return np.asarray(self.values.take(rows))
 
     def to_text(self) -> Text:
         """`str` of each id."""
