@@ -45,7 +45,7 @@ var (
 	// In a graph that two steps cover, as one of words, only the edges themselves say anything.
 	forDense = recipe{350, 12, 1, [2]float64{0.05, 0.03}, 0.15, 2.5, 0.01}
 	// A bipartite graph is mostly used to recommend, which gains from strong decay.
-	forChoices = recipe{700, 15, 2, [2]float64{0.1, 0.2}, 0.4, 2.25, 0.1}
+	forChoices = recipe{700, 15, 2, [2]float64{0.1, 0.2}, 0.4, 2.5, 0.1}
 	// So is one of several relations, where fewer of all pairs can be edges.
 	forRelations = recipe{700, 15, 4, [2]float64{0.1, 0.2}, 0.4, 3.25, 0.1}
 	// With no offset, as in the paper, vectors first have to learn that most pairs are no edge.

@@ -43,7 +43,7 @@ type role struct {
 	index              int // of the order
 	own, other         train.Matrix
 	asSource, asTarget bool
-	graph              *graph.Graph // lead from a vertex to the other ends of its samples
+	graph              *graph.Graph // its edges lead from a vertex to the other ends of its samples
 	walker             *sample.Walker
 	negatives          []int32
 	sources, noises    float64 // the sums of Shard.source and Shard.noise

@@ -7,6 +7,7 @@ import (
 	"linevec/golib/kernel"
 	"linevec/golib/mem"
 	"linevec/golib/sample"
+	"linevec/golib/smooth"
 )
 
 // refitter is one worker's state for one role in one round.
@@ -113,6 +114,7 @@ func (r *refitter) ascend(x []float32, c change, negative uint) {
 	var rows [refitBatch * (1 + refitNegatives)]*float32
 	var gradients [len(rows)]float32
 	data, stride, offset := r.other.Data, r.other.Stride, float32(r.Offset)
+	longest := max(smooth.Length(x), longestRefit)
 	kept := float32(1) // the decay so far, which is applied to x at the end
 	for lo := 0; lo < len(r.ends); lo += refitBatch {
 		ends := r.ends[lo:min(lo+refitBatch, len(r.ends))]
@@ -138,13 +140,18 @@ func (r *refitter) ascend(x []float32, c change, negative uint) {
 		r.summer.Add(x, rows[:terms], gradients[:terms])
 		kept = after
 	}
+	kept = min(kept, longest/smooth.Length(x))
 	for i := range x {
 		x[i] *= kept
 	}
 }
 
-// leastKept bounds the decay of one batch.
-const leastKept = 0.5
+const (
+	leastKept = 0.5 // bounds the decay of one batch
+	// No sound fit gives so long a vector. Without decay, those that overshoot would otherwise
+	// lengthen one another from update to update.
+	longestRefit = 16
+)
 
 // prefetch starts to fetch the rows of the next batch.
 func (r *refitter) prefetch(ends []int32) {

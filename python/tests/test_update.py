@@ -92,6 +92,16 @@ def test_a_model_of_the_paper_is_updated_under_its_own_objective(normalize):
     assert model.offset_ == 0
 
 
+def test_wild_weights_do_not_lengthen_vectors_without_end():
+    rng = np.random.default_rng(0)
+    model = LINE.paper(n_components=8, normalize=False, random_state=0)
+    model.fit(Graph.from_edges([0, 0], [1, 2]))
+    for day in range(40):
+        ends = rng.integers(day + 3, size=2), rng.integers(3, size=2)
+        model.partial_fit(Graph.from_edges(*ends, 10 ** rng.uniform(-30, 30, 2)))
+    assert np.linalg.norm(model.embedding_, axis=1).max() < 30
+
+
 def test_one_relation_of_several_gains_edges():
     buys, tagged = ("user", "buys", "item"), ("item", "has", "tag")
     graph = Graph.from_relations({buys: planted(range(N), 0), tagged: planted(range(N), 1)})
