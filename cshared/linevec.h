@@ -684,10 +684,10 @@ linevec_status linevec_shard_scales(linevec_call *call, linevec_shard *whole, in
                                     double *shares, double *scales);
 
 /* Lays the blocks that leave a shard side by side, so that row r of shard s is the target
- * s * rows + r. `weights` is NULL unless the graph is weighted. */
+ * s * rows + r. `tables`, for drawing by weight, is as long as `targets`; NULL without weights. */
 linevec_status linevec_shard_join(linevec_call *call, linevec_shard *shard,
                                   LINEVEC_CONST linevec_graph *blocks, int64_t *offsets,
-                                  int32_t *targets, float *weights);
+                                  int32_t *targets, int32_t *tables);
 
 /* Moves a leg's walks one hop along the shard's joined edges. `shape[2]` has the number of walks
  * and the values in each: first call with `out` NULL, and with the number if `hop` is above 0, to
@@ -695,7 +695,8 @@ linevec_status linevec_shard_join(linevec_call *call, linevec_shard *shard,
  * `out` from bounds[s] up to bounds[s + 1], and each begins with its start and where it is now. */
 linevec_status linevec_shard_walk(linevec_call *call, linevec_shard *shard, int64_t order,
                                   int64_t leg, int64_t hop, LINEVEC_CONST linevec_graph *edges,
-                                  int32_t *walks, int64_t *shape, int32_t *out, int64_t *bounds);
+                                  LINEVEC_CONST int32_t *tables, int32_t *walks, int64_t *shape,
+                                  int32_t *out, int64_t *bounds);
 
 /* Turns the first two values of each walk that reached the shard into the blocks that lead to it,
  * end to end: `offsets` has shards * rows + 1 items. */

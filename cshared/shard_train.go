@@ -84,7 +84,7 @@ func linevec_shard_scales(call *C.linevec_call, in *C.linevec_shard, count C.int
 }
 
 //export linevec_shard_join
-func linevec_shard_join(call *C.linevec_call, in *C.linevec_shard, list *C.linevec_graph, offsets *C.int64_t, targets *C.int32_t, weights *C.float) C.linevec_status {
+func linevec_shard_join(call *C.linevec_call, in *C.linevec_shard, list *C.linevec_graph, offsets *C.int64_t, targets, cells *C.int32_t) C.linevec_status {
 	return run(call, func(ctx context.Context) error {
 		s, err := shardWith(in)
 		if err != nil {
@@ -93,25 +93,26 @@ func linevec_shard_join(call *C.linevec_call, in *C.linevec_shard, list *C.linev
 		blocks, err := blocksArg(list, s.Shards, s, s.Weighted)
 		entries := int64(0)
 		for _, block := range blocks {
-			if entries += int64(len(block.Targets)); block.Weights != nil && weights == nil {
-				err = errors.New("weights is NULL")
+			if entries += int64(len(block.Targets)); block.Weights != nil && cells == nil {
+				err = errors.New("tables is NULL")
 			}
 		}
 		var out graph.Graph
+		var tables []uint32
 		var errs [3]error
 		out.Offsets, errs[0] = view[int64]("offsets", offsets, int64(s.Rows)+1)
 		out.Targets, errs[1] = view[int32]("targets", targets, entries)
-		out.Weights, errs[2] = optional[float32]("weights", weights, entries)
+		tables, errs[2] = optional[uint32]("tables", cells, entries)
 		if err := errors.Join(err, errors.Join(errs[:]...)); err != nil {
 			return err
 		}
-		return shard.Join(ctx, blocks, &out)
+		return shard.Join(ctx, blocks, &out, tables)
 	})
 }
 
 //export linevec_shard_walk
 func linevec_shard_walk(call *C.linevec_call, in *C.linevec_shard, order, leg, number C.int64_t, joined *C.linevec_graph,
-	given *C.int32_t, sizes *C.int64_t, moved *C.int32_t, ends *C.int64_t) C.linevec_status {
+	cells, given *C.int32_t, sizes *C.int64_t, moved *C.int32_t, ends *C.int64_t) C.linevec_status {
 	return run(call, func(ctx context.Context) error {
 		stage, err1 := trainingArg(in, order)
 		s, err2 := shardWith(in, stage.Reads...)
@@ -137,7 +138,11 @@ func linevec_shard_walk(call *C.linevec_call, in *C.linevec_shard, order, leg, n
 		if err := errors.Join(err1, err2, err3, err4); err != nil {
 			return err
 		}
-		return s.Walk(ctx, hop, edges, walks, out, bounds)
+		tables, err := optional[uint32]("tables", cells, int64(len(edges.Targets)))
+		if err != nil {
+			return err
+		}
+		return s.Walk(ctx, hop, edges, tables, walks, out, bounds)
 	})
 }
 

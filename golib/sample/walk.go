@@ -58,6 +58,10 @@ func NewWalker(ctx context.Context, g *graph.Graph, reweigh Reweigh) (*Walker, e
 	})
 }
 
+// WalkerOf uses tables that Fill has made for each vertex, laid out as the entries. With nil tables
+// all edges weigh the same.
+func WalkerOf(g *graph.Graph, tables Alias) *Walker { return &Walker{g, tables} }
+
 // Release frees the tables. The walker must not be used again.
 func (w *Walker) Release() { mem.Release(w.alias) }
 

@@ -8,6 +8,7 @@ import (
 	"linevec/golib/graph"
 	"linevec/golib/line"
 	"linevec/golib/mem"
+	"linevec/golib/sample"
 )
 
 func TestGroupIsStable(t *testing.T) {
@@ -53,7 +54,7 @@ func TestAWalkAtADeadEndGoesOnFromItsStart(t *testing.T) {
 				n = len(here[k]) / (width + 1)
 			}
 			out := make([]int32, n*width)
-			if err := s.Walk(t.Context(), hop, edges[k], here[k], out, bounds); err != nil {
+			if err := s.Walk(t.Context(), hop, edges[k], nil, here[k], out, bounds); err != nil {
 				t.Fatal(err)
 			}
 			for to := range next {
@@ -77,9 +78,11 @@ func TestJoinKeepsEachRowsEdgesAndWeights(t *testing.T) {
 		{Offsets: []int64{0, 1, 2}, Targets: []int32{1, 0}, Weights: []float32{1, 2}},
 		{Offsets: []int64{0, 2, 2}, Targets: []int32{0, 1}, Weights: []float32{3, 4}},
 	}
-	out := &graph.Graph{Offsets: make([]int64, 3), Targets: make([]int32, 4), Weights: make([]float32, 4)}
-	err := Join(t.Context(), blocks, out)
-	if err != nil || !slices.Equal(out.Targets, []int32{1, 2, 3, 0}) || !slices.Equal(out.Weights, []float32{1, 3, 4, 2}) {
-		t.Errorf("joined %+v, %v", out, err)
+	out := &graph.Graph{Offsets: make([]int64, 3), Targets: make([]int32, 4)}
+	tables, want := make(sample.Alias, 4), make(sample.Alias, 3)
+	sample.Fill(want, []float32{1, 3, 4}, nil)
+	err := Join(t.Context(), blocks, out, tables)
+	if err != nil || !slices.Equal(out.Targets, []int32{1, 2, 3, 0}) || !slices.Equal(tables[:3], want) {
+		t.Errorf("joined %+v with the tables %v, %v", out, tables, err)
 	}
 }

@@ -45,17 +45,13 @@ func (s Shard) Starting(h Hop) (walks int) {
 	return walks
 }
 
-// Walk moves the walks that are in the shard along its edges, which come from Join. On the first
+// Walk moves the walks that are in the shard along its joined edges, by the tables from Join. On the first
 // hop there are none yet. It writes them to out by the shard that they reach: those for shard k
 // are the walks from bounds[k] up to bounds[k+1].
-func (s Shard) Walk(ctx context.Context, h Hop, edges *graph.Graph, walks, out []int32, bounds []int64) error {
+func (s Shard) Walk(ctx context.Context, h Hop, edges *graph.Graph, tables sample.Alias, walks, out []int32, bounds []int64) (err error) {
 	width, first := s.Width(h), int32(s.Index*s.Rows)
 	n, before := len(out)/width, s.Width(Hop{h.Index, h.Leg, h.Number - 1})
-	walker, err := sample.NewWalker(ctx, edges, nil)
-	if err != nil {
-		return err
-	}
-	defer walker.Release()
+	walker := sample.WalkerOf(edges, tables)
 	r := sample.NewRand(s.Seed, walkKey, h.Index, h.Leg, h.Number)
 	step := func(column, from int) error {
 		return move(ctx, edges, walker, r.Uint64(), first, walks, before, column, from)
@@ -147,8 +143,8 @@ func (s Shard) Collect(ctx context.Context, pairs []int32, offsets []int64, targ
 }
 
 // Join lays the blocks that leave a shard side by side in out, whose targets are then vertices of
-// the whole graph. Either all of them have weights, or none.
-func Join(ctx context.Context, blocks []*graph.Graph, out *graph.Graph) error {
+// the whole graph. If the blocks have weights, it fills a table for drawing by them for each row.
+func Join(ctx context.Context, blocks []*graph.Graph, out *graph.Graph, tables sample.Alias) error {
 	clear(out.Offsets)
 	for _, block := range blocks {
 		for v, offset := range block.Offsets {
@@ -156,16 +152,20 @@ func Join(ctx context.Context, blocks []*graph.Graph, out *graph.Graph) error {
 		}
 	}
 	return out.Spans(ctx, 1<<16, func(_, lo, hi int) error {
+		var row []float32
+		var scratch []int64
 		for v := lo; v < hi; v++ {
 			at := out.Offsets[v]
+			row = row[:0]
 			for k, block := range blocks {
 				targets, weights := block.Row(v)
-				if weights != nil {
-					copy(out.Weights[at:], weights)
-				}
+				row = append(row, weights...)
 				for _, t := range targets {
 					out.Targets[at], at = t+int32(k*out.Len()), at+1
 				}
+			}
+			if len(row) > 0 {
+				scratch = sample.Fill(tables[out.Offsets[v]:at], row, scratch)
 			}
 		}
 		return nil

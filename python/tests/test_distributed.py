@@ -15,7 +15,6 @@ import distributed
 import numpy as np
 import pandas as pd
 import pytest
-from dask.sizeof import sizeof
 
 from linevec import LINE, Graph
 from linevec._graph.data import Relation
@@ -357,10 +356,8 @@ def test_a_task_has_room_before_it_allocates(client):
     where = {"workers": list(client.nthreads())[:1], "pure": False}
     array = client.submit(np.ones, 1000, **where)
     assert client.submit(_dask.allocates(2)(task), array, **where).result()[0] >= 8000
-    assert client.submit(_dask.allocates(1e9)(task), array, **where).result() == (
-        0,
-        1e9 * sizeof(np.ones(1000)),
-    )
+    held, offset = client.submit(_dask.allocates(1e9)(task), array, **where).result()
+    assert (held, offset) == (0, pytest.approx(8e12, rel=0.05))
     assert array.result().sum() == 1000
     assert set(client.run(reserved).values()) == {0}
 

@@ -730,7 +730,7 @@ PROTOTYPES: dict[str, list[Any]] = {
         ctypes.POINTER(Graph),  # blocks
         buffer("int64"),  # offsets
         buffer("int32"),  # targets
-        buffer("float32"),  # weights
+        buffer("int32"),  # tables
     ],
     "linevec_shard_walk": [
         ctypes.POINTER(Call),  # call
@@ -739,6 +739,7 @@ PROTOTYPES: dict[str, list[Any]] = {
         ctypes.c_int64,  # leg
         ctypes.c_int64,  # hop
         ctypes.POINTER(Graph),  # edges
+        buffer("int32"),  # tables
         buffer("int32"),  # walks
         buffer("int64"),  # shape
         buffer("int32"),  # out

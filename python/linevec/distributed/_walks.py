@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._graph.columns import packed
 from ._cluster import Cluster, Futures, Grid
 from ._dask import allocates, room_for
 from ._shards import Block, Blocks, Job, Shard, c_blocks
 
+type Joined = tuple[Block, NDArray[np.int32] | None]  # a shard's edges, and tables to draw them by
 type Parcel = NDArray[np.int32]  # a row for each walk that has reached one shard
 
 
@@ -63,12 +65,12 @@ def _reweigh(
 
 
 @allocates(1)
-def _join(job: Job, blocks: list[Block]) -> Block:
+def _join(job: Job, blocks: list[Block]) -> Joined:
     entries = sum(len(block.targets) for block in blocks)
-    weights = np.empty(entries, np.float32) if job.weighted else None
-    joined = Block(np.empty(job.rows + 1, np.int64), np.empty(entries, np.int32), weights)
-    job.call("join", job.c(0, {}), c_blocks(blocks), *joined)
-    return joined
+    tables = np.empty(entries, np.int32) if job.weighted else None
+    edges = Block(np.empty(job.rows + 1, np.int64), np.empty(entries, np.int32), None)
+    job.call("join", job.c(0, {}), c_blocks(blocks), edges.offsets, edges.targets, tables)
+    return edges, tables
 
 
 def _move(
@@ -78,13 +80,14 @@ def _move(
     hop: int,
     index: int,
     shard: Shard,
-    edges: Block,
+    joined: Joined,
     parcels: list[Parcel],
 ) -> list[Parcel]:
-    call = partial(job.call, "walk", job.c(index, shard), order, leg, hop, edges.c())
+    edges, tables = joined[0].c(), None if joined[1] is None else packed(joined[1], np.int32)
+    call = partial(job.call, "walk", job.c(index, shard), order, leg, hop, edges, tables)
     shape, bounds = np.array([sum(map(len, parcels)), 0]), np.empty(job.n_shards + 1, np.int64)
     call(None, shape, None, None)
-    with room_for(12 * shape.prod() + edges.targets.nbytes):
+    with room_for(12 * shape.prod()):
         moved = np.empty(shape, np.int32)
         call(np.concatenate(parcels) if parcels else None, shape, moved, bounds)
         return [parcel.copy() for parcel in np.split(moved, bounds[1:-1])]  # to be spilled alone
