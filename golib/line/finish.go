@@ -180,16 +180,17 @@ func sumMoment(ctx context.Context, s *Shard) error {
 	return smooth.AddMoment(ctx, s.kernel, s.matrix(s.moment), s.matrix(s.Embedding), s.survey())
 }
 
-// shrinkage sets how far whitening goes. Vectors that were trained with an offset gain from more.
-func (o Options) shrinkage() float32 {
-	if o.Offset > 0 {
+// shrinkage sets how far whitening goes. Vectors that were trained with an offset gain from more,
+// except those of several relations.
+func (o Options) shrinkage(mixed bool) float32 {
+	if o.Offset > 0 && !mixed {
 		return 0.2
 	}
 	return 0.1
 }
 
 func whiten(ctx context.Context, s *Shard) error {
-	if err := smooth.FindWhitening(ctx, s.kernel, s.matrix(s.moment), s.whitening(), s.shrinkage()); err != nil {
+	if err := smooth.FindWhitening(ctx, s.kernel, s.matrix(s.moment), s.whitening(), s.shrinkage(s.Mixed)); err != nil {
 		return err
 	}
 	// A task has enough rows to repay reading W, and few enough to stop soon.

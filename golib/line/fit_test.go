@@ -92,7 +92,7 @@ func TestWhiteningInvertsTheRegularisedMoment(t *testing.T) {
 				sum += float64(w[k*d+i] * w[k*d+j])
 			}
 			for v := range m.Len() {
-				sum += float64(m.shrinkage()) * float64(d) / 2 * float64(m.Embedding[v*d+i]*m.Embedding[v*d+j]) / float64(m.Len())
+				sum += float64(m.shrinkage(false)) * float64(d) / 2 * float64(m.Embedding[v*d+i]*m.Embedding[v*d+j]) / float64(m.Len())
 			}
 			if want := map[bool]float64{true: 1}[i == j]; math.Abs(sum-want) > 1e-4 {
 				t.Fatalf("entry %d, %d is %g, want %g", i, j, sum, want)

@@ -110,7 +110,7 @@ def test_tables(bench, data):
 
 
 def test_relations(bench, data):
-    noise, words, offers = bench("relations", "--tables", data, "--measure", "gain")
+    noise, words, offers = bench("relations", "--tables", data, "--measure=gain", "--size=0.02")
     assert (noise["Micro-F1"].astype(float) > 85).all()
     assert (words.linevec.astype(float) > 85).all()
     assert list(offers.index) == ["the one relation", "all"]
