@@ -1,7 +1,6 @@
 """scikit-learn's own checks of both estimators."""
 
 import pytest
-import sklearn
 from sklearn.utils import estimator_checks
 
 from linevec import LINE, Graph, NodeEncoder
@@ -31,14 +30,14 @@ BOTH_FAILS = dict.fromkeys(
     ],
     "it sets n_components=1, which two orders cannot share; it is run with order=2",
 )
-BROKEN_CHECK = "the check itself fails, subtracting a float from its integer data in place"
+NOT_IDS = "it subtracts the mean from its integers, which are then no ids of the graph"
 ENCODER_FAILS = {"check_complex_data": "any hashable value can be an id"}
 
 
 def expected_failures(estimator):
     if isinstance(estimator, NodeEncoder):
-        if estimator.handle_unknown == "error" and sklearn.__version__.startswith(("1.6.", "1.7.")):
-            return ENCODER_FAILS | {"check_positive_only_tag_during_fit": BROKEN_CHECK}
+        if estimator.handle_unknown == "error":
+            return ENCODER_FAILS | {"check_positive_only_tag_during_fit": NOT_IDS}
         return ENCODER_FAILS
     return LINE_FAILS | (BOTH_FAILS if estimator.order == "both" else {})
 
@@ -46,7 +45,8 @@ def expected_failures(estimator):
 @estimator_checks.parametrize_with_checks(
     [BOTH, SECOND, STRICT, LENIENT], expected_failed_checks=expected_failures
 )
-def test_scikit_learn_check(estimator, check):
+def test_scikit_learn_check(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or the check of array inputs is skipped
     check(estimator)
 
 
@@ -63,7 +63,10 @@ def test_scikit_learn_check(estimator, check):
         "check_set_output_transform_polars",
     ],
 )
-def test_check_of_output(estimator, name):
+def test_check_of_output(estimator, name, request):
+    if estimator is BOTH and name.endswith("_pandas"):
+        reason = "its matrix's rows and columns have different labels, which is refused"
+        request.applymarker(pytest.mark.xfail(reason=reason, raises=ValueError))
     getattr(estimator_checks, name)(type(estimator).__name__, estimator)
 
 
