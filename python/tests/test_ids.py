@@ -62,7 +62,7 @@ def test_sides():
     assert ids.find([7, 8, 9], "source").tolist() == [0, 1, -1]
     assert ids.find([7, 8, 9], "target").tolist() == [2, -1, 3]
     assert Ids([1, "a"], 1).find(["a", 1, 2]).tolist() == [1, 0, -1]
-    with pytest.raises(ValueError, match="7 is on both sides"):
+    with pytest.raises(ValueError, match="every id needs its side, because the id 7 is on both"):
         ids.rows([8])
     with pytest.raises(KeyError, match="it is on the target side"):
         ids.rows(9, "source")

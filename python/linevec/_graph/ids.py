@@ -198,7 +198,10 @@ class Ids:
         if side is None and len(self.lists) > 1:
             if self.shared:
                 cause = "the id {!r:.200} is on both sides {!r} and {!r}".format(*self.shared)
-                raise _native.OptionError(f"{cause}: pass ", *offer("side", self.entities))
+                raise _native.OptionError(
+                    f"every id needs its side, because {cause}: pass ",
+                    *offer("side", self.entities),
+                )
             return np.asarray(np.max([self.look_up(ids, name) for name in self.entities], axis=0))
         at = self.index(side)
         rows = self.lists[at].find(ids)
