@@ -1,4 +1,4 @@
-# docs/development.md describes these targets. Those that need Python packages make .venv first.
+# See docs/background/development.md. Targets that need Python packages make .venv first.
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 LIBRARY := python/linevec/liblinevec.$(if $(filter Darwin,$(shell uname)),dylib,so)

@@ -1,4 +1,4 @@
-"""Runs the notebooks, and the Python blocks of every page, in a real Jupyter kernel."""
+"""Runs the notebooks, every page's Python and the guides' shell commands in a Jupyter kernel."""
 
 import os
 import re
@@ -15,7 +15,7 @@ import linevec
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 NOTEBOOKS = sorted(ROOT.glob("docs/**/[!.]*/*.ipynb"))
-BLOCK = re.compile(r"^( *)```python\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^( *)```(python|sh)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 STRICT = """
 import warnings
 for kind in DeprecationWarning, PendingDeprecationWarning, FutureWarning:
@@ -23,15 +23,19 @@ for kind in DeprecationWarning, PendingDeprecationWarning, FutureWarning:
 """
 
 
-def text(page):
-    return page.read_text("utf-8")
+def blocks(page):
+    """The source of a cell for each block that runs. Only a guide makes its commands' input."""
+    return [
+        code if language == "python" else f"%%script sh -e\n{code}"
+        for _, language, code in BLOCK.findall(page.read_text("utf-8"))
+        if language == "python" or page.parent.name == "guides"
+    ]
 
 
 def as_notebook(path):
     if path.suffix == ".ipynb":
         return nbformat.read(path, as_version=4)
-    cells = [nbformat.v4.new_code_cell(code) for _, code in BLOCK.findall(text(path))]
-    return nbformat.v4.new_notebook(cells=cells)
+    return nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, blocks(path))])
 
 
 def execute(path, folder):
@@ -54,7 +58,7 @@ def execute(path, folder):
 
 @pytest.mark.parametrize(
     "path",
-    [*(page for page in PAGES if BLOCK.search(text(page))), *NOTEBOOKS],
+    [*filter(blocks, PAGES), *NOTEBOOKS],
     ids=lambda path: path.relative_to(ROOT).as_posix(),
 )
 def test_example_runs(path, tmp_path):
@@ -66,4 +70,12 @@ def test_blocks_share_a_kernel_and_a_deprecation_fails(tmp_path):
     first, second = "kind = FutureWarning", "warnings.warn('going ' + 'soon', kind)"
     page.write_text(f"```python\n{first}\n```\n\n- A list\n\n  ```python\n  {second}\n  ```\n")
     with pytest.raises(nbclient.exceptions.CellExecutionError, match="going soon"):
+        execute(page, tmp_path)
+
+
+def test_a_failing_command_fails_its_guide(tmp_path):
+    page = tmp_path / "guides" / "page.md"
+    page.parent.mkdir()
+    page.write_text("```sh\nfalse\ntrue\n```\n")
+    with pytest.raises(nbclient.exceptions.CellExecutionError, match="non-zero exit status 1"):
         execute(page, tmp_path)

@@ -1,5 +1,6 @@
 // Package container is the file that holds a graph, a model or a checkpoint: a JSON header, named
-// arrays of numbers as they lie in memory, and checksums of both. docs/files.md specifies it.
+// arrays of numbers as they lie in memory, and checksums of both. It is specified in
+// docs/reference/files.md.
 package container
 
 import (

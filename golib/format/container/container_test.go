@@ -27,7 +27,7 @@ func saved(t testing.TB, arrays ...Array) (path string, image []byte) {
 	return path, image
 }
 
-// byHand is a file as docs/files.md lays it out.
+// byHand is a file as docs/reference/files.md lays it out.
 func byHand(version uint32, header string, data []byte) []byte {
 	image := []byte("\x89LINEVECmodel\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00")
 	image, _ = binary.Append(image, binary.LittleEndian, []uint32{version, uint32(len(header)), crc32.ChecksumIEEE([]byte(header))})

@@ -1,5 +1,5 @@
 // Package saved writes and reads graphs and fitted models, in the files that Python's save and load
-// use. They are containers; docs/files.md lists their arrays.
+// use. They are containers; docs/reference/files.md lists their arrays.
 package saved
 
 import (
