@@ -10,7 +10,7 @@ import scipy.sparse as sp
 
 from linevec import Graph
 from linevec._graph.graph import data_of
-from linevec._graph.relations import union
+from linevec._graph.union import union
 
 PLAYS, KNOWS = ("user", "plays", "artist"), ("user", "knows", "user")
 LIKES, TAGGED = ("user", "likes", "artist"), ("artist", "tagged", "tag")

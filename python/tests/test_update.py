@@ -3,6 +3,7 @@
 import copy
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from linevec import LINE, Graph
@@ -156,3 +157,68 @@ def test_the_command_takes_a_relation_in_its_fitted_direction(tmp_path):
     assert main(["update", path, *flags]) == 0
     edges = LINE.load(after).graph_.adjacency
     assert (edges[3, 0], edges[0, 3], LINE.load(path).graph_.n_nodes) == (1, 0, 5)
+
+
+def quick(graph):
+    return LINE(4, n_edge_samples=100, random_state=0).fit(graph)
+
+
+def values_of(model, vertex, side):
+    graph = model.graph_
+    near = graph.adjacency[[graph.nodes.tolist().index(vertex)]].indices
+    return graph.nodes[near[graph.sides[near] == side]].tolist()
+
+
+def with_ages(ids, ages, **how):
+    table = pd.DataFrame({"id": ids, "age": ages})
+    graph = Graph.from_edges(ids, np.roll(ids, 1), **how)
+    return graph.with_attributes(table, "id", "source" if how.get("bipartite") else None)
+
+
+@pytest.mark.parametrize("how", [{}, {"directed": True}, {"bipartite": True}])
+def test_a_graph_with_attributes_takes_bare_edges(how, tmp_path):
+    (tmp_path / "day.txt").write_text("50 1\n")
+    models = [quick(with_ages(range(9), range(9), **how)) for _ in range(2)]
+    models[0].partial_fit(Graph.from_edges([50], [1], **how))
+    models[1].partial_fit(tmp_path / "day.txt")
+    assert models[0].graph_.n_edges == 19
+    assert np.array_equal(models[0].embedding_, models[1].embedding_)
+
+
+def test_new_numbers_go_into_the_fitted_bins(tmp_path):
+    model = quick(with_ages(range(100), range(100)))
+    lows = model.nodes_[model.graph_.sides == "age"]
+    more = with_ages(range(1000, 1095), range(5, 100))
+    more.save(tmp_path / "day.graph")
+    with pytest.raises(ValueError, match="'age' has other bins"):
+        model.partial_fit(tmp_path / "day.graph")
+    with pytest.raises(TypeError, match="'age' must hold real numbers"):
+        model.partial_fit(with_ages([1, 2], ["old", "young"]))
+    model.partial_fit(more)
+    for vertex, age in enumerate(range(5, 100), 1000):
+        assert values_of(model, vertex, "age") == [lows[lows <= age].max()]
+
+
+def test_categories_that_look_like_numbers_stay_categories(tmp_path):
+    model, path = quick(with_ages([1, 2], ["07", "adult"])), tmp_path / "m.model"
+    with pytest.raises(ValueError, match="'age' held categories"):
+        model.partial_fit(with_ages([1, 3], [7, 7]))
+    model.save(path)
+    (tmp_path / "day.txt").write_text("3 1\n")
+    (tmp_path / "ages.csv").write_text("id,age\n3,07\n")
+    flags = [f"{path}", f"{tmp_path}/day.txt", f"--attributes={tmp_path}/ages.csv"]
+    assert main(["update", "-q", *flags]) == 0
+    assert values_of(LINE.load(path), 3, "age") == ["07"]
+
+
+def test_a_files_ids_are_spelt_as_each_fitted_type_is(tmp_path):
+    model = quick(Graph.from_edges([1, 2], ["a", "7"], bipartite=True))
+    for rows in "1,7\n3,a\n", "2,a\nguest,7\n4,7\n", "4,7\n":
+        (tmp_path / "day.csv").write_text(f"user,item\n{rows}")
+        model.partial_fit(Graph.read(tmp_path / "day.csv"))
+    assert model.nodes_.tolist() == [1, 2, 3, "guest", 4, "a", "7"]
+
+
+def test_a_frame_of_two_edges_is_no_adjacency():
+    with pytest.raises(ValueError, match=r"Graph\.from_edges"):
+        quick(Graph.from_edges([1], [2])).partial_fit(pd.DataFrame({"a": [1, 2], "b": [3, 4]}))

@@ -1,5 +1,6 @@
 """Attributes of vertices, which become vertices of their own."""
 
+import dataclasses
 import itertools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -56,7 +57,7 @@ def with_attributes(
             raise ValueError(f"none of the attributes' ids is in the graph ({reason})")
         vertex = found[codes]
 
-    links = []
+    links, numbers = [], dict(data.numbers)
     for attribute in attributes:
         if sp.issparse(table):
             codes, values = attribute.values, IdList(np.arange(table.shape[1], dtype=np.int64))
@@ -72,6 +73,9 @@ def with_attributes(
         weights = None if attribute.weights is None else attribute.weights[present]
         links.append((relation, vertex[attribute.rows[present]], codes[present], weights))
         kinds[relation.target] = abi.BINS if attribute.numeric else abi.CATEGORIES
+        if attribute.numeric:
+            raw = weight_column(attribute.values, attribute.name)[present]
+            numbers[relation.target] = links[-1][1], raw
         relations.append(relation)
         types.append(relation.target)
         lists.append(values)
@@ -83,7 +87,7 @@ def with_attributes(
         r.key: (rows + joined.span(side).start, codes + joined.span(r.target).start, weights)
         for r, rows, codes, weights in links
     }
-    return with_edges(data, joined, relations, edges, n_jobs)
+    return dataclasses.replace(with_edges(data, joined, relations, edges, n_jobs), numbers=numbers)
 
 
 def read_attributes(table: Any, ids: Any) -> tuple[Column | None, Iterator[Attribute]]:

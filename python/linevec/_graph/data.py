@@ -47,6 +47,10 @@ class GraphData:
     ids: Ids
     layout: str = ""  # how a file was understood
     relations: tuple[Relation, ...] = ()  # none for a plain or bipartite graph
+    # For a type of bins: the numbers in them, after their vertices' positions. No file keeps these.
+    numbers: Mapping[str, tuple[NDArray[Any], NDArray[Any]]] = dataclasses.field(
+        default_factory=dict
+    )
 
     def __post_init__(self) -> None:
         for name, dtype in ("offsets", np.int64), ("targets", np.int32), ("weights", np.float32):

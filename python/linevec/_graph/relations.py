@@ -61,35 +61,6 @@ def assemble(
     return _produce("linevec_graph_from_relations", arguments, ids, bare, n_jobs)
 
 
-def union(data: GraphData, more: GraphData, n_jobs: int | None) -> GraphData:
-    """A graph with the edges of another too. Their types and vertices are matched by name.
-
-    Each type keeps its vertices, in order, and its new ones follow them. `more` may lack some of
-    the relations; the direction and share of those that it has are taken from `data`.
-    """
-    ids, relations = data.ids, data.all_relations
-    tables = {r.key: more.edges(r) for r in more.all_relations}
-    if bool(ids.types) != bool(more.ids.types) or not tables.keys() <= {r.key for r in relations}:
-        known = _describe(data)
-        raise ValueError(f"the new edges must be of {known}, but are of {_describe(more)}")
-    for r in relations:
-        lost = any(new.key == r.key and not new.directed for new in more.all_relations)
-        if r.directed and lost and ids.span(r.source) == ids.span(r.target):
-            raise ValueError(f"the new edges must be directed, as {r.name or 'the graph'} is")
-    lists, rows = list(ids.lists), []
-    for name, part in zip(more.ids.types or [None], more.ids.lists, strict=True):
-        at = ids.index(name)
-        if name is not None and ids.attributes.get(name) == abi.BINS:
-            found = (np.searchsorted(lists[at].values, part.values, "right") - 1).clip(0)
-        else:
-            lists[at], found = extended(lists[at], part, name)
-        rows.append((at, found))
-    ids = Ids.joined(lists, ids.types, ids.attributes)
-    row = np.concatenate([found + ids.bounds[at] for at, found in rows]).astype(np.int32)
-    edges = {key: (row[a], row[b], weights) for key, (a, b, weights) in tables.items()}
-    return with_edges(data, ids, data.relations, edges, n_jobs)
-
-
 def with_edges(
     data: GraphData,
     ids: Ids,
@@ -131,12 +102,6 @@ def _produce(
             function, *arguments, fault, relations=len(relations), n_jobs=n_jobs
         )
     return GraphData.from_parts(parts, ids, relations)
-
-
-def _describe(data: GraphData) -> str:
-    if data.relations:
-        return f"the relation {choices(r.key for r in data.relations)}"
-    return "a bipartite graph" if data.bipartite else "a plain graph"
 
 
 def checked_relations(given: Any, shares: Any, directed: Any) -> list[Relation]:

@@ -169,9 +169,11 @@ weight_decay_, kernel_
         Parameters
         ----------
         X : Graph, or whatever else `fit` takes
-            Only the edges that are new, of the same types and relations as `graph_`. The weight
-            of an edge that is there already adds to it. A file is read as directed or bipartite
-            if `graph_` is. New vertices come last in `nodes_`, within their type.
+            Only the edges that are new, of the same types and relations as `graph_`; if that has
+            one relation, attributes aside, they need not name it. The weight of an edge that is
+            there already adds to it, and numeric attributes go into the fitted bins. A file is
+            read as directed or bipartite if `graph_` is. New vertices come last in `nodes_`,
+            within their type.
 
         Examples
         --------

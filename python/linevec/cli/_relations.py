@@ -54,14 +54,16 @@ def inputs(args: Args) -> list[str]:
     return edges + [path for _, path in args.attributes]
 
 
-def read_graph(args: Args, **unless_given: Any) -> Graph:
+def read_graph(args: Args, fitted: Graph | None = None, **unless_given: Any) -> Graph:
+    """The graph that the flags describe. Attributes that are text in `fitted` stay text."""
+    words = [] if fitted is None else _text_attributes(fitted)
     if args.tables:
         graph = _from_relations(args)
     else:
         graph = _options.read_graph(args.input, args, **unless_given)
     for side, path in args.attributes:
         try:
-            graph = _with_attributes(graph, side, _native.local_path(path), args)
+            graph = _with_attributes(graph, side, _native.local_path(path), words, args)
         except (TypeError, ValueError) as error:
             raise ValueError(f"{path}: {error}") from None
     return graph
@@ -82,7 +84,16 @@ def _from_relations(args: Args) -> Graph:
     return Graph.from_relations(tables, dict(args.shares), directed, n_jobs=args.threads)
 
 
-def _with_attributes(graph: Graph, side: str | None, path: str, args: Args) -> Graph:
+def _text_attributes(graph: Graph) -> list[tuple[str, str]]:
+    """The owner's type and the name of each attribute whose values are strings."""
+    data = data_of(graph)
+    words = [name for name in data.ids.attributes if data.ids.of(name).classes == {str}]
+    return [(r.source, r.name) for r in data.relations if r.target in words]
+
+
+def _with_attributes(
+    graph: Graph, side: str | None, path: str, words: list[tuple[str, str]], args: Args
+) -> Graph:
     ids = data_of(graph).ids
     if side is None and len(ids.entities) > 1:
         raise UsageError(f"say whose attributes these are: --attributes {ids.entities[0]}={path}")
@@ -90,7 +101,8 @@ def _with_attributes(graph: Graph, side: str | None, path: str, args: Args) -> G
         table = sp.load_npz(path)
         owners = pa.array(range(table.shape[0]))
     else:
-        whole = pq.read_table(path) if is_parquet(path) else _read_csv(path, args)
+        text = [name for owner, name in words if side in (None, owner)]
+        whole = pq.read_table(path) if is_parquet(path) else _read_csv(path, text, args)
         table, owners = whole.remove_column(0), whole.column(0)
         if args.list_separator:
             table = _split(table, args.list_separator)
@@ -103,7 +115,7 @@ def _with_attributes(graph: Graph, side: str | None, path: str, args: Args) -> G
     return graph.with_attributes(table, owners, side, n_jobs=args.threads)
 
 
-def _read_csv(path: str, args: Args) -> Any:
+def _read_csv(path: str, text: list[str], args: Args) -> Any:
     tabs = ".tsv" in os.path.basename(path).lower()
     parse = pa_csv.ParseOptions(
         delimiter=getattr(args, "delimiter", "\t" if tabs else ","), newlines_in_values=True
@@ -113,7 +125,9 @@ def _read_csv(path: str, args: Args) -> Any:
         names = head.schema.names
     if len(names) < 2:
         raise ValueError(f"it needs ids and attributes, but its header is {names}: see --delimiter")
-    convert = pa_csv.ConvertOptions(column_types={names[0]: pa.large_string()})
+    convert = pa_csv.ConvertOptions(
+        column_types=dict.fromkeys([names[0], *text], pa.large_string())
+    )
     return pa_csv.read_csv(path, read, parse, convert)
 
 

@@ -34,11 +34,11 @@ def update(args: Args) -> None:
     fitted = model.graph
     directed = {relation.key for relation in data_of(fitted).relations if relation.directed}
     args.one_way += [key for key, _ in args.tables if key in directed]
-    more = _relations.read_graph(args, directed=fitted.directed, bipartite=fitted.bipartite)
+    more = _relations.read_graph(args, fitted, **updating.reading(fitted))
     tell(args, f"read {more!r}")
 
     began = time.perf_counter()
-    model = updating.update(model, updating.spelt_like(more, fitted), args.threads, args.verbose)
+    model = updating.update(model, more, args.threads, args.verbose, from_text=True)
     took, added = time.perf_counter() - began, model.graph.n_nodes - fitted.n_nodes
     tell(args, f"updated in {took:.1f} s, with {added:,} new vertices")
     write_outputs(args, model)
