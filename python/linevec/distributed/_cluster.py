@@ -96,7 +96,7 @@ class Cluster:
 
     def each(self, function: Callable[..., Any], *columns: Any, **how: Any) -> Futures:
         """`map`, wherever the arguments are."""
-        where = {"workers": self.workers} if self.firm else {}
+        where: dict[str, Any] = {"workers": self.workers} if self.firm else {}
         return self.track(self.client.map(function, *columns, pure=False, **where | how))
 
     def on(self, worker: str, function: Callable[..., Any], *args: Any) -> Future[Any]:
@@ -142,7 +142,7 @@ class Cluster:
     def meet(self, step: int, visit: Callable[..., Any], states: Futures, *grids: Grid) -> Futures:
         """One step. At each table, `visit(states by shard, *Blocks)` returns their successors."""
         step %= len(self.steps)
-        visits = {}
+        visits: dict[int, Future[Any]] = {}
         for table, shards in enumerate(self.steps[step]):
             given, blocks = {s: states[s] for s in shards}, [grid[step][table] for grid in grids]
             visits |= dict.fromkeys(shards, self.on(self._host(table), visit, given, *blocks))

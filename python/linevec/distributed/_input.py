@@ -33,7 +33,7 @@ def frames(
     for r in checked_relations(edges, shares, () if directed is False else directed):
         try:
             frame = _as_frame(edges[r.key])
-            first, second, *_ = *frame.columns, None, None
+            first, second = [*frame.columns, None, None][:2]
             found[r] = columns(frame, first, second, weight, r.source != r.target)[0]
         except (TypeError, ValueError) as error:
             kind = TypeError if isinstance(error, TypeError) else ValueError

@@ -87,8 +87,8 @@ def _move(
     call = partial(job.call, "walk", job.c(index, shard), order, leg, hop, edges, tables)
     shape, bounds = np.array([sum(map(len, parcels)), 0]), np.empty(job.n_shards + 1, np.int64)
     call(None, shape, None, None)
-    with room_for(12 * shape.prod()):
-        moved = np.empty(shape, np.int32)
+    with room_for(12 * int(shape.prod())):
+        moved = np.empty(shape.tolist(), np.int32)
         call(np.concatenate(parcels) if parcels else None, shape, moved, bounds)
         return [parcel.copy() for parcel in np.split(moved, bounds[1:-1])]  # to be spilled alone
 
