@@ -1,4 +1,4 @@
-"""LINE on a Dask cluster, for graphs that outgrow one machine. See docs/distributed.md."""
+"""LINE on a Dask cluster, for graphs that outgrow one machine. See docs/guides/cluster.md."""
 
 try:
     import dask.dataframe  # noqa: F401
