@@ -222,3 +222,19 @@ def test_a_files_ids_are_spelt_as_each_fitted_type_is(tmp_path):
 def test_a_frame_of_two_edges_is_no_adjacency():
     with pytest.raises(ValueError, match=r"Graph\.from_edges"):
         quick(Graph.from_edges([1], [2])).partial_fit(pd.DataFrame({"a": [1, 2], "b": [3, 4]}))
+
+
+@pytest.mark.parametrize(
+    "day", ["movieId,userId,rating\n7,3,5\n", "userId,movieId\n3,7\n"], ids=["swapped", "bare"]
+)
+def test_a_file_with_other_columns_than_the_fits_is_refused(day, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "all.csv").write_text("userId,movieId,rating\n1,7,4\n2,8,3\n")
+    (tmp_path / "day.csv").write_text(day)
+    quick("all.csv").partial_fit("all.csv").save("m")
+    with pytest.raises(ValueError, match="source='userId', target='movieId', weight='rating', but"):
+        LINE.load("m").partial_fit("day.csv")
+    assert main(["update", "m", "day.csv"]) == 1
+    assert "--source userId --target movieId --weight rating, but" in capsys.readouterr().err
+    assert main(["update", "m", "day.csv", "--source", "userId", "--target", "movieId"]) == 0
+    assert LINE.load("m").nodes_.tolist() == [1, 2, 3, 7, 8]

@@ -16,6 +16,7 @@ from linevec._graph.ids import Ids
 from linevec._model import vector_tables
 from linevec._model.exports import to_frame
 from linevec._model.vectors import check_ids, load_vectors, write_vectors
+from linevec.cli import main
 
 NAMES = ["v.parquet", "v.csv", "v.tsv", "v.csv.gz", "v.npz"]
 AWKWARD = ["New York", "=1+1", "'=1+1", "''", "-5", "007", "NA", "", " ", 'a,"b";\t\r\nc', "é\0"]
@@ -180,3 +181,15 @@ def test_a_changed_value_is_caught(tmp_path, name):
     path.write_bytes(path.read_bytes().replace(vectors[5000].tobytes(), bytes(12)))
     with pytest.raises(ValueError, match="damaged"):
         read_vectors(path)
+
+
+def test_a_type_that_differs_by_spaces_is_refused(tmp_path):
+    (tmp_path / "v.csv").write_text("id,type,v0\n1,user,0.5\n2, user ,0.5\n")
+    with pytest.raises(ValueError, match="row 2 has the type ' user ', and others 'user'"):
+        read_vectors(tmp_path / "v.csv")
+
+
+def test_info_does_not_take_numbered_ends_for_vectors(tmp_path, capsys):
+    (tmp_path / "e.csv").write_text("id,node1,node2\n0,5,6\n1,6,7\n2,7,5\n")
+    assert main(["info", f"{tmp_path}/e.csv"]) == 0
+    assert "kind:             graph" in capsys.readouterr().out

@@ -87,7 +87,8 @@ def with_attributes(
         r.key: (rows + joined.span(side).start, codes + joined.span(r.target).start, weights)
         for r, rows, codes, weights in links
     }
-    return dataclasses.replace(with_edges(data, joined, relations, edges, n_jobs), numbers=numbers)
+    merged = with_edges(data, joined, relations, edges, n_jobs)
+    return dataclasses.replace(merged, layout=data.layout, numbers=numbers)
 
 
 def read_attributes(table: Any, ids: Any) -> tuple[Column | None, Iterator[Attribute]]:

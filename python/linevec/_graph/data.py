@@ -2,6 +2,7 @@
 
 import dataclasses
 import pickle
+import re
 import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -84,6 +85,16 @@ class GraphData:
         ]
         layout = parts["layout"].tobytes().decode(errors="replace")
         return cls(*arrays(*_CSR), bool(directed), ids, layout, tuple(filled))
+
+    @property
+    def from_text(self) -> bool:
+        """Whether the ids were read from text, where 7 is no more an integer than a string."""
+        return bool(self.layout) and not self.layout.startswith("Parquet")
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The name of a file's "source", "target" and "weight" column, of those that had one."""
+        return dict(re.findall(r'(?<=; )(source|target|weight): "(.*?)"(?=; |$)', self.layout))
 
     @property
     def all_relations(self) -> tuple[Relation, ...]:

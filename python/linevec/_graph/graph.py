@@ -436,4 +436,6 @@ def as_graph(data: Any, n_jobs: int | None = None, verbose: bool | str = "auto")
         return Graph.read(data, n_jobs=n_jobs, verbose=verbose)
     if convert.is_networkx(data):
         return Graph.from_networkx(data, n_jobs=n_jobs)
+    if type(data) is dict:
+        raise TypeError("a dict is no graph: for several tables, pass Graph.from_relations(tables)")
     return Graph.from_adjacency(data, n_jobs=n_jobs)

@@ -97,9 +97,8 @@ def _of_graph(data: GraphData, relation: Relation) -> Table:
     (own,) = data.all_relations
     source, target, weights = data.edges(own._replace(directed=own.directed or relation.directed))
     ends = [packed(source, np.int32), target - np.int32(data.ids.span(own.target).start)]
-    from_text = bool(data.layout) and not data.layout.startswith("Parquet")
-    lists = list(map(as_integers, data.ids.lists) if from_text else data.ids.lists)
-    return Table(ends, weights, [lists[0], lists[-1]], from_text)
+    lists = list(map(as_integers, data.ids.lists) if data.from_text else data.ids.lists)
+    return Table(ends, weights, [lists[0], lists[-1]], data.from_text)
 
 
 def as_integers(ids: IdList) -> IdList:

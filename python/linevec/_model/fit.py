@@ -46,7 +46,7 @@ def train(graph: Graph, settings: Settings, previous: Model | None = None) -> Mo
         unit="samples",
     )
     options.seed = c.options.seed  # a checkpoint may have brought its own
-    model.settings = portable(settings, options)
+    model.settings, model.columns = portable(settings, options), data_of(graph).columns
     model.loss_curve = np.array(c.loss[: c.loss_points])
     return model
 

@@ -1,6 +1,6 @@
 """A fitted model, without scikit-learn. The estimator and the command line share it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -32,6 +32,7 @@ class Model:
     loss_curve: NDArray[np.float64]
     popularity: Vectors | None = None
     discount: Vectors | None = None
+    columns: dict[str, str] = field(default_factory=dict)  # `GraphData.columns` at the fit
 
     @property
     def ids(self) -> Ids:

@@ -27,8 +27,8 @@ def save(path: _native.StrPath, model: Model, settings: Settings | None = None) 
     c = model.c()
     c.options, c.loss_points = model.options, len(model.loss_curve)
     c.loss[: c.loss_points] = model.loss_curve.tolist()
-    given = json.dumps(vars(portable(settings or model.settings, model.options)), default=_plain)
-    graph_file.save(path, data_of(model.graph), c, given.encode())
+    given = vars(portable(settings or model.settings, model.options)) | {"columns": model.columns}
+    graph_file.save(path, data_of(model.graph), c, json.dumps(given, default=_plain).encode())
 
 
 def load(path: _native.StrPath, mmap: bool = False) -> Model:
@@ -43,6 +43,7 @@ def load(path: _native.StrPath, mmap: bool = False) -> Model:
     # A parameter that was not saved, as none is from C, has the value that the fit used.
     given = parameters(saved.options) | saved.header.get("parameters", {})
     del given["kernel"]
+    fields["columns"] = given.pop("columns", {})
     settings = Settings(**{name: tuple(v) if type(v) is list else v for name, v in given.items()})
     loss = np.array(saved.arrays["loss_curve"])
     return Model(settings, saved.options, graph, loss_curve=loss, **fields)

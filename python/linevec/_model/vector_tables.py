@@ -271,6 +271,10 @@ def _by_type(
     names, codes = coded.dictionary.to_pylist(), coded.indices.to_numpy()
     if "" in names:
         raise ValueError(f"row {np.argmax(codes == names.index('')) + 1:,} has no type")
+    for name in names:
+        if numbered is None and name != name.strip() and name.strip() in names:
+            row = np.argmax(codes == names.index(name)) + 1
+            raise ValueError(f"row {row:,} has the type {name!r}, and others {name.strip()!r}")
     if (codes[1:] < codes[:-1]).any():
         order = np.argsort(codes, kind="stable")
         cells, vectors = cells.take(order), vectors[order]

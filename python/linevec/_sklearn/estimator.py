@@ -191,7 +191,7 @@ weight_decay_, kernel_
                 "pass Graph.from_edges(source, target), and for users by items "
                 "Graph.from_adjacency(X, bipartite=True)"
             )
-        more = new_edges(X, self.graph_, self.n_jobs, self.verbose)
+        more = new_edges(X, self._model, self.n_jobs, self.verbose)
         return with_model(self, update(self._model, more, self.n_jobs, self.verbose))
 
     def fit_transform(self, X: Any, y: None = None) -> Vectors:

@@ -58,7 +58,9 @@ def _describe(path: str, args: Args) -> dict[str, object]:
     if kind is None and regular and not _options.given(args):
         try:
             ids, vectors = load_embedding(path, args)
-            if vectors.shape[1] > 1:  # an edge list can pass for vectors of one value
+            # An edge list can pass for vectors of one value, or of two or three whole numbers.
+            whole = vectors.shape[1] <= 3 and np.array_equal(vectors, vectors.round())
+            if vectors.shape[1] > 1 and not whole:
                 size = {"vectors": len(ids), "n_components": vectors.shape[1]}
                 return {"kind": "vectors"} | size | _id_facts(ids)
         except (ValueError, MemoryError) as error:

@@ -36,6 +36,8 @@ def update(args: Args) -> None:
     args.one_way += [key for key, _ in args.tables if key in directed]
     more = _relations.read_graph(args, fitted, **updating.reading(fitted))
     tell(args, f"read {more!r}")
+    if not _options.given(args, ("source", "target", "weight")):
+        updating.check_columns(model, more)
 
     began = time.perf_counter()
     model = updating.update(model, more, args.threads, args.verbose, from_text=True)
