@@ -5,6 +5,7 @@ import copy
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse as sp
 
 from linevec import LINE, Graph
 from linevec.cli import main
@@ -238,3 +239,19 @@ def test_a_file_with_other_columns_than_the_fits_is_refused(day, tmp_path, monke
     assert "--source userId --target movieId --weight rating, but" in capsys.readouterr().err
     assert main(["update", "m", "day.csv", "--source", "userId", "--target", "movieId"]) == 0
     assert LINE.load("m").nodes_.tolist() == [1, 2, 3, 7, 8]
+
+
+def test_a_relations_file_is_spelt_as_the_fitted_types_are(tmp_path):
+    key, day = ("user", "buys", "item"), tmp_path / "day.csv"
+    day.write_text("user,item\n9,1\n7,2\n")
+    model = quick(Graph.from_relations({key: (["7", "bo"], [1, 2])}))
+    assert model.recommend_new({key: day})[0].tolist() == ["9"]
+    model.partial_fit(Graph.from_relations({key: day}))
+    assert model.nodes_.tolist() == ["7", "bo", "9", 1, 2]
+
+
+def test_a_matrix_of_attributes_keeps_its_width():
+    graph = Graph.from_edges(["a"], ["b"])
+    model = quick(graph.with_attributes(sp.eye_array(2, 5)))
+    with pytest.raises(ValueError, match="the attributes must have 5 columns, got 3"):
+        model.partial_fit(graph.with_attributes(sp.eye_array(2, 3)))

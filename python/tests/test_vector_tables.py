@@ -191,5 +191,10 @@ def test_a_type_that_differs_by_spaces_is_refused(tmp_path):
 
 def test_info_does_not_take_numbered_ends_for_vectors(tmp_path, capsys):
     (tmp_path / "e.csv").write_text("id,node1,node2\n0,5,6\n1,6,7\n2,7,5\n")
-    assert main(["info", f"{tmp_path}/e.csv"]) == 0
-    assert "kind:             graph" in capsys.readouterr().out
+    assert main(["info", f"{tmp_path}/e.csv"]) == 1
+    assert "--source node1 --target node2" in capsys.readouterr().err
+
+
+def test_hashed_ids_stay_integers_in_parquet(tmp_path):
+    write_vectors(tmp_path / "v.parquet", Ids([2**64 - 1, 5]), np.eye(2))
+    assert read_vectors(tmp_path / "v.parquet")[0].tolist() == [2**64 - 1, 5]

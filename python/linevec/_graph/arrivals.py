@@ -15,7 +15,7 @@ from .data import GraphData, Relation
 from .id_list import IdList, other_spelling
 from .ids import SIDES, Ids, choices
 from .numbering import unite
-from .tables import read_table
+from .tables import read_table, spelt_like
 
 
 class Arrivals(NamedTuple):
@@ -94,6 +94,9 @@ def _given(
         for key, value in source.items():
             relation = data.relation(key)
             table = read_table(value, relation, n_jobs)
+            if table.from_text:
+                known = map(data.ids.of, relation.key[::2])
+                table = table._replace(ids=list(map(spelt_like, known, table.ids, strict=True)))
             weights = None if table.weights is None else table.weights.astype(np.float64)
             yield _look_up(data.ids, relation, [table.column(0), table.column(1)], weights)
     elif source is not None or target is not None:

@@ -1,5 +1,6 @@
 """Graphs of several relations: from their tables, and by adding edges to a graph."""
 
+import dataclasses
 import math
 import numbers
 from collections.abc import Iterable, Mapping, Sequence
@@ -39,7 +40,9 @@ def from_relations(given: Any, shares: Any, directed: Any, n_jobs: int | None) -
         first = sum(map(len, lists))
         lists.append(_renumber(name, uses, first, n_jobs))
     edges = [(table.ends[0], table.ends[1], table.weights) for table in tables]
-    return assemble(Ids.joined(lists, types), relations, edges, n_jobs)
+    data = assemble(Ids.joined(lists, types), relations, edges, n_jobs)
+    written = all(table.from_text for table in tables)
+    return dataclasses.replace(data, layout="edge lists") if written else data
 
 
 def assemble(

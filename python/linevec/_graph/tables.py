@@ -10,11 +10,11 @@ lazy import pyarrow as pa
 lazy import scipy.sparse as sp
 
 from .. import _native
-from .columns import Column, frame_columns, is_numeric, packed
+from .columns import Column, frame_columns, is_numeric, packed, plain_ids
 from .convert import edge_columns
 from .data import GraphData, Relation
 from .header import choose_columns
-from .id_list import IdList, Text
+from .id_list import IdList, Text, other_spelling
 from .matrices import entries, from_adjacency
 from .numbering import Codes, number
 from .read import read_graph
@@ -109,3 +109,13 @@ def as_integers(ids: IdList) -> IdList:
             if (numbers := text.cast(pa.int64())).cast(text.type).equals(text):
                 return IdList(numbers.to_numpy())
     return ids
+
+
+def spelt_like(known: IdList, written: IdList) -> IdList:
+    """Ids from a file. Whether one day's are all integers, and so are read as such, is chance."""
+    if known.classes == {str}:
+        return IdList(written.to_text()) if written.classes == {int} else written
+    if int not in known.classes or (written := as_integers(written)).classes == {int}:
+        return written
+    twins = ((id_, other_spelling(id_)) for id_ in written.values.tolist())
+    return IdList(plain_ids([n if type(n) is int and str(n) == id_ else id_ for id_, n in twins]))

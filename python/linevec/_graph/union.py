@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._native import abi
-from .attributes import bins
-from .columns import plain_ids
+from .attributes import MATRIX, bins
 from .data import Edges, GraphData, Relation
-from .id_list import IdList, other_spelling
+from .id_list import IdList
 from .ids import Ids, choices
 from .relations import extended, with_edges
-from .tables import as_integers
+from .tables import spelt_like
 
 
 def union(
@@ -34,8 +33,10 @@ def union(
             found = _in_bins(more, name, lists[at])
         elif more.ids.attributes.get(theirs) == abi.BINS:
             raise ValueError(f"the attribute {name!r} held categories, but now holds numbers")
+        elif _is_matrix(ids, name) and _is_matrix(more.ids, name) and len(part) != len(lists[at]):
+            raise ValueError(f"the {name} must have {len(lists[at]):,} columns, got {len(part):,}")
         else:
-            part = _spelt_like(lists[at], part) if from_text else part
+            part = spelt_like(lists[at], part) if from_text else part
             lists[at], found = extended(lists[at], part, name if ids.types else None)
         rows.append((at, found))
     ids = Ids.joined(lists, ids.types, ids.attributes)
@@ -84,6 +85,12 @@ def _describe(data: GraphData) -> str:
     return "a bipartite graph" if data.bipartite else "a plain graph"
 
 
+def _is_matrix(ids: Ids, name: str) -> bool:
+    """Whether a type is the columns of a matrix, which mean nothing in one of another width."""
+    named = name.rpartition(".")[2].rstrip("0123456789") == MATRIX
+    return named and name in ids.attributes and ids.of(name).classes == {int}
+
+
 def _in_bins(more: GraphData, name: str, known: IdList) -> NDArray[Any]:
     """The known bin of each vertex of a type of `more`, which are numbers or bins of them."""
     lows = more.ids.of(name).values
@@ -95,13 +102,3 @@ def _in_bins(more: GraphData, name: str, known: IdList) -> NDArray[Any]:
             "no numbers to bin again: give the attributes from their table"
         )
     return found
-
-
-def _spelt_like(known: IdList, written: IdList) -> IdList:
-    """Ids from a file. Whether one day's are all integers, and so are read as such, is chance."""
-    if known.classes == {str}:
-        return IdList(written.to_text()) if written.classes == {int} else written
-    if int not in known.classes or (written := as_integers(written)).classes == {int}:
-        return written
-    twins = ((id_, other_spelling(id_)) for id_ in written.values.tolist())
-    return IdList(plain_ids([n if type(n) is int and str(n) == id_ else id_ for id_, n in twins]))

@@ -39,7 +39,7 @@ def id_array(ids: NDArray[Any], format: str) -> pa.Array:
     kinds = set(map(type, ids))
     if format == "parquet" and len(kinds) == 1 and kinds != {str}:
         try:
-            column = pa.array(ids)
+            column = pa.array(ids, pa.uint64() if kinds == {int} and ids.max() >= 2**63 else None)
             if id_values(column).tolist() == ids.tolist():
                 return column
         except pa.ArrowException, OverflowError:
