@@ -101,7 +101,7 @@ func (o Options) Shapes(n int) (map[string][]int, error) {
 		"vertex": o.Raw(), "context": o.Order == First, "whitening": !o.smooths(),
 		"popularity": !o.Balance, "discount": !o.Balance,
 	}
-	arrays := (&Shard{Model: &Model{Options: o}, Cut: Cut{Rows: n}}).Arrays()
+	arrays := (&Shard{Model: &Model{Options: o}, Rows: n}).Arrays()
 	shapes := map[string][]int{}
 	for name := range strings.FieldsSeq(modelArrays) {
 		if !needless[name] {
