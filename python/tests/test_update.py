@@ -255,3 +255,21 @@ def test_a_matrix_of_attributes_keeps_its_width():
     model = quick(graph.with_attributes(sp.eye_array(2, 5)))
     with pytest.raises(ValueError, match="the attributes must have 5 columns, got 3"):
         model.partial_fit(graph.with_attributes(sp.eye_array(2, 3)))
+
+
+def test_columns_named_after_the_types_in_reverse_are_refused(tmp_path):
+    table = pd.DataFrame({"movieId": [7, 8], "userId": [1, 2]})
+    table.to_csv(tmp_path / "day.csv", index=False)
+    for given in table, tmp_path / "day.csv":
+        with pytest.raises(ValueError, match="'movieId' and 'userId', in that order"):
+            Graph.from_relations({("user", "rates", "movie"): given})
+        assert Graph.from_relations({("movie", "by", "user"): given}).nodes.tolist() == [7, 8, 1, 2]
+
+
+def test_the_commands_take_the_type_from_a_known_id_and_no_shares(tmp_path, capfd):
+    path = f"{tmp_path}/m"
+    quick(Graph.from_edges([1, 2], ["a", "b"], bipartite=True)).save(path)
+    assert main(["recommend", path, "unknown", "a", "--skip-unknown"]) == 0
+    assert capfd.readouterr().out.split()[:2] == ["a", "2"]
+    assert main(["update", path, "--relation=a:b:c=day.csv", "--share=b=2"]) == 2
+    assert "takes no --share" in capfd.readouterr().err

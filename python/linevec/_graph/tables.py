@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,7 +58,7 @@ def _read(value: Any, relation: Relation, n_jobs: int | None) -> Table:
         ends = [rows.astype(np.int32), columns.astype(np.int32)]
         return Table(ends, values, [IdList(np.arange(n, dtype=np.int64)) for n in shape])
 
-    given, weights = edge_columns(*_columns(value), text=True)
+    given, weights = edge_columns(*_columns(value, relation), text=True)
     if not given["source"].size:
         none = np.empty(0, np.int32)
         return Table([none, none], None, [IdList(np.empty(0, np.int64))] * 2)
@@ -66,7 +67,7 @@ def _read(value: Any, relation: Relation, n_jobs: int | None) -> Table:
     return Table([end for part in codes for end in part], weights, [lists[0], lists[-1]])
 
 
-def _columns(value: Any) -> tuple[Any, Any, Any]:
+def _columns(value: Any, relation: Relation) -> tuple[Any, Any, Any]:
     """The sources, targets and weights of a frame or a tuple."""
     if isinstance(value, tuple) and len(value) in (2, 3):
         return value[0], value[1], value[2] if len(value) > 2 else None
@@ -77,6 +78,7 @@ def _columns(value: Any) -> tuple[Any, Any, Any]:
             f"targets) or (sources, targets, weights), a sparse matrix or a path, got {value!r:.80}"
         )
     names, columns = zip(*labelled, strict=True)
+    _check_order(names[0], names[1], relation)
     kinds = [[1] if is_numeric(column) else ["a"] for column in columns]
     if names == (0, 1, 2) and is_numeric(columns[2]):  # as in a file with no header
         return columns
@@ -90,10 +92,22 @@ def _columns(value: Any) -> tuple[Any, Any, Any]:
     return columns[0], columns[1], None if weight is None else columns[weight]
 
 
+def _check_order(first: object, second: object, relation: Relation) -> None:
+    """Refuse columns that are named after the relation's types, the other way round."""
+    names = first, second, relation.target, relation.source
+    a, b, target, source = (re.sub("[_ ]?id$|s$", "", str(name).lower()) for name in names)
+    if (a, b) == (target, source) and a != b:
+        raise ValueError(
+            f"its ends are the columns {first!r} and {second!r}, in that order: swap them, or the "
+            "relation's types"
+        )
+
+
 def _of_graph(data: GraphData, relation: Relation) -> Table:
     apart = relation.source != relation.target
     if len(data.all_relations) > 1 or data.bipartite != apart:
         raise ValueError(f"its graph must be {'bipartite' if apart else 'plain'}")
+    _check_order(data.columns.get("source"), data.columns.get("target"), relation)
     (own,) = data.all_relations
     source, target, weights = data.edges(own._replace(directed=own.directed or relation.directed))
     ends = [packed(source, np.int32), target - np.int32(data.ids.span(own.target).start)]

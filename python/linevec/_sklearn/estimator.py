@@ -184,7 +184,8 @@ weight_decay_, kernel_
         """
         if not self.__sklearn_is_fitted__():
             return self.fit(X)
-        if len(shape := getattr(X, "shape", ())) == 2 and shape[0] != shape[1]:
+        shape: tuple[int, ...] = getattr(X, "shape", ())
+        if len(shape) == 2 and shape[0] != shape[1]:
             raise ValueError(
                 f"X has {shape[1]} features, but LINE is expecting {self.n_features_in_} features "
                 f"as input, or any square adjacency, and got {shape[0]} rows. For a list of edges "

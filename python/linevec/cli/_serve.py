@@ -72,7 +72,9 @@ def recommend(args: Args) -> None:
     _check(args, args.exclude)
     model = model_file.load(args.input)
     data, ids = data_of(model.graph), model.ids
-    given = args.ids[:1] if args.ids != ["-"] else []
+    given = args.ids if args.ids != ["-"] else []
+    if given and not ids.shared:  # the first known id shows the type of them all
+        given = [given[np.argmax(_find(ids, given, None) >= 0)]]
     first = asking.ask(data, given, args.side, args.relation, _find)
     relation, back = first.relation, first.from_target
     side = relation.target if back else relation.source

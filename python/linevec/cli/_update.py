@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from . import _options, _relations
-from ._common import Args, add_command, add_threads, check_paths, output_path, tell
+from ._common import Args, UsageError, add_command, add_threads, check_paths, output_path, tell
 from ._embed import add_vector_flags, check_output_format, write_outputs
 lazy from .._graph.graph import data_of
 lazy from .._model import model_file
@@ -25,6 +25,8 @@ def register(commands: Any) -> None:
 
 def update(args: Args) -> None:
     """Add new edges to a saved model, and train the vertices that they touch."""
+    if args.shares:
+        raise UsageError("an update keeps the shares of the fit, and takes no --share")
     args.save_model = args.save_model or args.model
     check_paths(_relations.inputs(args), [args.output, args.save_model])
     check_paths([args.model], [args.output])
