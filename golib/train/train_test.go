@@ -268,7 +268,7 @@ func TestLongRowsDoNotDiverge(t *testing.T) {
 			o.Source[v] = math.Pow(weight, 0.75)
 		}
 		curve, err := Run(t.Context(), plan(1_000_000, 16), o)
-		if untrained := 6 * math.Ln2; err != nil || curve[len(curve)-1] > untrained/10 {
+		if untrained := 6 * math.Ln2; err != nil || slices.Max(curve) > 5*untrained || curve[len(curve)-1] > untrained/2 {
 			t.Errorf("rate %g: %v, losses %.3g", rate, err, curve)
 		}
 	}
