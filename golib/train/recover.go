@@ -27,7 +27,10 @@ func (p *Plan) RecoverOrder(ctx context.Context, g *graph.Graph, objectives []Ob
 	}
 	p.From.Rounds = int(max(1, p.Samples/max(length, 512)))
 
-	noise := undampedNoise(g)
+	noise, err := undampedNoise(ctx, g)
+	if err != nil {
+		return err
+	}
 	hub := slices.Max(noise) / sum(noise)
 	for i, o := range objectives {
 		length := int(p.Samples/int64(p.From.Rounds)) + 3*o.Depth
@@ -42,23 +45,10 @@ func (p *Plan) RecoverOrder(ctx context.Context, g *graph.Graph, objectives []Ob
 }
 
 // undampedNoise is each vertex's in-weight plus out-weight, over the mean, to the power 3/4.
-func undampedNoise(g *graph.Graph) []float64 {
-	degrees := make([]float64, g.Len())
-	eachEntry := func(do func(from, to int, weight float64)) {
-		for v := range degrees {
-			targets, weights := g.Row(v)
-			for i, target := range targets {
-				if weights == nil {
-					do(v, int(target), 1)
-				} else {
-					do(v, int(target), float64(weights[i]))
-				}
-			}
-		}
-	}
-	eachEntry(func(from, _ int, weight float64) { degrees[from] += weight })
-	if g.Directed { // otherwise it would double each, which changes no ratio
-		eachEntry(func(_, to int, weight float64) { degrees[to] += weight })
+func undampedNoise(ctx context.Context, g *graph.Graph) ([]float64, error) {
+	_, degrees, err := sample.Degrees(ctx, g)
+	if err != nil {
+		return nil, err
 	}
 	linked := 0.0
 	for _, degree := range degrees {
@@ -70,5 +60,5 @@ func undampedNoise(g *graph.Graph) []float64 {
 	for v, degree := range degrees {
 		degrees[v] = sample.Noise(degree / mean)
 	}
-	return degrees
+	return degrees, nil
 }
