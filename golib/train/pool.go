@@ -127,16 +127,25 @@ func lookUp(out, keys, table []int32) {
 //
 //go:noinline
 func (l *layout) record(out []pair, tiles []uint16, sources, targets, counts []int32) {
-	row, sources, targets, tiles := l.row, sources[:len(out)], targets[:len(out)], tiles[:len(out)]
-	coarse, ends, shift := l.coarse, l.ends, l.shift&31
+	row, sources, targets := l.row, sources[:len(out)], targets[:len(out)]
 	for i := range out {
-		target := row[targets[i]]
-		k := coarse[target>>shift]
-		for target >= ends[k] {
+		out[i] = pair{Source: sources[i], Target: row[targets[i]]}
+	}
+	l.findTiles(tiles, out)
+	for _, k := range tiles {
+		counts[k]++
+	}
+}
+
+//go:noinline
+func (l *layout) findTiles(tiles []uint16, samples []pair) {
+	coarse, ends, shift, tiles := l.coarse, l.ends, l.shift&31, tiles[:len(samples)]
+	for i, sample := range samples {
+		k := coarse[sample.Target>>shift]
+		for sample.Target >= ends[k] {
 			k++
 		}
-		out[i], tiles[i] = pair{Source: sources[i], Target: target}, k
-		counts[k]++
+		tiles[i] = k
 	}
 }
 
