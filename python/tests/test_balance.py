@@ -94,7 +94,7 @@ def test_a_narrow_embedding_keeps_vertices_apart(width):
 
 
 def test_warm_starts_do_not_lengthen_the_vectors():
-    model = fit("bipartite", planted(6), n_edge_samples=200_000)
+    model = fit("bipartite", planted(6))
     before = np.linalg.norm(model.context_)
     for _ in range(8):
         model.set_params(warm_start=True).fit(model.graph_)

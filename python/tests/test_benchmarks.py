@@ -172,7 +172,7 @@ def test_serving(bench, data):
 
 def test_scale(bench):
     _, recovery = bench(
-        "scale", "--vertices=600", "--entries=24000", "--samples=1e6", "--communities=3"
+        "scale", "--vertices=600", "--entries=48000", "--samples=1e6", "--communities=3"
     )
     assert float(recovery.iloc[0, 0]) > 80
     assert "24,000 distinct" in bench.text

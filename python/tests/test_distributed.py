@@ -266,7 +266,7 @@ def test_a_result_lost_just_after_it_finished_is_not_waited_for(client, monkeypa
         ({"target": [2, 3, None, 1]}, ValueError, r"partition 1: target\[0\] is a missing id"),
         ({"target": list("abcd")}, TypeError, "all signed 64-bit integers or all strings"),
         ({"target": np.arange(4, dtype="u8") + 2**63}, TypeError, r"astype\(str\)"),
-        ({"rating": 1, "plays": 1}, ValueError, "may be weights.*weight="),
+        ({"rating": 1, "plays": 1}, ValueError, "(?s)may be weights.*weight="),
         ({"foo": 1.5}, ValueError, 'weight="foo"'),
     ],
 )
