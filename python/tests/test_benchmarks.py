@@ -175,4 +175,4 @@ def test_scale(bench):
         "scale", "--vertices=600", "--entries=48000", "--samples=1e6", "--communities=3"
     )
     assert float(recovery.iloc[0, 0]) > 80
-    assert "24,000 distinct" in bench.text
+    assert "48,000 distinct" in bench.text

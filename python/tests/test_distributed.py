@@ -319,6 +319,7 @@ def test_no_files(client, tmp_path):
 
 
 def test_a_fit_leaves_nothing_on_the_workers(client):
+    earlier = set(client.who_has())  # of frames that this process's scheduler still has in its logs
     frame = sharded(client, planted()).to_dask()[["node", "line0"]].values
     with pytest.raises(ValueError, match="diverged"):
         sharded(client, planted(), {"learning_rate": 1000})
@@ -326,7 +327,7 @@ def test_a_fit_leaves_nothing_on_the_workers(client):
     assert len(frame.compute()) == 400  # what is made of the frame alone keeps its shards
     del frame
     gc.collect()
-    until(lambda: not client.who_has())
+    until(lambda: set(client.who_has()) <= earlier)
 
 
 def test_shards_too_large_for_a_worker_are_refused(client):

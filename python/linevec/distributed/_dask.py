@@ -94,7 +94,8 @@ class _Held(TaskRef):
 
 def delayed_on(function: Callable[..., Any], *futures: Future[Any]) -> Delayed:
     """`delayed(function)(*futures)`, whose futures a scheduler in this process would keep in its
-    logs, and so on the workers, long after the result was dropped.
+    logs, and so on the workers, after the result was dropped. Such a scheduler shares a frame's
+    expression with the client, so it still does that for a frame that is computed as one.
     """
     key = f"linevec-{uuid.uuid4().hex}"
     return Delayed(key, {key: Task(key, function, *map(_Held, futures))})
