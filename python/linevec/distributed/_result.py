@@ -34,6 +34,9 @@ lazy from .._sklearn.estimator import LINE, with_model
 class ShardedFit:
     """What `fit` returns. The workers hold its data while it or a frame of it is referred to.
 
+    A scheduler in the client's process, as LocalCluster's is, also holds a computed frame's
+    shards until it has sent each worker another thousand messages.
+
     Attributes
     ----------
     parameters : dict
