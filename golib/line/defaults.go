@@ -46,7 +46,9 @@ var (
 	forDense = recipe{350, 12, 1, [2]float64{0.05, 0.03}, 0.15, 2.5, 0.01}
 	// A bipartite graph is mostly used to recommend, which gains from strong decay.
 	forChoices = recipe{700, 15, 2, [2]float64{0.1, 0.2}, 0.4, 2.5, 0.1}
-	// So is one of several relations, where fewer of all pairs can be edges.
+	// A thin one needs walks too: long ones to find groups, and short ones to recommend.
+	forThinChoices = recipe{250, 5, 1, [2]float64{0.2, 0.28}, 0.4, 2.5, 0.1}
+	// Decay also suits a graph of several relations, where fewer of all pairs can be edges.
 	forRelations = recipe{700, 15, 4, [2]float64{0.1, 0.2}, 0.4, 3.25, 0.1}
 	// With no offset, as in the paper, vectors first have to learn that most pairs are no edge.
 	forNoOffset         = recipe{700, 15, 2, [2]float64{0.05, 0.1}, 0.25, 0, 0}
@@ -69,7 +71,7 @@ func (o Options) Resolve(s Shape) (Options, error) {
 
 	reach := s.reach()
 	passes := [2]int{defaultPasses, defaultPasses * min(reach-1, 1)}
-	r, depth := forWalks, reach
+	r, depth, secondDepth := forWalks, reach, reach
 	switch {
 	case o.Offset == 0 && reach == 1:
 		r = forDenseAndNoOffset
@@ -79,6 +81,8 @@ func (o Options) Resolve(s Shape) (Options, error) {
 		r = forNoOffset
 	case s.Mixed:
 		r, depth, passes = forRelations, 1, [2]int{mixedPasses, mixedPasses}
+	case s.Bipartite && s.thin(reach):
+		r, secondDepth = forThinChoices, bipartiteReach
 	case s.Bipartite:
 		r, depth = forChoices, 1
 	case reach == 1:
@@ -88,7 +92,7 @@ func (o Options) Resolve(s Shape) (Options, error) {
 	fill(&o.Damping, r.damping)
 	fill(&o.Offset, r.offset)
 	fill(&o.Depth[0], depth)
-	fill(&o.Depth[1], depth)
+	fill(&o.Depth[1], min(depth, secondDepth))
 	fill(&o.Smoothing[0], passes[0])
 	fill(&o.Smoothing[1], passes[1])
 	if o.Order == Both && o.Dim < fewestForBoth && o.Offset > 0 && !o.Raw() {
@@ -112,6 +116,13 @@ func (o Options) Resolve(s Shape) (Options, error) {
 	fill(&o.Rate[0], pace*r.rate[0])
 	fill(&o.Rate[1], pace*r.rate[1])
 	return o, nil
+}
+
+// thin reports whether a bipartite graph's edges say too little without walks: its vertices have
+// few neighbours, and no hubs bring them close, as with papers and their authors.
+func (s Shape) thin(reach int) bool {
+	const fewNeighbours = 4
+	return reach == mostReach && s.Entries < fewNeighbours*s.Vertices
 }
 
 // reach is how far a walk says something about its start. It covers the graph in about

@@ -206,3 +206,14 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAThinBipartiteGraphGetsWalks(t *testing.T) {
+	for want, s := range map[[2]int]Shape{
+		{10, 3}: {Vertices: 30_000, Entries: 85_000, Fanout: 8, UsualFanout: 4, Bipartite: true},
+		{1, 1}:  {Vertices: 30_000, Entries: 300_000, Fanout: 15, UsualFanout: 12, Bipartite: true},
+	} {
+		if o, err := Defaults().Resolve(s); err != nil || o.Depth != want {
+			t.Errorf("%+v gave the depths %v, %v; want %v", s, o.Depth, err, want)
+		}
+	}
+}
